@@ -1,0 +1,43 @@
+const RETRIABLE = {
+  BROKER_INVALID_TOPIC: false,
+  BROKER_UNKNOWN_TOPIC: false,
+  BROKER_UNKNOWN_PARTITION: false,
+  BROKER_TOPIC_EXISTS: false,
+  BROKER_INVALID_PARTITIONS: false,
+  BROKER_INVALID_CONFIG: false,
+  /** A batch's checksum or length is wrong, as after damage on the way. */
+  BROKER_CORRUPT_BATCH: false,
+  /** A batch is intact, and breaks a rule of the format or of its topic. */
+  BROKER_INVALID_BATCH: false,
+  BROKER_TOO_LARGE: false,
+  BROKER_OFFSET_OUT_OF_RANGE: false,
+  BROKER_INVALID_ARGUMENT: false,
+  /** The engine did not keep up. Nothing was stored. */
+  BROKER_BUSY: true,
+  /** The engine has no room. Nothing was stored; sends resume by themselves once there is. */
+  BROKER_FULL: true,
+  /** Writing has stopped, or a read failed. A send's outcome is unknown. */
+  BROKER_STORAGE_FAILED: false,
+  BROKER_DAMAGED: false,
+  /** Another process has the data directory. */
+  BROKER_LOCKED: false,
+  /** The data directory is unwritable, or holds something that this version cannot open. */
+  BROKER_UNUSABLE_DIRECTORY: false,
+  BROKER_CLOSED: false,
+} as const;
+
+export type BrokerErrorCode = keyof typeof RETRIABLE;
+
+/** Every failure of the broker. `code` is stable; the message names the cause and the cure. */
+export class BrokerError extends Error {
+  override readonly name = "BrokerError";
+  readonly code: BrokerErrorCode;
+  /** Whether the same call may succeed later. */
+  readonly retriable: boolean;
+
+  constructor(code: BrokerErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+    this.retriable = RETRIABLE[code];
+  }
+}

@@ -1,0 +1,96 @@
+/** The unit of direct I/O, and of the padding that protects synced bytes from later writes. */
+export const BLOCK_BYTES = 4096;
+
+/**
+ * Everything Varve asks of a file system. A failed call rejects with an error whose `code` is the
+ * errno's name, as Node's do. No call makes the event loop wait for the device.
+ */
+export interface Disk {
+  /** `create` makes the file if it is missing, and keeps its contents if it is not. */
+  open(path: string, mode: OpenMode, options?: OpenOptions): Promise<DiskFile>;
+  /** The names in a directory, in no particular order. */
+  list(directory: string): Promise<string[]>;
+  /** Creates a directory and its missing parents, durably. */
+  makeDirectory(path: string): Promise<void>;
+  /** Makes the directory's entries durable: until then a power cut may undo any change to them. */
+  syncDirectory(path: string): Promise<void>;
+  rename(from: string, to: string): Promise<void>;
+  /** Unlinks a file. */
+  remove(path: string): Promise<void>;
+  /**
+   * Locks an existing file or directory until released, or until the process dies.
+   * Resolves to `undefined` when someone else holds the lock.
+   */
+  lock(path: string): Promise<DiskLock | undefined>;
+  space(path: string): Promise<DiskSpace>;
+  /** Zeroed memory that starts on a block boundary, as direct I/O needs. */
+  alignedMemory(bytes: number): Buffer;
+  /** Keeps aligned memory or a mapping in RAM. Rejects where the system's limit is too low. */
+  lockMemory(memory: Buffer): Promise<void>;
+  unlockMemory(memory: Buffer): Promise<void>;
+}
+
+export type OpenMode = "read" | "write" | "create";
+
+export interface OpenOptions {
+  /**
+   * Bypass the page cache. Memory, positions and lengths must then be aligned to `BLOCK_BYTES`.
+   * Rejects with `EINVAL` where the file system cannot.
+   */
+  readonly direct?: boolean;
+}
+
+export interface DiskFile {
+  size(): Promise<number>;
+  /** Fills `into`, and resolves to the bytes read: fewer only at the end of the file. */
+  read(into: Uint8Array, at: number): Promise<number>;
+  /** Writes every chunk, end to end. They must not change until the promise settles. */
+  write(chunks: readonly Uint8Array[], at: number): Promise<void>;
+  /** Grows the file to `bytes` with real blocks, so that writing there cannot find the disk full. */
+  allocate(bytes: number): Promise<void>;
+  /** Makes the size, and every write that finished before this call, durable; mapped ones too. */
+  sync(): Promise<void>;
+  /** The first range from `at` on that may hold anything but zeros, if there is one. */
+  nextData(at: number): Promise<ByteRange | undefined>;
+  /** Asks the system to forget its clean cached pages, so that reads show what the device holds. */
+  evict(): Promise<void>;
+  /** Maps the first `bytes` of the file, shared. Unmap it before closing the file. */
+  map(bytes: number, access: "read" | "write"): Mapping;
+  close(): Promise<void>;
+}
+
+export interface Mapping {
+  readonly bytes: Buffer;
+  /** Whether the range can be touched without waiting for the device. */
+  resident(start: number, end: number): boolean;
+  /** Brings the range into memory, off the event loop. */
+  load(start: number, end: number): Promise<void>;
+  /** Lets go of the file. A view that outlives this reads zeros; it never crashes the process. */
+  unmap(): Promise<void>;
+}
+
+export interface ByteRange {
+  readonly start: number;
+  /** Exclusive. */
+  readonly end: number;
+}
+
+export interface DiskLock {
+  release(): Promise<void>;
+}
+
+export interface DiskSpace {
+  readonly freeBytes: number;
+  readonly totalBytes: number;
+}
+
+/** The errno name of a failed `Disk` call, such as `ENOENT`. */
+export function errnoOf(error: unknown): string | undefined {
+  if (typeof error !== "object" || error === null || !("code" in error)) return undefined;
+  return typeof error.code === "string" ? error.code : undefined;
+}
+
+export function isOutOfSpace(error: unknown): boolean {
+  const errno = errnoOf(error);
+  return errno === "ENOSPC" || errno === "EDQUOT";
+}

@@ -1,0 +1,49 @@
+const RETRIABLE = {
+  /** The pool, the pre-allocator or the disk did not keep up within the time allowed. */
+  STORE_BUSY: true,
+  /** No room for another segment. Appends resume by themselves once there is. */
+  STORE_DISK_FULL: true,
+  /** A write or a sync failed. The log accepts nothing more until it is opened again. */
+  STORE_WRITE_FAILED: false,
+  /** Synced bytes are wrong or missing. */
+  STORE_DAMAGED: false,
+  STORE_TOO_LARGE: false,
+  STORE_NO_FRAME: false,
+  /** The position lies in a segment that was deleted or archived. */
+  STORE_SEGMENT_REMOVED: false,
+  /** The log was truncated below a reader. */
+  STORE_TRUNCATED: false,
+  STORE_CLOSED: false,
+  STORE_LOCKED: false,
+  STORE_FOREIGN_FILE: false,
+  STORE_UNKNOWN_VERSION: false,
+  STORE_INVALID_ARGUMENT: false,
+  /** Any other call that the operating system refused; `cause` has its error. */
+  STORE_IO: false,
+} as const;
+
+export type StoreErrorCode = keyof typeof RETRIABLE;
+
+export interface StoreErrorDetails {
+  readonly file?: string;
+  readonly position?: number;
+  readonly cause?: unknown;
+}
+
+/** Every failure of the log. `code` is stable; the message names the cause and the cure. */
+export class StoreError extends Error {
+  override readonly name = "StoreError";
+  readonly code: StoreErrorCode;
+  /** Whether the same call may succeed later. */
+  readonly retriable: boolean;
+  readonly file: string | undefined;
+  readonly position: number | undefined;
+
+  constructor(code: StoreErrorCode, message: string, details: StoreErrorDetails = {}) {
+    super(message, "cause" in details ? { cause: details.cause } : undefined);
+    this.code = code;
+    this.retriable = RETRIABLE[code];
+    this.file = details.file;
+    this.position = details.position;
+  }
+}

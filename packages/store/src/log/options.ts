@@ -1,0 +1,118 @@
+import { randomBytes } from "node:crypto";
+import { resolve } from "node:path";
+import { type Clock, systemClock } from "../clock.ts";
+import { BLOCK_BYTES, type Disk } from "../disk/disk.ts";
+import { systemDisk } from "../disk/system-disk.ts";
+import { StoreError } from "../errors.ts";
+import type { LogWarning } from "./types.ts";
+
+const KIB = 1024;
+const MIB = 1024 * KIB;
+const GIB = 1024 * MIB;
+
+/** Asynchronous flush: a sync starts as soon as any of these is reached. */
+export interface AsyncFlush {
+  /** Unsynced frames. No limit by default. */
+  readonly everyFrames?: number;
+  /** Unsynced bytes. Default 16 MiB. */
+  readonly everyBytes?: number;
+  /** The age of the oldest unsynced frame. Default 500 ms. */
+  readonly everyMs?: number;
+}
+
+export interface LogOptions {
+  /** The size of new segments: a multiple of 4 KiB from 16 KiB to 1 GiB. Default 64 MiB. */
+  readonly segmentBytes?: number;
+  /** `sync`, the default, resolves an append only once it is on disk. */
+  readonly flush?: "sync" | "async" | AsyncFlush;
+  /** Through a pool of buffers (the default), or straight into the segment's mapping. */
+  readonly writePath?: "pooled" | "mapped";
+  /** Whether the pooled path bypasses the page cache. Default: when flush is `sync`. */
+  readonly directIo?: boolean;
+  /** The pool, which is also the tail cache. Half of it bounds what is unsynced. Default 64 MiB. */
+  readonly poolBytes?: number;
+  /** Segments kept allocated beyond the active one. Default 1. */
+  readonly spareSegments?: number;
+  /** Fill new segments' blocks, and on the mapped path load and lock their pages. Default false. */
+  readonly warmUp?: boolean;
+  /** Allocated space that only `reserve` appends may use. Default half a segment. */
+  readonly reserveBytes?: number;
+  /** Segments open for reading at one time, each with a descriptor and a mapping. Default 32. */
+  readonly maxOpenSegments?: number;
+  /** How long an append may wait for room before it fails with `STORE_BUSY`. Default 5 s. */
+  readonly busyTimeoutMs?: number;
+  /** The leader's epoch, recorded in each frame. Default 0. */
+  readonly epoch?: number;
+  /** Hears what an operator should know. The default is `process.emitWarning`. */
+  readonly onWarning?: (warning: LogWarning) => void;
+  readonly disk?: Disk;
+  readonly clock?: Clock;
+  readonly randomBytes?: (count: number) => Uint8Array;
+}
+
+/** `LogOptions`, checked and with every default filled in. */
+export interface Settings extends Required<Omit<LogOptions, "flush">> {
+  readonly directory: string;
+  readonly flush: "sync" | Required<AsyncFlush>;
+}
+
+export function settingsFrom(directory: string, options: LogOptions): Settings {
+  if (typeof directory !== "string" || directory === "") {
+    throw invalid("The directory", directory, "a path");
+  }
+  const segmentBytes = blocks("segmentBytes", options.segmentBytes ?? 64 * MIB, 16 * KIB, GIB);
+  const flush = flushFrom(options.flush ?? "sync");
+  const writePath = options.writePath ?? "pooled";
+  if (writePath !== "pooled" && writePath !== "mapped") {
+    throw invalid("writePath", writePath, '"pooled" or "mapped"');
+  }
+  return {
+    directory: resolve(directory),
+    segmentBytes,
+    flush,
+    writePath,
+    directIo: writePath === "pooled" && (options.directIo ?? flush === "sync"),
+    poolBytes: blocks("poolBytes", options.poolBytes ?? 64 * MIB, 256 * KIB, GIB),
+    spareSegments: whole("spareSegments", options.spareSegments ?? 1, 1, 64),
+    warmUp: options.warmUp ?? false,
+    reserveBytes: whole("reserveBytes", options.reserveBytes ?? segmentBytes / 2, 0, 64 * GIB),
+    maxOpenSegments: whole("maxOpenSegments", options.maxOpenSegments ?? 32, 2, 4096),
+    busyTimeoutMs: whole("busyTimeoutMs", options.busyTimeoutMs ?? 5000, 1, 2 ** 31 - 1),
+    epoch: whole("epoch", options.epoch ?? 0, 0, 2 ** 32 - 1),
+    onWarning: options.onWarning ?? emitWarning,
+    disk: options.disk ?? systemDisk(),
+    clock: options.clock ?? systemClock,
+    randomBytes: options.randomBytes ?? randomBytes,
+  };
+}
+
+function flushFrom(flush: "sync" | "async" | AsyncFlush): Settings["flush"] {
+  if (flush === "sync") return flush;
+  const limits = flush === "async" ? {} : flush;
+  if (typeof limits !== "object") throw invalid("flush", flush, '"sync", "async" or an object');
+  const most = Number.MAX_SAFE_INTEGER;
+  return {
+    everyFrames: whole("flush.everyFrames", limits.everyFrames ?? most, 1, most),
+    everyBytes: whole("flush.everyBytes", limits.everyBytes ?? 16 * MIB, 1, most),
+    everyMs: whole("flush.everyMs", limits.everyMs ?? 500, 1, 2 ** 31 - 1),
+  };
+}
+
+function whole(name: string, value: number, least: number, most: number): number {
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  throw invalid(name, value, `a whole number from ${least} to ${most}`);
+}
+
+function blocks(name: string, value: number, least: number, most: number): number {
+  if (whole(name, value, least, most) % BLOCK_BYTES === 0) return value;
+  throw invalid(name, value, `a multiple of ${BLOCK_BYTES}`);
+}
+
+function invalid(name: string, value: unknown, expected: string): StoreError {
+  const given = typeof value === "string" ? JSON.stringify(value) : String(value);
+  return new StoreError("STORE_INVALID_ARGUMENT", `${name} is ${given}; give ${expected}.`);
+}
+
+function emitWarning({ code, message }: LogWarning): void {
+  process.emitWarning(message, { type: "VarveWarning", code });
+}
