@@ -1,0 +1,3 @@
+export { type Random, seededRandom } from "./random.ts";
+export { type Outcome, type Running, run, start, varveCommand } from "./run.ts";
+export { type ServerOptions, ServerProcess } from "./server.ts";

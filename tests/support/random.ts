@@ -1,0 +1,18 @@
+import { createCipheriv, createHash, randomInt } from "node:crypto";
+
+export interface Random {
+  /** Put it in the test's name. `SEED=…` repeats that run's choices. */
+  readonly seed: number;
+  bytes(count: number): Buffer;
+  /** A whole number from `least` to `most`, both included. */
+  between(least: number, most: number): number;
+}
+
+export function seededRandom(seed = Number(process.env.SEED ?? randomInt(2 ** 31))): Random {
+  const key = createHash("sha256").update(`${seed}`).digest();
+  const stream = createCipheriv("aes-256-ctr", key, Buffer.alloc(16));
+  const bytes = (count: number) => stream.update(Buffer.alloc(count));
+  const between = (least: number, most: number) =>
+    least + (bytes(4).readUInt32BE() % (most - least + 1));
+  return { seed, bytes, between };
+}
