@@ -1,0 +1,110 @@
+import type { Disk } from "@varve/store";
+import type { CheckpointOptions } from "../ordered/types.ts";
+
+/** Where a message with some key is, and when it came. */
+export interface KeyEntry {
+  readonly topicId: number;
+  readonly partition: number;
+  readonly offset: number;
+  readonly time: number;
+}
+
+export interface KeyQuery<Match> {
+  readonly key: Uint8Array;
+  /**
+   * The index keeps hashes, not keys. Look the candidate up, compare its key in full, and return
+   * what `find` should give for it, or `undefined` if it has another key or is gone. Only
+   * confirmed candidates count towards `limit`. Calls come one at a time.
+   */
+  readonly confirm: (candidate: KeyEntry) => Match | undefined | Promise<Match | undefined>;
+  /** Default: every topic. */
+  readonly topicId?: number | undefined;
+  /** Inclusive. */
+  readonly since?: number | undefined;
+  /** Inclusive. */
+  readonly until?: number | undefined;
+  /** Default 100. */
+  readonly limit?: number | undefined;
+  /** From the previous page of the same query. */
+  readonly cursor?: string | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface KeyPage<Match> {
+  /** The last added comes first. */
+  readonly matches: Match[];
+  /** Present when `limit` ended the page. The next page may prove empty. */
+  readonly cursor: string | undefined;
+}
+
+/** A full file that a checkpoint covers. */
+export interface KeyFileInfo {
+  readonly entries: number;
+  readonly bytes: number;
+  readonly minTime: number;
+  readonly maxTime: number;
+  /** The mark of the first checkpoint that covered all of the file. */
+  readonly mark: Buffer;
+}
+
+export interface KeyIndexOptions {
+  readonly disk?: Disk | undefined;
+  /** Default 524,288, which takes 16 MiB of memory while it fills. Fixed at creation. */
+  readonly entriesPerFile?: number | undefined;
+  /** The size of each file's hash table. Default: one per 64 entries. Fixed at creation. */
+  readonly buckets?: number | undefined;
+  /** For `hashKey`. Default: random. Fixed at creation. */
+  readonly hashSeed?: number | undefined;
+  /** Memory for the newest files' filters. Each older file costs a query a read. Default 64 MiB. */
+  readonly cacheBytes?: number | undefined;
+}
+
+export interface KeyIndexStats {
+  readonly entries: number;
+  /** Full files on disk, and their size. */
+  readonly files: number;
+  readonly fileBytes: number;
+  /** Tables being filled or written, and cached filters. */
+  readonly memoryBytes: number;
+  /** Reads made by queries since opening. */
+  readonly reads: number;
+}
+
+/**
+ * Finds messages by key. Entries are visible as soon as they are added; a checkpoint makes them
+ * durable. Opening gives exactly the entries and the mark of the last checkpoint.
+ */
+export interface KeyIndex extends AsyncDisposable {
+  /** The mark of the last checkpoint; `undefined` if there has never been one. */
+  readonly mark: Buffer | undefined;
+  /** False while two full tables wait for the disk. With four waiting, `add` throws `INDEX_FULL`. */
+  readonly writable: boolean;
+
+  /** Adds the key `bytes[start, end)`, of any length, without allocating. */
+  add(
+    bytes: Uint8Array,
+    start: number,
+    end: number,
+    topicId: number,
+    partition: number,
+    offset: number,
+    time: number,
+  ): void;
+  /**
+   * Resolves once `writable`. Rejects if the index fails or closes first. After a full disk, it
+   * is the next checkpoint that tries again.
+   */
+  whenWritable(): Promise<void>;
+  find<Match>(query: KeyQuery<Match>): Promise<KeyPage<Match>>;
+
+  /** Makes exactly the entries added before this call durable, together with `mark`, atomically. */
+  checkpoint(mark: Uint8Array, options?: CheckpointOptions): Promise<void>;
+  /** Deletes files, oldest first, for as long as `expired` says so. Resolves to how many. */
+  dropFiles(expired: (file: KeyFileInfo) => boolean): Promise<number>;
+
+  /** Reads the whole of the last checkpoint from disk. Rejects with `INDEX_DAMAGED`. */
+  verify(): Promise<{ readonly entries: number }>;
+  stats(): KeyIndexStats;
+  /** Waits for work under way. Entries added since the last checkpoint are discarded. */
+  close(): Promise<void>;
+}
