@@ -1,0 +1,30 @@
+import { accessSync, constants } from "node:fs";
+import { delimiter, join } from "node:path";
+import { BenchError } from "./errors.ts";
+
+const CURES = {
+  java: "install Java 17 or later (Debian: apt install default-jdk-headless)",
+  mvn: "install Maven (Debian: apt install maven)",
+  fio: "install it (Debian: apt install fio)",
+  npm: "install Node.js with npm",
+  sync: "install coreutils",
+} as const;
+
+export type Program = keyof typeof CURES;
+
+/** The path of a program. Throws, with the way to install it, if it is not on the PATH. */
+export function findProgram(name: Program): string {
+  const directories = (process.env["PATH"] ?? "").split(delimiter);
+  const found = directories.map((directory) => join(directory, name)).find(isExecutable);
+  if (found !== undefined) return found;
+  throw new BenchError("BENCH_PROGRAM_MISSING", `${name} is not on the PATH; ${CURES[name]}.`);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
