@@ -1,1 +1,30 @@
-export {};
+export {
+  type Api,
+  FIRST_PRIVATE_KEY,
+  type RequestInput,
+  type RequestOf,
+  type ResponseInput,
+  type ResponseOf,
+} from "./codec/api.ts";
+export * as schema from "./codec/index.ts";
+export { NIL_UUID } from "./codec/scalars.ts";
+export { describeError, ErrorCode, type ErrorDescription, type ErrorName } from "./error-codes.ts";
+export { ProtocolError, type ProtocolErrorCode } from "./errors.ts";
+export {
+  type DecodedRequest,
+  type DecodeLimits,
+  decodeRequest,
+  decodeResponse,
+  encodeRequest,
+  encodeResponse,
+  readCorrelationId,
+  readRequestHeader,
+  type RequestHeader,
+  SIZE_PREFIX_BYTES,
+} from "./frames.ts";
+export { ApiVersions } from "./messages/api-versions.ts";
+export { ConfigSource, CreateTopics } from "./messages/create-topics.ts";
+export { Fetch } from "./messages/fetch.ts";
+export { ListOffsets, OffsetQuery } from "./messages/list-offsets.ts";
+export { Metadata } from "./messages/metadata.ts";
+export { Produce } from "./messages/produce.ts";

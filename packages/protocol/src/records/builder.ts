@@ -1,0 +1,199 @@
+import { setInt16, setInt32, setInt64 } from "../bytes.ts";
+import { ProtocolError } from "../errors.ts";
+import { AT, BATCH_HEADER_BYTES, MAGIC, sealBatch, TRANSACTIONAL } from "./header.ts";
+
+/** Strings are written as UTF-8. Null is not the same as empty. */
+export type RecordData = Uint8Array | string | null;
+
+export interface RecordInput {
+  readonly value: RecordData;
+  readonly key?: RecordData | undefined;
+  /** As a list, a key may occur more than once. */
+  readonly headers?: Readonly<Record<string, RecordData>> | readonly HeaderInput[] | undefined;
+  /** Epoch milliseconds. The default is the batch's `timestamp`. */
+  readonly timestamp?: number | undefined;
+}
+
+export interface HeaderInput {
+  readonly key: string;
+  readonly value: RecordData;
+}
+
+export interface BatchOptions {
+  /** For records without their own. The default is the time of each `append`. */
+  readonly timestamp?: number;
+  /** The first allocation. It doubles as needed. */
+  readonly initialBytes?: number;
+  readonly producer?: {
+    readonly id: number;
+    readonly epoch: number;
+    readonly baseSequence: number;
+    readonly transactional?: boolean;
+  };
+}
+
+const NO_HEADERS: readonly HeaderInput[] = [];
+const NO_BYTES = Buffer.alloc(0);
+
+/** Writes records straight into one uncompressed batch, copying their bytes as they are appended. */
+export class BatchBuilder {
+  readonly #options: BatchOptions;
+  #bytes = NO_BYTES;
+  #size = BATCH_HEADER_BYTES;
+  #count = 0;
+  #baseTimestamp = 0;
+  #maxTimestamp = 0;
+
+  constructor(options: BatchOptions = {}) {
+    this.#options = options;
+  }
+
+  get count(): number {
+    return this.#count;
+  }
+
+  /** Of the batch that `finish` would return now. */
+  get sizeBytes(): number {
+    return this.#size;
+  }
+
+  /**
+   * Adds a record, unless that would take the batch past `maxBytes`. The first always fits.
+   * A call that throws or returns false leaves the batch as it was.
+   */
+  append(record: RecordInput, maxBytes = Infinity): boolean {
+    const { key = null, value } = record;
+    const timestamp = record.timestamp ?? this.#options.timestamp ?? Date.now();
+    if (!Number.isSafeInteger(timestamp) || timestamp < -1 || timestamp >= 2 ** 52) {
+      throw badRecord(`its timestamp is ${timestamp}`, "Pass whole epoch milliseconds");
+    }
+    const first = this.#count === 0;
+    const timestampDelta = first ? 0 : timestamp - this.#baseTimestamp;
+    const headers = listHeaders(record.headers);
+    const keyLength = lengthOf(key);
+    const valueLength = lengthOf(value);
+
+    let length = 1 + varintSize(timestampDelta) + varintSize(this.#count);
+    length += fieldSize(keyLength) + fieldSize(valueLength) + varintSize(headers.length);
+    for (const header of headers) {
+      if (typeof header.key !== "string") throw badRecord("a header has no key", "Pass a string");
+      length += fieldSize(lengthOf(header.key)) + fieldSize(lengthOf(header.value));
+    }
+    const end = this.#size + varintSize(length) + length;
+    if (end > maxBytes && !first) return false;
+    if (end > this.#bytes.length) this.#grow(end, maxBytes);
+
+    this.#varint(length);
+    this.#bytes[this.#size++] = 0;
+    this.#varint(timestampDelta);
+    this.#varint(this.#count++);
+    this.#field(key, keyLength);
+    this.#field(value, valueLength);
+    this.#varint(headers.length);
+    for (const header of headers) {
+      this.#field(header.key, lengthOf(header.key));
+      this.#field(header.value, lengthOf(header.value));
+    }
+    if (first) this.#baseTimestamp = timestamp;
+    if (first || timestamp > this.#maxTimestamp) this.#maxTimestamp = timestamp;
+    return true;
+  }
+
+  /** The batch, at base offset 0. It is the caller's; the builder starts again, empty. */
+  finish(): Buffer {
+    if (this.#count === 0) {
+      throw new ProtocolError(
+        "PROTOCOL_INVALID_ARGUMENT",
+        "A batch cannot be empty. Append a record first.",
+      );
+    }
+    const { producer } = this.#options;
+    const batch = this.#bytes.subarray(0, this.#size);
+    setInt64(batch, AT.baseOffset, 0);
+    setInt32(batch, AT.leaderEpoch, -1);
+    batch[AT.magic] = MAGIC;
+    setInt16(batch, AT.attributes, producer?.transactional ? TRANSACTIONAL : 0);
+    setInt32(batch, AT.lastOffsetDelta, this.#count - 1);
+    setInt64(batch, AT.baseTimestamp, this.#baseTimestamp);
+    setInt64(batch, AT.maxTimestamp, this.#maxTimestamp);
+    setInt64(batch, AT.producerId, producer?.id ?? -1);
+    setInt16(batch, AT.producerEpoch, producer?.epoch ?? -1);
+    setInt32(batch, AT.baseSequence, producer?.baseSequence ?? -1);
+    setInt32(batch, AT.recordCount, this.#count);
+    sealBatch(batch);
+
+    this.#bytes = NO_BYTES;
+    this.#size = BATCH_HEADER_BYTES;
+    this.#count = 0;
+    return batch;
+  }
+
+  #grow(needed: number, maxBytes: number): void {
+    const wanted = Math.max(this.#bytes.length * 2, this.#options.initialBytes ?? 0);
+    const grown = Buffer.allocUnsafe(Math.max(needed, Math.min(wanted, maxBytes)));
+    if (this.#count > 0) this.#bytes.copy(grown, 0, 0, this.#size);
+    this.#bytes = grown;
+  }
+
+  #field(data: RecordData, length: number): void {
+    this.#varint(length);
+    if (data === null) return;
+    if (typeof data === "string") this.#bytes.write(data, this.#size, length);
+    else this.#bytes.set(data, this.#size);
+    this.#size += length;
+  }
+
+  #varint(value: number): void {
+    let rest = zigzag(value);
+    for (; rest >= 0x80; rest = Math.floor(rest / 0x80)) this.#bytes[this.#size++] = rest | 0x80;
+    this.#bytes[this.#size++] = rest;
+  }
+}
+
+/** One uncompressed batch of these records, at base offset 0. */
+export function encodeBatch(records: Iterable<RecordInput>, options: BatchOptions = {}): Buffer {
+  const builder = new BatchBuilder({ timestamp: Date.now(), ...options });
+  for (const record of records) builder.append(record);
+  return builder.finish();
+}
+
+function listHeaders(headers: RecordInput["headers"]): readonly HeaderInput[] {
+  if (headers === undefined) return NO_HEADERS;
+  if (isList(headers)) return headers;
+  return Object.entries(headers).map(([key, value]) => ({ key, value }));
+}
+
+function isList(headers: RecordInput["headers"]): headers is readonly HeaderInput[] {
+  return Array.isArray(headers);
+}
+
+function lengthOf(data: RecordData): number {
+  if (data === null) return -1;
+  if (typeof data === "string") return Buffer.byteLength(data);
+  if (data instanceof Uint8Array) return data.length;
+  throw badRecord(
+    `a key, value or header is of type ${typeof data}`,
+    "Pass a string, bytes or null",
+  );
+}
+
+function zigzag(value: number): number {
+  return value < 0 ? -2 * value - 1 : 2 * value;
+}
+
+function varintSize(value: number): number {
+  let size = 1;
+  for (let limit = 0x80, rest = zigzag(value); rest >= limit; limit *= 0x80) size++;
+  return size;
+}
+
+function fieldSize(length: number): number {
+  return varintSize(length) + Math.max(length, 0);
+}
+
+function badRecord(cause: string, cure: string): ProtocolError {
+  return new ProtocolError(
+    "PROTOCOL_INVALID_ARGUMENT",
+    `Cannot encode a record: ${cause}. ${cure}.`,
+  );
+}

@@ -1,0 +1,24 @@
+export { ProtocolError, type ProtocolErrorCode } from "../errors.ts";
+export {
+  BatchBuilder,
+  type BatchOptions,
+  encodeBatch,
+  type HeaderInput,
+  type RecordData,
+  type RecordInput,
+} from "./builder.ts";
+export { checkBatch, type CheckedBatch } from "./check.ts";
+export { DEFAULT_MAX_INFLATED_BYTES, type InflateOptions } from "./compression/codecs.ts";
+export { type DecodedRecord, RecordCursor, type RecordHeader } from "./cursor.ts";
+export { decodeBatch, type DecodeOptions } from "./decode.ts";
+export {
+  BATCH_CRC_START,
+  BATCH_HEADER_BYTES,
+  type BatchHeader,
+  type Compression,
+  readBatchHeader,
+  splitBatches,
+  writeBaseOffset,
+} from "./header.ts";
+export { murmur2, partitionForKey } from "./partitioner.ts";
+export { compressBatch, filterBatch } from "./rewrite.ts";
