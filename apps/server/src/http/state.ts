@@ -1,4 +1,5 @@
 import type { Broker } from "@varve/broker";
+import { HttpError } from "./problem.ts";
 
 export interface RecoveryProgress {
   readonly phase: string;
@@ -11,3 +12,23 @@ export type ServerState =
   | { readonly status: "recovering"; readonly progress?: RecoveryProgress | undefined }
   | { readonly status: "ready"; readonly broker: Broker }
   | { readonly status: "closing" };
+
+/** The open broker. When there is none, throws the 503 that says why. */
+export function brokerOf(state: ServerState): Broker {
+  switch (state.status) {
+    case "ready":
+      return state.broker;
+    case "recovering":
+      throw new HttpError(
+        "HTTP_RECOVERING",
+        `The broker is recovering${howFar(state.progress)}; try again when it has finished.`,
+      );
+    case "closing":
+      throw new HttpError("HTTP_CLOSING", "The broker is shutting down; wait for its next start.");
+  }
+}
+
+function howFar(progress: RecoveryProgress | undefined): string {
+  if (!progress) return "";
+  return ` (${progress.phase}: ${progress.doneBytes} of ${progress.totalBytes} bytes)`;
+}

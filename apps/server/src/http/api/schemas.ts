@@ -1,0 +1,121 @@
+import { z } from "@hono/zod-openapi";
+
+const count = z.int().nonnegative();
+const position = count.describe("Counts bytes in the commit log.");
+const time = z.number().describe("Milliseconds since the Unix epoch, by the server's clock.");
+const range = z.object({ start: position, end: position });
+
+export const Problem = z
+  .object({
+    title: z.string(),
+    status: z.int(),
+    code: z.string().describe("Stable, for programs."),
+    detail: z.string().describe("The cause and the cure, for people."),
+  })
+  .openapi("Problem");
+
+export const Segment = range
+  .extend({
+    name: z.string().describe("The file's name: its starting position in 20 digits."),
+    sizeBytes: count,
+    state: z
+      .enum(["sealed", "active", "spare"])
+      .describe("`sealed`: full and synced. `spare`: pre-allocated and still empty."),
+    firstStoreTime: time.nullable(),
+    mapped: z.boolean(),
+    locked: z.boolean(),
+  })
+  .openapi("Segment");
+
+export const Pointers = z
+  .object({
+    written: position.describe("In the log's memory."),
+    committed: position.describe("Handed to the operating system."),
+    flushed: position.describe("Synced to the disk."),
+    indexed: position.describe("Covered by the indexes."),
+  })
+  .openapi("Pointers");
+
+export const Recovery = z
+  .object({
+    outcome: z.enum(["created", "clean", "trimmed", "damaged"]),
+    scanned: range,
+    discarded: range
+      .extend({ savedTo: z.string().nullable() })
+      .nullable()
+      .describe("The torn tail, and the file that keeps a copy of it."),
+    damage: z.array(range.extend({ kind: z.string(), file: z.string() })).describe("At most 100."),
+    damageCount: count,
+    durationMs: z.number(),
+  })
+  .openapi("Recovery");
+
+export const FileEngine = z
+  .object({
+    kind: z.literal("file"),
+    dataDir: z.string(),
+    logId: z.string(),
+    state: z
+      .enum(["open", "full", "failed", "closed"])
+      .describe("`full`: sends are refused until there is room. `failed`: writing has stopped."),
+    flush: z.enum(["sync", "async"]),
+    writePath: z.enum(["pooled", "mapped"]),
+    directIo: z.boolean(),
+    pointers: Pointers,
+    segmentCount: count,
+    sizeBytes: count.describe("Of all segment files, the pre-allocated ones included."),
+    commits: count.describe("Since the log was opened."),
+    syncs: z.object({
+      count: count.describe("Since the log was opened."),
+      latencyMs: z
+        .object({ p50: z.number(), p99: z.number(), max: z.number() })
+        .describe("Over the most recent 1,024 syncs; zero before the first."),
+    }),
+    disk: z.object({ freeBytes: count, totalBytes: count }).nullable(),
+    recovery: Recovery,
+  })
+  .openapi("FileEngine");
+
+export const MemoryEngine = z
+  .object({ kind: z.literal("memory"), usedBytes: count, limitBytes: count })
+  .openapi("MemoryEngine");
+
+export const Storage = z
+  .object({
+    time,
+    topics: count,
+    partitions: count,
+    engine: z.discriminatedUnion("kind", [FileEngine, MemoryEngine]),
+  })
+  .openapi("Storage");
+
+export const StoragePage = Storage.extend({
+  segments: z.array(Segment).describe("By position. Empty for an engine that has no files."),
+  next: position.nullable().describe("The `from` of the next page, if there is one."),
+}).openapi("StoragePage");
+
+export const StorageEvent = z
+  .discriminatedUnion("status", [
+    z.object({
+      status: z.literal("recovering"),
+      progress: z.object({ phase: z.string(), doneBytes: count, totalBytes: count }).nullable(),
+    }),
+    z.object({
+      status: z.literal("ready"),
+      storage: Storage,
+      changed: z.array(Segment).describe("Segments that this stream has not yet sent as they are."),
+      removed: z.array(position).describe("The `start` of each segment sent earlier and now gone."),
+    }),
+    z.object({ status: z.literal("closing") }),
+  ])
+  .openapi("StorageEvent");
+
+export type Problem = z.infer<typeof Problem>;
+export type Segment = z.infer<typeof Segment>;
+export type Pointers = z.infer<typeof Pointers>;
+export type Recovery = z.infer<typeof Recovery>;
+export type FileEngine = z.infer<typeof FileEngine>;
+export type MemoryEngine = z.infer<typeof MemoryEngine>;
+export type Storage = z.infer<typeof Storage>;
+export type StoragePage = z.infer<typeof StoragePage>;
+export type StorageEvent = z.infer<typeof StorageEvent>;

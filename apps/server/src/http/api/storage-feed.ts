@@ -1,0 +1,65 @@
+import type { ServerState } from "../state.ts";
+import { Sampler } from "./sampler.ts";
+import type { Segment, Storage, StorageEvent } from "./schemas.ts";
+import { type SegmentStats, looksSame, segmentOf, segmentsIn, storageOf } from "./storage-view.ts";
+
+type Sample =
+  | Exclude<StorageEvent, { status: "ready" }>
+  | { status: "ready"; storage: Storage; segments: readonly SegmentStats[] };
+
+/** Turns one series of samples into each watcher's events. */
+export class StorageFeed {
+  readonly #sampler: Sampler<Sample>;
+
+  constructor(state: () => ServerState) {
+    this.#sampler = new Sampler(() => sampleOf(state()));
+  }
+
+  /** Endless. Segments are sent as their difference from what this watcher was last given. */
+  async *watch(): AsyncGenerator<StorageEvent, never> {
+    let known: readonly SegmentStats[] = [];
+    for (;;) {
+      const sample = await this.#sampler.next();
+      if (sample.status === "ready") {
+        yield { status: "ready", storage: sample.storage, ...difference(known, sample.segments) };
+        known = sample.segments;
+      } else {
+        yield sample;
+      }
+    }
+  }
+}
+
+function sampleOf(state: ServerState): Sample {
+  switch (state.status) {
+    case "recovering":
+      return { status: "recovering", progress: state.progress ?? null };
+    case "ready": {
+      const stats = state.broker.stats();
+      return { status: "ready", storage: storageOf(stats), segments: segmentsIn(stats) };
+    }
+    case "closing":
+      return { status: "closing" };
+  }
+}
+
+/** One walk over two lists that are both in order of position. */
+function difference(
+  before: readonly SegmentStats[],
+  after: readonly SegmentStats[],
+): { changed: Segment[]; removed: number[] } {
+  const changed: Segment[] = [];
+  const removed: number[] = [];
+  let index = 0;
+  for (const segment of after) {
+    let old = before[index];
+    for (; old && old.start < segment.start; old = before[++index]) removed.push(old.start);
+    if (old?.start === segment.start) {
+      index++;
+      if (looksSame(old, segment)) continue;
+    }
+    changed.push(segmentOf(segment));
+  }
+  for (const old of before.slice(index)) removed.push(old.start);
+  return { changed, removed };
+}

@@ -1,0 +1,14 @@
+// `@varve/server/api`: all that the console knows of the server. Types only.
+
+export type { Api } from "./app.ts";
+export type {
+  FileEngine,
+  MemoryEngine,
+  Pointers,
+  Problem,
+  Recovery,
+  Segment,
+  Storage,
+  StorageEvent,
+  StoragePage,
+} from "./schemas.ts";
