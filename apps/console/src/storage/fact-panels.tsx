@@ -1,0 +1,96 @@
+import type { FileEngine, Recovery } from "@varve/server/api";
+import type { ReactNode } from "react";
+import { counted, formatAmount, formatBytes, formatCount, formatLatency } from "../ui/format.ts";
+import { Fact, Facts, Meter, Panel } from "../ui/parts.tsx";
+
+const FLUSH_MODES = {
+  sync: "Sync: acknowledged once on disk",
+  async: "Async: acknowledged before the sync",
+};
+
+const OUTCOMES = {
+  created: "Began a new log",
+  clean: "Clean: nothing to mend",
+  trimmed: "Trimmed a torn tail",
+  damaged: "Found damage",
+};
+
+export function DurabilityPanel({ engine }: { readonly engine: FileEngine }): ReactNode {
+  const { count, latencyMs } = engine.syncs;
+  return (
+    <Panel title="Durability">
+      <Facts>
+        <Fact name="Flush">{FLUSH_MODES[engine.flush]}</Fact>
+        <Fact name="Write path">
+          {engine.writePath === "pooled" ? "Pooled buffers" : "Mapped"},{" "}
+          {engine.directIo ? "direct I/O" : "page cache"}
+        </Fact>
+        <Fact name="Syncs">{formatCount(count)}</Fact>
+        {count > 0 && (
+          <>
+            <Fact name="Commits per sync">{formatAmount(engine.commits / count)}</Fact>
+            <Fact name="Sync latency">
+              <span className="latencies" title="Over the most recent 1,024 syncs">
+                {(["p50", "p99", "max"] as const).map((rank) => (
+                  <span key={rank}>
+                    <small>{rank}</small> {formatLatency(latencyMs[rank])}
+                  </span>
+                ))}
+              </span>
+            </Fact>
+          </>
+        )}
+      </Facts>
+    </Panel>
+  );
+}
+
+export function DiskPanel({ engine }: { readonly engine: FileEngine }): ReactNode {
+  const { disk } = engine;
+  return (
+    <Panel title="Disk">
+      {disk && (
+        <Meter label="Disk used" used={disk.totalBytes - disk.freeBytes} total={disk.totalBytes} />
+      )}
+      <Facts>
+        <Fact name="Free">
+          {disk ? `${formatBytes(disk.freeBytes)} of ${formatBytes(disk.totalBytes)}` : "Unknown"}
+        </Fact>
+        <Fact name="Segment files">{formatBytes(engine.sizeBytes)}</Fact>
+      </Facts>
+    </Panel>
+  );
+}
+
+export function RecoveryPanel({ recovery }: { readonly recovery: Recovery }): ReactNode {
+  const { outcome, scanned, discarded, damage, damageCount, durationMs } = recovery;
+  return (
+    <Panel title="Last recovery">
+      <Facts>
+        <Fact name="Outcome">{OUTCOMES[outcome]}</Fact>
+        <Fact name="Took">{formatLatency(durationMs)}</Fact>
+        {outcome !== "created" && <Fact name="Checked">{extent(scanned)}</Fact>}
+        {discarded && (
+          <>
+            <Fact name="Discarded">{extent(discarded)}</Fact>
+            <Fact name="Copy">
+              {discarded.savedTo ? <code>{discarded.savedTo}</code> : "None: the disk had no room"}
+            </Fact>
+          </>
+        )}
+        {damage.map((each) => (
+          <Fact key={each.start} name={`Damage: ${each.kind.replace("-", " ")}`}>
+            {extent(each)} in <code>{each.file}</code>
+          </Fact>
+        ))}
+        {damageCount > damage.length && (
+          <Fact name="Not listed">{counted(damageCount - damage.length, "more place")}</Fact>
+        )}
+      </Facts>
+    </Panel>
+  );
+}
+
+function extent({ start, end }: { readonly start: number; readonly end: number }): string {
+  return `${formatBytes(end - start)} from ${formatCount(start)}`;
+}
