@@ -1,0 +1,238 @@
+import type { Socket } from "node:net";
+import type { Broker } from "@varve/broker";
+import { encodeResponse, ProtocolError } from "@varve/protocol";
+import type { Logger } from "pino";
+import type { Answer, Endpoint, Session } from "./handlers/handler.ts";
+import { type Call, route } from "./handlers/index.ts";
+import type { KafkaLimits } from "./limits.ts";
+import type { BufferPool } from "./transport/buffer-pool.ts";
+import { ReplyQueue, type ReplySlot, type ReplyTotals } from "./transport/reply-queue.ts";
+import type { RequestBudget } from "./transport/request-budget.ts";
+import { RequestReader, SMALL_REQUEST_BYTES } from "./transport/request-reader.ts";
+import { readInto } from "./transport/socket-input.ts";
+
+/** What all connections of a listener have in common. */
+export interface Shared {
+  readonly limits: KafkaLimits;
+  readonly logger: Pick<Logger, "debug" | "warn" | "error">;
+  readonly pool: BufferPool;
+  readonly budget: RequestBudget;
+  readonly replyTotals: ReplyTotals;
+  readonly readInPlace: boolean;
+}
+
+/** A key, a version, a correlation id and a null client id. */
+const SMALLEST_REQUEST_BYTES = 10;
+/** Roughly the heap that a partition costs while it is served. On the wire it can be 6 bytes. */
+const BYTES_PER_ELEMENT = 256;
+const MAX_UNWRITTEN_BYTES = 1024 * 1024;
+/** Closing with input unread resets the connection, which can discard the last replies. */
+const LINGER_MS = 1000;
+
+/**
+ * One client. Requests reach the broker in the order they arrive, and are answered in that order.
+ * Produce requests overlap, so that they share syncs. Any other runs alone, as every request does
+ * in Kafka: it sees what came before it, and a connection never holds two large replies.
+ */
+export class Connection {
+  /** Resolves once the socket has closed. */
+  readonly closed: Promise<void>;
+
+  readonly #shared: Shared;
+  readonly #peer: string;
+  readonly #session: Session;
+  readonly #socket: Socket;
+  readonly #reader: RequestReader;
+  readonly #replies: ReplyQueue;
+  readonly #ending = new AbortController();
+
+  /** Whole requests whose replies are not yet written. */
+  #requests = 0;
+  #requestBytes = 0;
+  /** The last request must run alone, and has not been answered. */
+  #exclusive = false;
+  /** Starts that request, if it still waits for those before it. */
+  #startExclusive: (() => void) | undefined;
+  #inputEnded = false;
+  #draining = false;
+  #idleSince = performance.now();
+
+  constructor(accepted: Socket, broker: Broker, endpoint: Endpoint, shared: Shared) {
+    const { limits, pool, replyTotals } = shared;
+    this.#shared = shared;
+    this.#peer = `${accepted.remoteAddress}:${accepted.remotePort}`;
+    this.#session = { broker, endpoint, limits, replyTotals, ending: this.#ending.signal };
+    this.#reader = new RequestReader(pool, {
+      admit: (size) => this.#admit(size),
+      request: (memory, size) => this.#onRequest(memory, size),
+    });
+    const input = {
+      target: () => this.#reader.target(),
+      received: (bytes: Buffer, length: number) => this.#onBytes(bytes, length),
+    };
+    this.#socket = readInto(accepted, input, shared.readInPlace);
+    this.#replies = new ReplyQueue(this.#socket, replyTotals, (count) => this.#onWritten(count));
+
+    this.#socket.on("error", (error) => this.#log("debug", error.message));
+    this.#socket.on("end", () => {
+      this.#inputEnded = true;
+      this.#ending.abort();
+      this.#proceed();
+    });
+    this.closed = new Promise((resolve) => {
+      this.#socket.on("close", () => {
+        this.drain();
+        const abandoned = this.#reader.abandon();
+        if (abandoned !== undefined) shared.budget.give(abandoned);
+        resolve();
+      });
+    });
+  }
+
+  /** Takes no more requests, answers those it has, and closes. */
+  drain(): void {
+    if (this.#draining) return;
+    this.#draining = true;
+    this.#ending.abort();
+    this.#shared.budget.stopWaiting(this.#proceed);
+    this.#socket.resume();
+    this.#proceed();
+  }
+
+  destroy(): void {
+    this.#socket.destroy();
+  }
+
+  enforceTimeouts(now: number): void {
+    const { replyTimeoutMs, requestTimeoutMs, idleTimeoutMs } = this.#shared.limits;
+    const { partialSince, blocked } = this.#reader;
+    if (now - (this.#replies.writingSince ?? now) > replyTimeoutMs) {
+      this.#log("warn", `it has not read a response in ${replyTimeoutMs} ms`);
+      this.destroy();
+    } else if (partialSince !== undefined) {
+      if (now - partialSince > requestTimeoutMs) {
+        this.#refuse(`it has not finished sending a request in ${requestTimeoutMs} ms`);
+      }
+    } else if (this.#requests === 0 && !blocked && now - this.#idleSince > idleTimeoutMs) {
+      this.#log("debug", `it has been idle for ${idleTimeoutMs} ms`);
+      this.drain();
+    }
+  }
+
+  #onBytes(bytes: Buffer, length: number): void {
+    if (this.#draining) return;
+    this.#reader.received(bytes, length);
+    if (this.#reader.blocked && !this.#draining) this.#socket.pause();
+  }
+
+  #admit(size: number): boolean {
+    const { limits, budget } = this.#shared;
+    if (size < SMALLEST_REQUEST_BYTES || size > limits.requestBytes) {
+      this.#refuse(
+        `it declared a request of ${size} bytes, and the limit is ${limits.requestBytes}. It must speak the Kafka protocol, without TLS`,
+      );
+    }
+    if (this.#draining || this.#exclusive) return false;
+    if (this.#requests === 0 && size <= SMALL_REQUEST_BYTES) {
+      // Clients that fill the budget with half-sent requests must not lock everyone else out.
+      budget.stopWaiting(this.#proceed);
+      budget.overdraw(size, 1);
+      return true;
+    }
+    const full =
+      this.#requests >= limits.connectionRequests ||
+      this.#requestBytes + size > limits.connectionRequestBytes ||
+      this.#socket.writableLength > MAX_UNWRITTEN_BYTES;
+    return (this.#requests === 0 || !full) && budget.take(size, this.#proceed);
+  }
+
+  #onRequest(memory: Buffer, size: number): void {
+    const { limits, budget } = this.#shared;
+    let call: Call;
+    try {
+      call = route(memory.subarray(0, size), limits.requestElements);
+    } catch (error) {
+      this.#release(memory, size);
+      if (error instanceof ProtocolError) this.#refuse(error.message);
+      else this.#fail(error);
+      return;
+    }
+    const cost = size + call.elementCount * BYTES_PER_ELEMENT;
+    budget.overdraw(cost - size, 0);
+    this.#requests++;
+    this.#requestBytes += cost;
+    const slot = this.#replies.reserve();
+
+    this.#exclusive = !call.handler.overlaps;
+    if (this.#exclusive && this.#requests > 1) {
+      this.#startExclusive = () => void this.#serve(call, slot, memory, cost);
+    } else {
+      void this.#serve(call, slot, memory, cost);
+    }
+  }
+
+  async #serve(call: Call, slot: ReplySlot, memory: Buffer, cost: number): Promise<void> {
+    const { handler, header, body } = call;
+    let answer: Answer | undefined;
+    let chunks: Uint8Array[] = [];
+    try {
+      answer = await handler.handle(body, this.#session, header.apiVersion);
+      if (answer.body) chunks = encodeResponse(handler.api, header, answer.body);
+      if (answer.disconnect !== undefined) this.#refuse(answer.disconnect);
+    } catch (error) {
+      this.#fail(error);
+    }
+    this.#requestBytes -= cost;
+    this.#release(memory, cost);
+    this.#replies.fill(slot, chunks, answer?.release);
+  }
+
+  #release(memory: Buffer, cost: number): void {
+    this.#shared.pool.give(memory);
+    this.#shared.budget.give(cost);
+  }
+
+  #onWritten(replies: number): void {
+    this.#requests -= replies;
+    if (this.#requests === 0) {
+      this.#exclusive = false;
+      this.#idleSince = performance.now();
+    } else if (this.#requests === 1 && this.#startExclusive) {
+      const start = this.#startExclusive;
+      this.#startExclusive = undefined;
+      start();
+    }
+    this.#proceed();
+  }
+
+  /** Reads on if there is room again, and closes if nothing is left to do. */
+  readonly #proceed = (): void => {
+    const reader = this.#reader;
+    if (reader.blocked && !this.#draining) {
+      reader.resume();
+      if (!reader.blocked) this.#socket.resume();
+    }
+    const noMore = this.#draining || (this.#inputEnded && !reader.blocked);
+    if (noMore && this.#requests === 0 && this.#socket.writable) {
+      const linger = setTimeout(() => this.destroy(), LINGER_MS);
+      this.#socket.once("close", () => clearTimeout(linger)).end();
+    }
+  };
+
+  /** For faults that Kafka has no error code for. Earlier requests are still answered. */
+  #refuse(reason: string): void {
+    if (!this.#draining) this.#log("warn", reason);
+    this.drain();
+  }
+
+  /** A reply is missing, so none behind it may be sent. */
+  #fail(error: unknown): void {
+    this.#shared.logger.error({ err: error, peer: this.#peer }, "A Kafka request failed");
+    this.destroy();
+    this.drain();
+  }
+
+  #log(level: "debug" | "warn", reason: string): void {
+    this.#shared.logger[level]({ peer: this.#peer, reason }, "Closing a Kafka connection");
+  }
+}

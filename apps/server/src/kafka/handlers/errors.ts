@@ -1,0 +1,42 @@
+import { BrokerError, type BrokerErrorCode } from "@varve/broker";
+import { ErrorCode } from "@varve/protocol";
+
+type Translation = Readonly<Partial<Record<BrokerErrorCode, number>>>;
+
+/** Chosen for what clients do on seeing them: retry, refresh their metadata, or give up. */
+const USUAL: Translation = {
+  BROKER_INVALID_TOPIC: ErrorCode.INVALID_TOPIC_EXCEPTION,
+  BROKER_UNKNOWN_TOPIC: ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
+  BROKER_UNKNOWN_PARTITION: ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
+  BROKER_TOPIC_EXISTS: ErrorCode.TOPIC_ALREADY_EXISTS,
+  BROKER_INVALID_PARTITIONS: ErrorCode.INVALID_PARTITIONS,
+  BROKER_INVALID_CONFIG: ErrorCode.INVALID_CONFIG,
+  BROKER_CORRUPT_BATCH: ErrorCode.CORRUPT_MESSAGE,
+  BROKER_INVALID_BATCH: ErrorCode.INVALID_RECORD,
+  BROKER_TOO_LARGE: ErrorCode.MESSAGE_TOO_LARGE,
+  BROKER_OFFSET_OUT_OF_RANGE: ErrorCode.OFFSET_OUT_OF_RANGE,
+  BROKER_INVALID_ARGUMENT: ErrorCode.INVALID_REQUEST,
+  BROKER_BUSY: ErrorCode.KAFKA_STORAGE_ERROR,
+  BROKER_FULL: ErrorCode.KAFKA_STORAGE_ERROR,
+  BROKER_STORAGE_FAILED: ErrorCode.KAFKA_STORAGE_ERROR,
+  // Consumers retry a storage error for ever and in silence. This one they report.
+  BROKER_DAMAGED: ErrorCode.CORRUPT_MESSAGE,
+  BROKER_CLOSED: ErrorCode.NOT_LEADER_OR_FOLLOWER,
+};
+
+const MAX_MESSAGE_LENGTH = 1000;
+
+export interface Failure {
+  readonly errorCode: number;
+  readonly errorMessage: string;
+}
+
+/** Kafka's code for a broker's error. Anything else is a bug, and is thrown again. */
+export function translate(error: unknown, special?: Translation): Failure {
+  if (!(error instanceof BrokerError)) throw error;
+  return {
+    errorCode: special?.[error.code] ?? USUAL[error.code] ?? ErrorCode.UNKNOWN_SERVER_ERROR,
+    // It may quote a name from the request, which can be as long as a string may be.
+    errorMessage: error.message.slice(0, MAX_MESSAGE_LENGTH),
+  };
+}

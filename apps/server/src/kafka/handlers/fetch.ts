@@ -1,0 +1,77 @@
+import type { FetchedPartition, FetchPartition } from "@varve/broker";
+import { ErrorCode, Fetch, type ResponseInput } from "@varve/protocol";
+import { translate } from "./errors.ts";
+import type { Answer, Handler } from "./handler.ts";
+
+type PartitionResponse = ResponseInput<typeof Fetch>["topics"][number]["partitions"][number];
+
+const FIRST_VERSION_WITH_IDS = 13;
+/** What a fetch may still return while stalled readers hold all of `totalReplyBytes`. */
+const LEAST_FETCH_BYTES = 64 * 1024;
+
+export const fetch: Handler<typeof Fetch> = {
+  api: Fetch,
+
+  async handle(request, session, version): Promise<Answer<typeof Fetch>> {
+    const { broker, limits } = session;
+    // Every response declines to open a session, so there is none to continue.
+    if (request.sessionEpoch !== 0 && request.sessionEpoch !== -1) {
+      return { body: { errorCode: ErrorCode.FETCH_SESSION_ID_NOT_FOUND, topics: [] } };
+    }
+    const names = request.topics.map(({ name, topicId }) =>
+      version < FIRST_VERSION_WITH_IDS ? name : broker.topics.getByUuid(topicId)?.name,
+    );
+    const wanted: FetchPartition[] = [];
+    for (const [index, { partitions }] of request.topics.entries()) {
+      const topic = names[index];
+      if (topic === undefined) continue;
+      for (const { partition, fetchOffset, maxBytes } of partitions) {
+        const offset = clamp(fetchOffset, -1, Number.MAX_SAFE_INTEGER);
+        wanted.push({ topic, partition, offset, maxBytes: Math.max(maxBytes, 0) });
+      }
+    }
+
+    const room = Math.max(
+      limits.totalReplyBytes - session.replyTotals.unwrittenBytes,
+      LEAST_FETCH_BYTES,
+    );
+    const mostBytes = Math.min(limits.fetchBytes, room);
+    const mayWait = wanted.length > 0 && !names.includes(undefined);
+    const result = await broker.fetch({
+      partitions: wanted,
+      maxBytes: clamp(request.maxBytes, 0, mostBytes),
+      minBytes: clamp(request.minBytes, 0, mostBytes),
+      maxWaitMs: mayWait ? clamp(request.maxWaitMs, 0, limits.fetchWaitMs) : 0,
+      signal: session.ending,
+    });
+
+    let next = 0;
+    const topics = request.topics.map(({ name, topicId, partitions }, index) => ({
+      name,
+      topicId,
+      partitions: partitions.map(({ partition }) =>
+        describe(partition, names[index] === undefined ? undefined : result.partitions[next++]),
+      ),
+    }));
+    return { body: { topics }, release: () => result.release() };
+  },
+};
+
+function describe(partition: number, fetched: FetchedPartition | undefined): PartitionResponse {
+  if (fetched === undefined) {
+    return { partition, errorCode: ErrorCode.UNKNOWN_TOPIC_ID, highWatermark: -1, records: [] };
+  }
+  const { error, offsets, batches } = fetched;
+  return {
+    partition,
+    errorCode: error ? translate(error).errorCode : ErrorCode.NONE,
+    highWatermark: offsets?.end ?? -1,
+    lastStableOffset: offsets?.end ?? -1,
+    logStartOffset: offsets?.start ?? -1,
+    records: batches,
+  };
+}
+
+function clamp(value: number, least: number, most: number): number {
+  return Math.min(Math.max(value, least), most);
+}

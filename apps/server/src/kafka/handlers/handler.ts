@@ -1,0 +1,42 @@
+import type { Broker } from "@varve/broker";
+import type { Api, RequestOf, ResponseInput } from "@varve/protocol";
+import type { KafkaLimits } from "../limits.ts";
+import type { ReplyTotals } from "../transport/reply-queue.ts";
+
+/** This server's id among Kafka's brokers. It leads every partition, and is the controller. */
+export const NODE_ID = 1;
+
+export interface Endpoint {
+  readonly host: string;
+  readonly port: number;
+}
+
+/** What a handler may know of the connection that a request came on. */
+export interface Session {
+  readonly broker: Broker;
+  /** Where this client can reach the server. */
+  readonly endpoint: Endpoint;
+  readonly limits: KafkaLimits;
+  readonly replyTotals: Readonly<ReplyTotals>;
+  /** Aborts when the connection is closing: stop waiting, and answer with what there is. */
+  readonly ending: AbortSignal;
+}
+
+export interface Answer<A extends Api = Api> {
+  /** Without one, no response is sent. */
+  readonly body?: ResponseInput<A>;
+  /** Called once the socket no longer needs the bytes in `body`. */
+  readonly release?: () => void;
+  /** Closes the connection, and logs this reason. */
+  readonly disconnect?: string;
+}
+
+/** Translates one call. Views in the request are valid until `handle` settles. */
+export interface Handler<A extends Api = Api> {
+  readonly api: A;
+  /** Whether the connection's next request may start before this one is answered. */
+  readonly overlaps?: boolean;
+  /** The lowest version to announce, if that is below the lowest served. */
+  readonly advertiseFrom?: number;
+  handle(request: RequestOf<A>, session: Session, version: number): Answer<A> | Promise<Answer<A>>;
+}

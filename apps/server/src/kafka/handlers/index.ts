@@ -1,0 +1,54 @@
+import {
+  type Api,
+  ApiVersions,
+  decodeRequest,
+  ProtocolError,
+  readRequestHeader,
+  type RequestHeader,
+  type RequestOf,
+} from "@varve/protocol";
+import { apiVersions, refuseApiVersions } from "./api-versions.ts";
+import { createTopics } from "./create-topics.ts";
+import { fetch } from "./fetch.ts";
+import type { Handler } from "./handler.ts";
+import { listOffsets } from "./list-offsets.ts";
+import { metadata } from "./metadata.ts";
+import { produce } from "./produce.ts";
+
+/** A handler listed here is both served and announced. */
+const HANDLERS: readonly Handler[] = [produce, fetch, listOffsets, metadata, createTopics];
+
+const BY_KEY = new Map<number, Handler>(
+  [...HANDLERS, apiVersions(HANDLERS)].map((handler) => [handler.api.key, handler]),
+);
+
+/** A decoded request, and who answers it. */
+export interface Call {
+  readonly handler: Handler;
+  readonly header: RequestHeader;
+  readonly body: RequestOf<Api>;
+  readonly elementCount: number;
+}
+
+/** @throws ProtocolError for a request that cannot be answered, not even with an error. */
+export function route(frame: Buffer, maxElements: number): Call {
+  const header = readRequestHeader(frame);
+  const { apiKey, apiVersion } = header;
+  const handler = BY_KEY.get(apiKey);
+  if (handler === undefined) {
+    throw new ProtocolError(
+      "PROTOCOL_UNSUPPORTED_VERSION",
+      `API key ${apiKey} is not served. Use the calls that ApiVersions lists.`,
+    );
+  }
+  if (apiKey === ApiVersions.key && (apiVersion < 0 || apiVersion > ApiVersions.maxVersion)) {
+    return {
+      handler: refuseApiVersions,
+      header: { ...header, apiVersion: 0 },
+      body: {},
+      elementCount: 0,
+    };
+  }
+  const { body, elementCount } = decodeRequest(handler.api, frame, { maxElements });
+  return { handler, header, body, elementCount };
+}

@@ -1,0 +1,86 @@
+import type { Topic, Topics } from "@varve/broker";
+import { ErrorCode, Metadata, NIL_UUID, type ResponseInput } from "@varve/protocol";
+import { translate } from "./errors.ts";
+import { type Answer, type Handler, NODE_ID } from "./handler.ts";
+
+type TopicResponse = ResponseInput<typeof Metadata>["topics"][number];
+
+const FIRST_VERSION_WITH_NULL_NAMES = 12;
+const THIS_NODE = [NODE_ID];
+/** What Kafka says of a topic that it is still creating, so that clients ask again. */
+const NOT_YET = {
+  BROKER_BUSY: ErrorCode.LEADER_NOT_AVAILABLE,
+  BROKER_FULL: ErrorCode.LEADER_NOT_AVAILABLE,
+  BROKER_CLOSED: ErrorCode.LEADER_NOT_AVAILABLE,
+};
+
+export const metadata: Handler<typeof Metadata> = {
+  api: Metadata,
+
+  async handle(request, { broker, endpoint }, version): Promise<Answer<typeof Metadata>> {
+    let topics: TopicResponse[];
+    if (request.topics === null || (version === 0 && request.topics.length === 0)) {
+      topics = broker.topics.list().map(describe);
+    } else {
+      // Each once: a few bytes can ask for thousands of partitions.
+      const names = new Set<string>();
+      const ids = new Set<string>();
+      for (const { name, topicId } of request.topics) {
+        if (name === null || topicId !== NIL_UUID) ids.add(topicId);
+        else names.add(name);
+      }
+      const { allowAutoTopicCreation } = request;
+      topics = await Promise.all(
+        [...names].map((name) => byName(broker.topics, name, allowAutoTopicCreation)),
+      );
+      for (const id of ids) topics.push(byId(broker.topics, id, version));
+    }
+    const brokers = [{ nodeId: NODE_ID, ...endpoint }];
+    return { body: { brokers, clusterId: broker.id, controllerId: NODE_ID, topics } };
+  },
+};
+
+async function byName(topics: Topics, name: string, mayCreate: boolean): Promise<TopicResponse> {
+  const known = topics.get(name);
+  if (known) return describe(known);
+  if (mayCreate) {
+    return topics
+      .ensure(name)
+      .then(describe, (error: unknown) => missing(name, translate(error, NOT_YET).errorCode));
+  }
+  const illegal = await topics.create(name, { validateOnly: true }).then(
+    () => false,
+    (error: unknown) => translate(error).errorCode === ErrorCode.INVALID_TOPIC_EXCEPTION,
+  );
+  return missing(
+    name,
+    illegal ? ErrorCode.INVALID_TOPIC_EXCEPTION : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
+  );
+}
+
+function byId(topics: Topics, topicId: string, version: number): TopicResponse {
+  const topic = topics.getByUuid(topicId);
+  if (topic) return describe(topic);
+  return {
+    ...missing(version < FIRST_VERSION_WITH_NULL_NAMES ? "" : null, ErrorCode.UNKNOWN_TOPIC_ID),
+    topicId,
+  };
+}
+
+function missing(name: string | null, errorCode: number): TopicResponse {
+  return { name, errorCode, partitions: [] };
+}
+
+/** No leader epoch is given, so clients do not look for truncation with a call that is not served. */
+function describe({ name, uuid, partitions }: Topic): TopicResponse {
+  return {
+    name,
+    topicId: uuid,
+    partitions: Array.from({ length: partitions }, (_, partition) => ({
+      partition,
+      leaderId: NODE_ID,
+      replicaNodes: THIS_NODE,
+      isrNodes: THIS_NODE,
+    })),
+  };
+}

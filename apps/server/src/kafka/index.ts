@@ -1,0 +1,2 @@
+export type { KafkaLimits } from "./limits.ts";
+export { type KafkaListener, type KafkaOptions, listenKafka } from "./listener.ts";

@@ -1,0 +1,44 @@
+/** What the Kafka port allows its clients. docs/compatibility.md says what happens at each limit. */
+export interface KafkaLimits {
+  readonly connections: number;
+  /** One request, without its size prefix. */
+  readonly requestBytes: number;
+  /** Topics, partitions and other array elements in one request. */
+  readonly requestElements: number;
+  /** Requests not yet answered, and their bytes. At a limit the socket is no longer read. */
+  readonly connectionRequests: number;
+  readonly connectionRequestBytes: number;
+  readonly totalRequests: number;
+  readonly totalRequestBytes: number;
+  /** The batches in one Fetch response, whatever the client asks for. */
+  readonly fetchBytes: number;
+  readonly fetchWaitMs: number;
+  /** Responses that sockets have not yet taken. Beyond it, fetches return little at a time. */
+  readonly totalReplyBytes: number;
+  readonly idleTimeoutMs: number;
+  /** To send the whole of one request, once it is being read. */
+  readonly requestTimeoutMs: number;
+  /** To take the whole of one response. */
+  readonly replyTimeoutMs: number;
+  /** For `close()` to answer what is in flight. */
+  readonly closeTimeoutMs: number;
+}
+
+const MiB = 1024 * 1024;
+
+export const DEFAULT_LIMITS: KafkaLimits = {
+  connections: 4096,
+  requestBytes: 16 * MiB,
+  requestElements: 100_000,
+  connectionRequests: 1024,
+  connectionRequestBytes: 32 * MiB,
+  totalRequests: 16_384,
+  totalRequestBytes: 256 * MiB,
+  fetchBytes: 16 * MiB,
+  fetchWaitMs: 30_000,
+  totalReplyBytes: 256 * MiB,
+  idleTimeoutMs: 600_000,
+  requestTimeoutMs: 30_000,
+  replyTimeoutMs: 60_000,
+  closeTimeoutMs: 5000,
+};
