@@ -1,0 +1,53 @@
+import { inspect } from "node:util";
+import { ClientError } from "./errors.ts";
+import type { Duration } from "./types.ts";
+
+const MS_IN: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 };
+
+export interface Address {
+  readonly host: string;
+  readonly port: number;
+}
+
+export function invalid(name: string, value: unknown, expected: string): ClientError {
+  const given = inspect(value, { breakLength: Infinity, depth: 0, maxStringLength: 60 });
+  return new ClientError("CLIENT_INVALID_ARGUMENT", `${name} is ${given}; give ${expected}.`);
+}
+
+export function whole(name: string, value: number, least: number, most: number): number {
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  throw invalid(name, value, `a whole number from ${least} to ${most}`);
+}
+
+export function milliseconds(name: string, duration: Duration): number {
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?([a-z]+)$/.exec(String(duration)) ?? [];
+  const ms = typeof duration === "number" ? duration : Number(amount) * (MS_IN[unit] ?? Number.NaN);
+  if (Number.isFinite(ms) && ms >= 0) return Math.round(ms);
+  throw invalid(name, duration, "a duration with a unit, like 500ms, 30s, 5m, 2h or 7d");
+}
+
+/** The broker's rule, checked here too so that a name too long to encode fails like any other. */
+export function checkTopicName(name: string): void {
+  if (typeof name !== "string") throw invalid("The topic", name, "its name");
+  if (/^(?!\.\.?$)[\w.-]{1,249}$/.test(name)) return;
+  throw new ClientError(
+    "CLIENT_INVALID_TOPIC",
+    `${JSON.stringify(name.slice(0, 260))} is not a legal topic name; ` +
+      'use 1 to 249 of a-z, A-Z, 0-9, ".", "_" and "-", other than "." and "..".',
+  );
+}
+
+export function parseAddress(text: string): Address {
+  const [, ipv6, name, digits = "9092"] =
+    /^(?:\[([\w:.%]+)\]|([\w.-]+))(?::(\d+))?$/.exec(text) ?? [];
+  const host = ipv6 ?? name;
+  const port = Number(digits);
+  // A lone number is a port without its host, which the resolver would take for an IP address.
+  if (host !== undefined && !/^\d+$/.test(host) && port >= 1 && port <= 65535)
+    return { host, port };
+  throw invalid("The address", text, "HOST:PORT, like 127.0.0.1:9092 or [::1]:9092");
+}
+
+export function formatAddress({ host, port }: Address): string {
+  return host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
+}

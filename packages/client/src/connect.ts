@@ -1,0 +1,53 @@
+import { setMaxListeners } from "node:events";
+import { topicsOf } from "./admin.ts";
+import { invalid, parseAddress } from "./arguments.ts";
+import { closedError } from "./errors.ts";
+import { Cluster } from "./network/cluster.ts";
+import { Pool } from "./network/pool.ts";
+import { read } from "./read/read.ts";
+import { Producer } from "./send/producer.ts";
+import { settingsFrom } from "./settings.ts";
+import type { Client, ClientOptions } from "./types.ts";
+
+/**
+ * Connects to a broker at `HOST:PORT`, or to whichever of several answers first. It fails at once
+ * if none can be reached; from then on the client reconnects by itself.
+ */
+export async function connect(
+  addresses: string | readonly string[],
+  options: ClientOptions = {},
+): Promise<Client> {
+  const settings = settingsFrom(options);
+  const seeds = typeof addresses === "string" ? addresses.split(",") : addresses;
+  if (!seeds?.length) throw invalid("The address", addresses, "HOST:PORT, or a list of them");
+  const pool = new Pool(settings);
+  const cluster = new Cluster(pool, seeds.map(parseAddress));
+  try {
+    await cluster.metadata({ topics: [] });
+  } catch (error) {
+    await pool.close();
+    throw error;
+  }
+
+  const producer = new Producer(settings, cluster, pool);
+  const closer = new AbortController();
+  const closing = closer.signal;
+  // Each reader and each call under way listens.
+  setMaxListeners(0, closing);
+  let closed: Promise<void> | undefined;
+  const close = (): Promise<void> => {
+    closer.abort(closedError());
+    return (closed ??= producer.close().then(() => pool.close()));
+  };
+
+  return {
+    topics: topicsOf(cluster, settings.timeoutMs, closing),
+    send: (topic, value, sendOptions = {}) =>
+      closed ? Promise.reject(closedError()) : producer.send(topic, value, sendOptions),
+    ready: () => producer.backlog.ready(),
+    flush: () => producer.backlog.flush(),
+    read: (topic, readOptions = {}) => read({ settings, cluster, closing }, topic, readOptions),
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}

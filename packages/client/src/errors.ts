@@ -1,0 +1,57 @@
+const RETRIABLE = {
+  CLIENT_INVALID_ARGUMENT: false,
+  /** No connection could be made. */
+  CLIENT_UNREACHABLE: true,
+  CLIENT_CONNECTION_LOST: true,
+  CLIENT_TIMEOUT: true,
+  /** The broker is busy, full or changing leader. */
+  CLIENT_UNAVAILABLE: true,
+  /** Unacknowledged messages have reached `maxBufferBytes`. */
+  CLIENT_BUFFER_FULL: true,
+  /**
+   * The broker may or may not have done it, so doing it again may do it twice. A send that fails
+   * with any other code was not stored.
+   */
+  CLIENT_OUTCOME_UNKNOWN: false,
+  CLIENT_INVALID_TOPIC: false,
+  CLIENT_UNKNOWN_TOPIC: false,
+  CLIENT_UNKNOWN_PARTITION: false,
+  CLIENT_TOPIC_EXISTS: false,
+  CLIENT_TOO_LARGE: false,
+  CLIENT_OFFSET_OUT_OF_RANGE: false,
+  /** A stored batch cannot be decoded. The message says where to read on from. */
+  CLIENT_UNREADABLE_BATCH: false,
+  /** Any other refusal by the broker. */
+  CLIENT_REFUSED: false,
+  /** The other end does not speak the protocol, or only versions that are too old. */
+  CLIENT_PROTOCOL: false,
+  CLIENT_CLOSED: false,
+} as const;
+
+export type ClientErrorCode = keyof typeof RETRIABLE;
+
+/** Every failure of the client. `code` is stable; the message names the cause and the cure. */
+export class ClientError extends Error {
+  override readonly name = "ClientError";
+  readonly code: ClientErrorCode;
+  /** Whether the same call is safe to repeat, and may succeed later. */
+  readonly retriable: boolean;
+
+  constructor(code: ClientErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+    this.retriable = RETRIABLE[code];
+  }
+}
+
+export function isRetriable(error: unknown): error is ClientError {
+  return error instanceof ClientError && error.retriable;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function closedError(): ClientError {
+  return new ClientError("CLIENT_CLOSED", "The client is closed; connect again.");
+}

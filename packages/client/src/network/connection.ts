@@ -1,0 +1,150 @@
+import { type Socket, connect } from "node:net";
+import {
+  type Api,
+  ApiVersions,
+  CreateTopics,
+  Fetch,
+  ListOffsets,
+  Metadata,
+  Produce,
+  type RequestInput,
+  type ResponseOf,
+  decodeResponse,
+  encodeRequest,
+  readCorrelationId,
+} from "@varve/protocol";
+import { type Address, formatAddress } from "../arguments.ts";
+import { ClientError, closedError } from "../errors.ts";
+import type { Settings } from "../settings.ts";
+import { FrameReader } from "./frames.ts";
+
+const CALLS: readonly Api[] = [Metadata, Produce, Fetch, ListOffsets, CreateTopics];
+/** Short of the default deadline, so that a silent host leaves time to try another. */
+const CONNECT_MS_MAX = 10_000;
+const KEEP_ALIVE_MS = 30_000;
+
+interface Call {
+  readonly correlationId: number;
+  readonly timer: NodeJS.Timeout;
+  answer(frame: Buffer): void;
+  fail(error: ClientError): void;
+}
+
+/** One socket to one broker, with pipelined calls. Once it has failed it stays failed. */
+export class Connection {
+  readonly name: string;
+  /** Resolves once versions have been agreed. */
+  readonly opened: Promise<this>;
+  readonly #settings: Settings;
+  readonly #socket: Socket;
+  readonly #socketClosed: Promise<void>;
+  readonly #frames = new FrameReader();
+  readonly #versions = new Map<Api, number>([[ApiVersions, 3]]);
+  /** Oldest first, which is the order of the replies. */
+  readonly #calls: Call[] = [];
+  #correlationId = 0;
+  #state: "opening" | "open" | ClientError = "opening";
+
+  constructor(address: Address, settings: Settings) {
+    this.name = formatAddress(address);
+    this.#settings = settings;
+    const keepAlive = { keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS };
+    const socket = connect({ ...address, ...keepAlive, noDelay: true, timeout: CONNECT_MS_MAX });
+    this.#socket = socket
+      .on("connect", () => socket.setTimeout(0))
+      .on("timeout", () => this.#broke("ETIMEDOUT"))
+      .on("data", (chunk) => this.#receive(chunk))
+      .on("error", (error: NodeJS.ErrnoException) => this.#broke(error.code ?? "failed", error))
+      .on("end", () => this.#broke("it closed the connection"));
+    this.#socketClosed = new Promise((resolve) => socket.once("close", () => resolve()));
+    this.opened = this.#negotiate();
+  }
+
+  get isOpen(): boolean {
+    return this.#state === "open";
+  }
+
+  get hasFailed(): boolean {
+    return this.#state instanceof ClientError;
+  }
+
+  /** `waitMs` is how long the broker has been told that it may hold the reply back. */
+  call<A extends Api>(api: A, body: RequestInput<A>, waitMs = 0): Promise<ResponseOf<A>> {
+    return new Promise((resolve, fail) => {
+      if (this.#state instanceof ClientError) throw this.#state;
+      const { clientId, timeoutMs } = this.#settings;
+      const apiVersion = this.#versions.get(api) ?? api.minVersion;
+      const correlationId = (this.#correlationId = (this.#correlationId + 1) | 0);
+      const chunks = encodeRequest(api, { apiVersion, correlationId, clientId }, body);
+      const timer = setTimeout(() => this.#timedOut(), timeoutMs + waitMs);
+      const answer = (frame: Buffer): void => resolve(decodeResponse(api, apiVersion, frame));
+      this.#calls.push({ correlationId, timer, answer, fail });
+
+      this.#socket.cork();
+      for (const chunk of chunks) this.#socket.write(chunk);
+      this.#socket.uncork();
+    });
+  }
+
+  close(): Promise<void> {
+    this.#fail(closedError());
+    return this.#socketClosed;
+  }
+
+  async #negotiate(): Promise<this> {
+    const software = { clientSoftwareName: "varve", clientSoftwareVersion: "0" };
+    const { apiKeys } = await this.call(ApiVersions, software);
+    for (const api of CALLS) {
+      const theirs = apiKeys.find(({ apiKey }) => apiKey === api.key);
+      const version = Math.min(api.maxVersion, theirs?.maxVersion ?? -1);
+      if (version < Math.max(api.minVersion, theirs?.minVersion ?? 0)) {
+        const message = `${this.name} and this client share no version of ${api.name}; upgrade the older.`;
+        this.#fail(new ClientError("CLIENT_PROTOCOL", message));
+      }
+      this.#versions.set(api, version);
+    }
+    if (this.#state instanceof ClientError) throw this.#state;
+    this.#state = "open";
+    return this;
+  }
+
+  #receive(chunk: Buffer): void {
+    try {
+      for (const frame of this.#frames.push(chunk)) {
+        const [call] = this.#calls;
+        if (call?.correlationId !== readCorrelationId(frame)) {
+          throw new RangeError("A reply answers no call.");
+        }
+        call.answer(frame);
+        clearTimeout(call.timer);
+        this.#calls.shift();
+      }
+    } catch (cause) {
+      const message = `${this.name} does not answer in Kafka's protocol; use the broker's --port, not its --http-port.`;
+      this.#fail(new ClientError("CLIENT_PROTOCOL", message, { cause }));
+    }
+  }
+
+  #timedOut(): void {
+    const message = `${this.name} did not answer within ${this.#settings.timeoutMs} ms; check that the broker is ready.`;
+    this.#fail(new ClientError("CLIENT_TIMEOUT", message));
+  }
+
+  #broke(reason: string, cause?: Error): void {
+    const [code, what] = this.isOpen
+      ? (["CLIENT_CONNECTION_LOST", "Lost the connection to"] as const)
+      : (["CLIENT_UNREACHABLE", "Cannot reach"] as const);
+    const message = `${what} ${this.name} (${reason}); check that a broker is running there.`;
+    this.#fail(new ClientError(code, message, { cause }));
+  }
+
+  #fail(error: ClientError): void {
+    if (this.hasFailed) return;
+    this.#state = error;
+    this.#socket.destroy();
+    for (const call of this.#calls.splice(0)) {
+      clearTimeout(call.timer);
+      call.fail(error);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import { ErrorCode, describeError } from "@varve/protocol";
+import { ClientError, type ClientErrorCode } from "../errors.ts";
+
+const UNKNOWN_TOPIC = [
+  "CLIENT_UNKNOWN_TOPIC",
+  "does not exist; check the name, or create it.",
+] as const;
+const TOO_LARGE = ["CLIENT_TOO_LARGE", "takes no message this large; raise its limit."] as const;
+
+/** The sentences follow the subject, and serve when the broker has sent none of its own. */
+const REFUSALS: Readonly<Record<number, readonly [ClientErrorCode, string]>> = {
+  [ErrorCode.UNKNOWN_TOPIC_OR_PARTITION]: UNKNOWN_TOPIC,
+  [ErrorCode.UNKNOWN_TOPIC_ID]: UNKNOWN_TOPIC,
+  [ErrorCode.MESSAGE_TOO_LARGE]: TOO_LARGE,
+  [ErrorCode.RECORD_LIST_TOO_LARGE]: TOO_LARGE,
+  [ErrorCode.TOPIC_ALREADY_EXISTS]: ["CLIENT_TOPIC_EXISTS", "exists already; choose another name."],
+  [ErrorCode.INVALID_TOPIC_EXCEPTION]: [
+    "CLIENT_INVALID_TOPIC",
+    "is not allowed; choose another name.",
+  ],
+  [ErrorCode.INVALID_PARTITIONS]: ["CLIENT_INVALID_ARGUMENT", "cannot have so many partitions."],
+  [ErrorCode.INVALID_CONFIG]: ["CLIENT_INVALID_ARGUMENT", "cannot have those settings."],
+  [ErrorCode.OFFSET_OUT_OF_RANGE]: [
+    "CLIENT_OFFSET_OUT_OF_RANGE",
+    "no longer has the offset being read; read again from earliest or latest.",
+  ],
+};
+
+/** Kafka's number for an error about `subject`, such as "Topic orders", as the client's error. */
+export function refusal(errorCode: number, subject: string, message?: string | null): ClientError {
+  const { name, retriable } = describeError(errorCode);
+  const [code, sentence] = REFUSALS[errorCode] ?? [
+    retriable ? "CLIENT_UNAVAILABLE" : "CLIENT_REFUSED",
+    `met ${name}; the broker's log has the cause.`,
+  ];
+  return new ClientError(code, message || `${subject} ${sentence}`);
+}
+
+export function unknownPartition(topic: string, partition: number, count: number): ClientError {
+  const message = `Topic ${topic} has no partition ${partition}; give one from 0 to ${count - 1}.`;
+  return new ClientError("CLIENT_UNKNOWN_PARTITION", message);
+}
+
+export function leaderless(topic: string): ClientError {
+  return new ClientError(
+    "CLIENT_UNAVAILABLE",
+    `A partition of ${topic} has no leader; check the brokers.`,
+  );
+}
+
+export function unanswered(subject: string): ClientError {
+  const message = `The broker's reply says nothing of ${subject}; check that it is Varve or Kafka.`;
+  return new ClientError("CLIENT_PROTOCOL", message);
+}

@@ -1,0 +1,60 @@
+import { decodeBatch, readBatchHeader, splitBatches } from "@varve/protocol/records";
+import { ClientError, messageOf } from "../errors.ts";
+import type { Message } from "../types.ts";
+import type { Position } from "./positions.ts";
+
+/** What one fetch brought for one partition, not yet decoded. */
+export interface Chunk {
+  readonly partition: number;
+  readonly batches: readonly Buffer[];
+  /** Batches come whole, so they may hold messages before `from`, and at `end` or after. */
+  readonly from: number;
+  readonly end: number;
+}
+
+/** Moves the position past `records`, which lets the next fetch start before these are decoded. */
+export function takeChunk(topic: string, position: Position, records: Buffer): Chunk {
+  const { partition, offset: from, end } = position;
+  try {
+    const batches = splitBatches(records);
+    const last = batches.at(-1);
+    if (last) position.offset = Math.max(from, offsetAfter(last));
+    return { partition, batches, from, end };
+  } catch (cause) {
+    const message = `Partition ${partition} of ${topic} cannot be read from offset ${from}. ${messageOf(cause)}`;
+    throw new ClientError("CLIENT_UNREADABLE_BATCH", message, { cause });
+  }
+}
+
+/** Plain batches share an array. A compressed one ends its array, which bounds what is inflated. */
+export async function* messagesOf(topic: string, chunk: Chunk): AsyncGenerator<Message[]> {
+  const { partition, from, end } = chunk;
+  let messages: Message[] = [];
+  for (const batch of chunk.batches) {
+    const { baseOffset, control, compression } = readBatchHeader(batch);
+    if (control || baseOffset >= end) continue;
+    const records = await decodeBatch(batch).catch((cause: unknown) => {
+      const message =
+        `The batch at offset ${baseOffset} in partition ${partition} of ${topic} cannot be read; ` +
+        `to pass it, read from ${offsetAfter(batch)}. ${messageOf(cause)}`;
+      return new ClientError("CLIENT_UNREADABLE_BATCH", message, { cause });
+    });
+    if (records instanceof ClientError) {
+      if (messages.length > 0) yield messages;
+      throw records;
+    }
+    for (const { offset, timestamp, key, value, headers } of records) {
+      if (offset < from || offset >= end) continue;
+      messages.push({ topic, partition, offset, timestamp, key, value, headers });
+    }
+    if (compression === "none" || messages.length === 0) continue;
+    yield messages;
+    messages = [];
+  }
+  if (messages.length > 0) yield messages;
+}
+
+function offsetAfter(batch: Buffer): number {
+  const { baseOffset, offsetCount } = readBatchHeader(batch);
+  return baseOffset + offsetCount;
+}

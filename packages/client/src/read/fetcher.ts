@@ -1,0 +1,131 @@
+import { Fetch } from "@varve/protocol";
+import type { Address } from "../arguments.ts";
+import { type ClientError, isRetriable } from "../errors.ts";
+import type { Cluster, Route } from "../network/cluster.ts";
+import type { Pool } from "../network/pool.ts";
+import { leaderless, refusal } from "../network/refusals.ts";
+import { backOff, timedOut } from "../network/retry.ts";
+import { type Chunk, takeChunk } from "./chunk.ts";
+import { type Plan, type Position, groupByLeader } from "./positions.ts";
+
+const LONG_POLL_MS = 5000;
+const FETCH_BYTES = 4 * 1024 * 1024;
+const PARTITION_BYTES = 1024 * 1024;
+
+export interface FetchContext {
+  readonly plan: Plan;
+  readonly cluster: Cluster;
+  readonly pool: Pool;
+  readonly timeoutMs: number;
+  readonly signal: AbortSignal;
+}
+
+interface Fetched {
+  readonly leaderKey: string;
+  readonly positions: readonly Position[];
+  readonly chunks: Chunk[];
+}
+
+/** Keeps one fetch under way at each leader, so that a reader is at most one reply ahead. */
+export class Fetcher {
+  readonly #context: FetchContext;
+  #route: Route;
+  /** Those not being fetched. The longest unserved comes first, so a busy one starves no other. */
+  readonly #waiting = new Map<number, Position>();
+  readonly #fetches = new Map<string, Promise<Fetched>>();
+  #failures = 0;
+  #failingSince = 0;
+
+  constructor(context: FetchContext, route: Route, positions: readonly Position[]) {
+    this.#context = context;
+    this.#route = route;
+    this.#resume(positions);
+  }
+
+  /** The next reply's data, which may be none. Undefined once every partition is at its end. */
+  async next(): Promise<Chunk[] | undefined> {
+    if (this.#fetches.size === 0) return undefined;
+    const { leaderKey, positions, chunks } = await Promise.race(this.#fetches.values());
+    this.#fetches.delete(leaderKey);
+    const served = new Set(chunks.map(({ partition }) => partition));
+    const rank = ({ partition }: Position): number => Number(served.has(partition));
+    this.#resume(positions.toSorted((a, b) => rank(a) - rank(b)));
+    return chunks;
+  }
+
+  #resume(returned: readonly Position[]): void {
+    for (const position of returned) {
+      if (position.offset < position.end) this.#waiting.set(position.partition, position);
+    }
+    for (const [leaderKey, group] of groupByLeader(this.#route, [...this.#waiting.keys()])) {
+      if (this.#fetches.has(leaderKey)) continue;
+      const positions = group.partitions.flatMap((partition) => this.#waiting.get(partition) ?? []);
+      for (const partition of group.partitions) this.#waiting.delete(partition);
+      const fetched = this.#fetchOrRecover(group.leader, positions).then((chunks) => ({
+        leaderKey,
+        positions,
+        chunks,
+      }));
+      // A failure is thrown by `next`, if the reader ever gets that far.
+      fetched.catch(() => {});
+      this.#fetches.set(leaderKey, fetched);
+    }
+  }
+
+  async #fetchOrRecover(leader: Address | undefined, positions: Position[]): Promise<Chunk[]> {
+    const chunks: Chunk[] = [];
+    const startedAt = performance.now();
+    try {
+      await this.#fetch(leader, positions, chunks);
+      this.#failures = 0;
+    } catch (error) {
+      if (!isRetriable(error)) throw error;
+      if (this.#failures++ === 0 || chunks.length > 0) this.#failingSince = startedAt;
+      await this.#recover(error);
+    }
+    return chunks;
+  }
+
+  /** Fills `chunks` from the partitions that answered well before it throws for one that did not. */
+  async #fetch(leader: Address | undefined, positions: Position[], chunks: Chunk[]): Promise<void> {
+    const { plan, pool } = this.#context;
+    if (leader === undefined) throw leaderless(plan.topic);
+    const partitions = positions.map(({ partition, offset }) => ({
+      partition,
+      fetchOffset: offset,
+      maxBytes: PARTITION_BYTES,
+    }));
+    const topics = [{ name: plan.topic, topicId: this.#route.topicId, partitions }];
+    const request = { topics, maxWaitMs: LONG_POLL_MS, minBytes: 1, maxBytes: FETCH_BYTES };
+    const connection = await pool.open(leader);
+    const reply = await connection.call(Fetch, request, plan.follow ? LONG_POLL_MS : 0);
+    if (reply.errorCode !== 0) throw refusal(reply.errorCode, `Topic ${plan.topic}`);
+
+    const answers = new Map(reply.topics[0]?.partitions.map((each) => [each.partition, each]));
+    let failure: ClientError | undefined;
+    for (const position of positions) {
+      const { errorCode = 0, records } = answers.get(position.partition) ?? {};
+      if (errorCode !== 0) {
+        failure ??= refusal(errorCode, `Partition ${position.partition} of ${plan.topic}`);
+      } else if (records?.length) {
+        chunks.push(takeChunk(plan.topic, position, records));
+      }
+    }
+    if (failure) throw failure;
+  }
+
+  async #recover(cause: ClientError): Promise<void> {
+    const { plan, cluster, timeoutMs, signal } = this.#context;
+    if (!plan.follow && performance.now() - this.#failingSince >= timeoutMs) {
+      throw timedOut(`Nothing more of ${plan.topic} could be read`, timeoutMs, cause);
+    }
+    await backOff(this.#failures, signal);
+    try {
+      // The id stays: in a topic made again under the same name, these offsets mean nothing.
+      const { leaders } = await cluster.route(plan.topic, { create: false });
+      this.#route = { ...this.#route, leaders };
+    } catch (error) {
+      if (!isRetriable(error)) throw error;
+    }
+  }
+}

@@ -1,0 +1,86 @@
+import { ClientError } from "../errors.ts";
+import type { Settings } from "../settings.ts";
+import type { Receipt } from "../types.ts";
+
+/** Roughly what a waiting message's promise and bookkeeping take, so that empty ones count too. */
+const OVERHEAD_BYTES = 256;
+
+/** The sends made between two calls of `flush`. */
+interface Cohort {
+  unsettled: number;
+  onSettled: (() => void) | undefined;
+}
+
+/** A send that has not settled. */
+export interface Pending {
+  readonly resolve: (receipt: Receipt) => void;
+  readonly reject: (error: unknown) => void;
+  readonly costBytes: number;
+  readonly cohort: Cohort;
+}
+
+/** Counts unsettled sends, for backpressure and for `flush`. Every send settles through here. */
+export class Backlog {
+  readonly #settings: Settings;
+  #bytes = 0;
+  #cohort: Cohort = { unsettled: 0, onSettled: undefined };
+  #flushed: Promise<void> = Promise.resolve();
+  #room: Promise<void> | undefined;
+  #onRoom: (() => void) | undefined;
+
+  constructor(settings: Settings) {
+    this.#settings = settings;
+  }
+
+  get isEmpty(): boolean {
+    return this.#bytes === 0;
+  }
+
+  /** An empty backlog takes any message, so that waiting always cures a refusal. */
+  admit(sizeBytes: number, resolve: Pending["resolve"], reject: Pending["reject"]): Pending {
+    const costBytes = sizeBytes + OVERHEAD_BYTES;
+    if (this.#bytes + costBytes > this.#settings.maxBufferBytes && !this.isEmpty) {
+      const message = `${this.#bytes} bytes are unacknowledged; await ready() between sends, or raise maxBufferBytes.`;
+      throw new ClientError("CLIENT_BUFFER_FULL", message);
+    }
+    this.#bytes += costBytes;
+    this.#cohort.unsettled++;
+    return { resolve, reject, costBytes, cohort: this.#cohort };
+  }
+
+  succeed(sends: readonly Pending[], topic: string, partition: number, baseOffset: number): void {
+    let offset = baseOffset;
+    for (const send of sends) send.resolve({ topic, partition, offset: offset++ });
+    this.#release(sends);
+  }
+
+  fail(sends: readonly Pending[], error: unknown): void {
+    for (const send of sends) send.reject(error);
+    this.#release(sends);
+  }
+
+  ready(): Promise<void> {
+    if (this.#bytes <= this.#settings.highWaterBytes) return Promise.resolve();
+    return (this.#room ??= new Promise((resolve) => (this.#onRoom = resolve)));
+  }
+
+  flush(): Promise<void> {
+    const cohort = this.#cohort;
+    if (cohort.unsettled > 0) {
+      this.#cohort = { unsettled: 0, onSettled: undefined };
+      const settled = new Promise<void>((resolve) => (cohort.onSettled = resolve));
+      this.#flushed = this.#flushed.then(() => settled);
+    }
+    return this.#flushed;
+  }
+
+  #release(sends: readonly Pending[]): void {
+    for (const { costBytes, cohort } of sends) {
+      this.#bytes -= costBytes;
+      if (--cohort.unsettled === 0) cohort.onSettled?.();
+    }
+    if (this.#bytes > this.#settings.highWaterBytes) return;
+    this.#onRoom?.();
+    this.#room = this.#onRoom = undefined;
+  }
+}

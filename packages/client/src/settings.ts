@@ -1,0 +1,29 @@
+import { invalid, milliseconds, whole } from "./arguments.ts";
+import type { ClientOptions } from "./types.ts";
+
+const MIB = 1024 * 1024;
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+/** `ClientOptions`, checked and with every default filled in. */
+export interface Settings extends Required<Omit<ClientOptions, "timeout">> {
+  readonly timeoutMs: number;
+}
+
+export function settingsFrom(options: ClientOptions): Settings {
+  const { clientId = "varve", timeout = "30s", maxBufferBytes = 256 * MIB } = options;
+  if (typeof clientId !== "string" || clientId.length > 255) {
+    throw invalid("clientId", clientId, "text of at most 255 characters");
+  }
+  const timeoutMs = milliseconds("timeout", timeout);
+  if (timeoutMs < 100 || timeoutMs > DAY_MS) throw invalid("timeout", timeout, "100ms to 24h");
+  whole("maxBufferBytes", maxBufferBytes, 1024, Number.MAX_SAFE_INTEGER);
+  const highWaterBytes =
+    options.highWaterBytes ?? Math.min(4 * MIB, Math.floor(maxBufferBytes / 2));
+  return {
+    clientId,
+    timeoutMs,
+    batchBytes: whole("batchBytes", options.batchBytes ?? MIB, 1, 8 * MIB),
+    highWaterBytes: whole("highWaterBytes", highWaterBytes, 0, maxBufferBytes),
+    maxBufferBytes,
+  };
+}

@@ -1,0 +1,102 @@
+/** Milliseconds, or text with a unit: `"500ms"`, `"30s"`, `"5m"`, `"2h"`, `"7d"`. */
+export type Duration = number | string;
+
+/** Text is sent as UTF-8. `null` is kept distinct from empty. */
+export type Payload = string | Uint8Array | null;
+
+export interface ClientOptions {
+  /** How the broker's logs name this client. Default `varve`. */
+  readonly clientId?: string;
+  /** The deadline of each send and call, retries included: 100 ms to 24 h. Default 30 s. */
+  readonly timeout?: Duration;
+  /** The size at which a batch takes no more messages. Default 1 MiB. */
+  readonly batchBytes?: number;
+  /** `ready` waits while more than this is unacknowledged. Default 4 MiB. */
+  readonly highWaterBytes?: number;
+  /** `send` refuses to leave more than this unacknowledged. Default 256 MiB. */
+  readonly maxBufferBytes?: number;
+}
+
+export interface Client extends AsyncDisposable {
+  readonly topics: Topics;
+
+  /**
+   * Sends one message, and resolves once it is durable. Messages sent without waiting for each
+   * other share batches, and each partition stores them in the order of the calls. The bytes are
+   * copied before this returns.
+   */
+  send(topic: string, value: Payload, options?: SendOptions): Promise<Receipt>;
+  /** Resolves once at most `highWaterBytes` is unacknowledged. Await it between sends in a loop. */
+  ready(): Promise<void>;
+  /** Resolves once every earlier send has settled. Each send reports its own failure. */
+  flush(): Promise<void>;
+
+  /**
+   * A topic's messages, in arrays that each hold some of one partition's, in order. Nothing
+   * happens, and "latest" is not looked up, until the first array is asked for.
+   */
+  read(topic: string, options?: ReadOptions): AsyncGenerator<Message[], void, undefined>;
+
+  /** Ends the readers, lets the sends already made settle, and closes every connection. */
+  close(): Promise<void>;
+}
+
+export interface SendOptions {
+  /** Messages with equal keys share a partition: the one that Kafka's Java client would choose. */
+  readonly key?: Payload | undefined;
+  readonly headers?: Readonly<Record<string, Payload>> | undefined;
+  /** Overrides the key's partition. */
+  readonly partition?: number | undefined;
+  /** Milliseconds since 1970. Default: now. */
+  readonly timestamp?: number | undefined;
+}
+
+/** Where a message is stored. */
+export interface Receipt {
+  readonly topic: string;
+  readonly partition: number;
+  readonly offset: number;
+}
+
+export interface Message extends Receipt {
+  /** Milliseconds since 1970. */
+  readonly timestamp: number;
+  readonly key: Buffer | null;
+  readonly value: Buffer | null;
+  /** In the order sent. Kafka's clients may repeat a key. */
+  readonly headers: readonly { readonly key: string; readonly value: Buffer | null }[];
+}
+
+export interface ReadOptions {
+  /** Default: all of them. */
+  readonly partition?: number | undefined;
+  /** Default `earliest`. An offset needs `partition`, unless the topic has only one. */
+  readonly from?: number | "earliest" | "latest" | undefined;
+  /** Instead of `from`: the first message stamped at this time, or this long ago, or later. */
+  readonly since?: Date | string | undefined;
+  /**
+   * Wait for new messages, through any outage, instead of stopping at what was the end when
+   * reading began. Default: only when `from` is `latest`.
+   */
+  readonly follow?: boolean | undefined;
+  /** Makes the iterator throw the signal's reason. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface Topics {
+  create(name: string, options?: CreateTopicOptions): Promise<Topic>;
+  /** By name. */
+  list(): Promise<Topic[]>;
+}
+
+export interface Topic {
+  readonly name: string;
+  readonly partitions: number;
+}
+
+export interface CreateTopicOptions {
+  /** Default: the server's `default-partitions`. */
+  readonly partitions?: number | undefined;
+  /** Settings under Kafka's names, such as `max.message.bytes`. */
+  readonly config?: Readonly<Record<string, string>> | undefined;
+}
