@@ -6,5 +6,6 @@ packages:
 
 allowBuilds:
   "@riaskov/mmap-io": true
+  classic-level: true
   koffi: true
   pnpm: true

@@ -1,0 +1,99 @@
+import fs from "node:fs";
+import { mkdir, open, readdir, rename, statfs, unlink } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { promisify } from "node:util";
+import { BLOCK_BYTES, type Disk, type DiskLock, errnoOf, type OpenMode } from "./disk.ts";
+import * as libc from "./libc.ts";
+import { loadMapper, type MapperName } from "./mappers.ts";
+import { SystemFile } from "./system-file.ts";
+
+const { O_CREAT, O_DIRECT, O_RDONLY, O_RDWR } = fs.constants;
+const FLAGS: Record<OpenMode, number> = { read: O_RDONLY, write: O_RDWR, create: O_RDWR | O_CREAT };
+
+const openDescriptor = promisify(fs.open);
+const closeDescriptor = promisify(fs.close);
+
+export interface SystemDiskOptions {
+  /** What maps files. The default is mmap-io where it was built, and koffi elsewhere. */
+  readonly mapper?: MapperName;
+}
+
+/** The machine's own file systems. */
+export function systemDisk(options: SystemDiskOptions = {}): Disk {
+  const mapper = loadMapper(options.mapper);
+  return {
+    async open(path, mode, { direct = false } = {}) {
+      if (direct && !libc.isLinux) {
+        throw Object.assign(new Error("EINVAL: direct I/O needs Linux"), { code: "EINVAL" });
+      }
+      const fd = await openDescriptor(path, FLAGS[mode] | (direct ? O_DIRECT : 0));
+      return new SystemFile(fd, mapper);
+    },
+    list: (directory) => readdir(directory),
+    makeDirectory,
+    syncDirectory,
+    rename,
+    remove: unlink,
+    lock,
+    async space(path) {
+      const { bavail, blocks, bsize } = await statfs(path);
+      return { freeBytes: bavail * bsize, totalBytes: blocks * bsize };
+    },
+    alignedMemory(bytes) {
+      const memory = Buffer.alloc(bytes + BLOCK_BYTES);
+      const start = Number(BigInt.asUintN(Math.log2(BLOCK_BYTES), -libc.addressOf(memory)));
+      return memory.subarray(start, start + bytes);
+    },
+    async lockMemory(memory) {
+      // Locking pages only as they are first used keeps an idle log small.
+      if (libc.isLinux) await libc.call("mlock2", memory, memory.length, libc.MLOCK_ON_FAULT);
+      else await libc.call("mlock", memory, memory.length);
+    },
+    async unlockMemory(memory) {
+      await libc.call("munlock", memory, memory.length);
+    },
+  };
+}
+
+async function makeDirectory(path: string): Promise<void> {
+  const directory = resolve(path);
+  try {
+    await mkdir(directory);
+  } catch (error) {
+    if (errnoOf(error) === "ENOENT") {
+      await makeDirectory(dirname(directory));
+      await mkdir(directory).catch(unlessExisting);
+    } else unlessExisting(error);
+  }
+  // Even if it existed: whoever made it may have died before this sync.
+  await syncDirectory(dirname(directory)).catch((error: unknown) => {
+    // A parent that may be entered but not read is not one that was just written to.
+    if (errnoOf(error) !== "EACCES") throw error;
+  });
+}
+
+function unlessExisting(error: unknown): void {
+  if (errnoOf(error) !== "EEXIST") throw error;
+}
+
+async function syncDirectory(path: string): Promise<void> {
+  const directory = await open(path, O_RDONLY);
+  try {
+    await directory.sync();
+  } finally {
+    await directory.close();
+  }
+}
+
+async function lock(path: string): Promise<DiskLock | undefined> {
+  const fd = await openDescriptor(path, O_RDONLY);
+  try {
+    libc.callNow("flock", fd, libc.LOCK_EXCLUSIVE_NOW);
+  } catch (error) {
+    await closeDescriptor(fd);
+    if (errnoOf(error) === "EAGAIN" || errnoOf(error) === "EWOULDBLOCK") return undefined;
+    throw error;
+  }
+  let released: Promise<void> | undefined;
+  return { release: () => (released ??= closeDescriptor(fd)) };
+}

@@ -1,0 +1,65 @@
+import { type DiskFile, errnoOf, type Mapping } from "./disk.ts";
+import * as libc from "./libc.ts";
+
+const PAGE_BYTES = Number(libc.callNow("getpagesize"));
+const WARMING_READ_BYTES = 1024 * 1024;
+
+let canPopulate = libc.isLinux;
+
+export class SystemMapping implements Mapping {
+  readonly bytes: Buffer;
+  readonly #address: bigint;
+  readonly #file: Pick<DiskFile, "read">;
+  #mapped = true;
+
+  constructor(bytes: Buffer, file: Pick<DiskFile, "read">) {
+    this.bytes = bytes;
+    this.#address = libc.addressOf(bytes);
+    this.#file = file;
+  }
+
+  resident(start: number, end: number): boolean {
+    const first = start - (start % PAGE_BYTES);
+    const pages = Buffer.allocUnsafe(Math.ceil((end - first) / PAGE_BYTES));
+    libc.callNow("mincore", this.#address + BigInt(first), end - first, pages);
+    return pages.every((page) => (page & 1) === 1);
+  }
+
+  async load(start: number, end: number): Promise<void> {
+    const first = start - (start % PAGE_BYTES);
+    if (canPopulate) {
+      try {
+        // Unlike touching the pages, this reports a read error instead of raising SIGBUS.
+        const address = this.#address + BigInt(first);
+        await libc.call("madvise", address, end - first, libc.MADVISE_POPULATE_READ);
+        return;
+      } catch (error) {
+        if (errnoOf(error) !== "EINVAL") throw error;
+        canPopulate = false; // Linux before 5.14.
+      }
+    }
+    const scratch = Buffer.allocUnsafeSlow(Math.min(end - first, WARMING_READ_BYTES));
+    for (let at = first; at < end; at += scratch.length) await this.#file.read(scratch, at);
+  }
+
+  /** Hands pages dirtied through the mapping to the file, which only Linux does unasked. */
+  async writeBack(): Promise<void> {
+    if (this.#mapped) await libc.call("msync", this.#address, this.bytes.length, libc.MSYNC_WAIT);
+  }
+
+  async unmap(): Promise<void> {
+    if (!this.#mapped) return;
+    this.#mapped = false;
+    // munmap would turn a forgotten view into a crash. Zero pages laid over the range release the
+    // file just as well, and the range itself goes when the last view is collected.
+    await libc.call(
+      "mmap",
+      this.bytes,
+      this.bytes.length,
+      libc.PROT_READ | libc.PROT_WRITE,
+      libc.MAP_PRIVATE | libc.MAP_ANONYMOUS | libc.MAP_FIXED,
+      -1,
+      0,
+    );
+  }
+}
