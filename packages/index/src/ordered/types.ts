@@ -66,7 +66,7 @@ export interface OrderedIndexOptions {
    * Supplies the mark of each checkpoint that was not given one: automatic ones, `checkpoint()`
    * and the one in `close`. It runs in the tick that fixes the checkpoint's contents, and may
    * write (never refused as `INDEX_FULL`). Returning `undefined` skips this checkpoint.
-   * Without it the last mark is kept.
+   * Without it, such a checkpoint has an empty mark, or is skipped when nothing was written.
    */
   readonly onCheckpoint?: (() => CheckpointRequest | undefined) | undefined;
   /** Told when an automatic checkpoint fails; the next is tried within a second, if it can be. */

@@ -1,0 +1,72 @@
+import { dirname } from "node:path";
+import { type Disk, type DiskFile, type DiskLock, systemDisk } from "@varve/store";
+import { damaged, ioFailure, locked } from "../errors.ts";
+import { BufferedIndex } from "../ordered/buffered-index.ts";
+import { type Settings, settingsOf } from "../ordered/settings.ts";
+import type { OrderedIndexStats } from "../ordered/types.ts";
+import { allFinished, ignore } from "../waiting.ts";
+import { chooseMeta, encodeMeta, FIRST_META, META_PAGES, type Meta } from "./meta.ts";
+import { PAGE_BYTES } from "./page.ts";
+import { PageFile } from "./page-file.ts";
+import { TreeStorage } from "./tree-storage.ts";
+import type { BTree, BTreeOptions, TreeStats } from "./types.ts";
+import { readSpaceMap } from "./verify.ts";
+
+/** Opens the B+tree in the file at `path`, creating the file and its directory if need be. */
+export async function openBTree(path: string, options: BTreeOptions = {}): Promise<BTree> {
+  const settings = settingsOf(options);
+  const disk = options.disk ?? systemDisk();
+  let handle: DiskFile | undefined;
+  let lock: DiskLock | undefined;
+  const release = async (): Promise<void> => {
+    await allFinished([handle?.close(), lock?.release()].filter((call) => !!call)).catch(
+      (cause: unknown) => Promise.reject(ioFailure(path, cause)),
+    );
+  };
+  try {
+    await disk.makeDirectory(dirname(path));
+    handle = await disk.open(path, "create");
+    lock = await disk.lock(path);
+    if (!lock) throw locked(path);
+    const { meta, slot } = await readMeta(disk, path, handle);
+    const file = new PageFile(path, handle);
+    const space = await readSpaceMap(file, meta);
+    const storage = new TreeStorage({ file, meta, slot, space, release }, settings.cacheBytes);
+    await storage.start();
+    return new TreeIndex(storage, settings);
+  } catch (cause) {
+    await release().catch(ignore);
+    throw ioFailure(path, cause);
+  }
+}
+
+async function readMeta(
+  disk: Disk,
+  path: string,
+  file: DiskFile,
+): Promise<{ meta: Meta; slot: number }> {
+  const head = Buffer.alloc(META_PAGES * PAGE_BYTES);
+  const size = await file.size();
+  await file.read(head, 0);
+  const blank = size <= head.length && head.every((byte) => byte === 0);
+  if (blank) await file.write([encodeMeta(FIRST_META), encodeMeta(FIRST_META)], 0);
+  const { meta, slot } = blank ? { meta: FIRST_META, slot: 0 } : chooseMeta(path, head);
+  if (meta.generation === 0) await disk.syncDirectory(dirname(path));
+  else if (size < meta.pageCount * PAGE_BYTES) {
+    throw damaged(path, `it has ${size} bytes, and should have ${meta.pageCount * PAGE_BYTES}`);
+  }
+  return { meta, slot };
+}
+
+class TreeIndex extends BufferedIndex implements BTree {
+  readonly #tree: TreeStorage;
+
+  constructor(tree: TreeStorage, settings: Settings) {
+    super(tree, settings);
+    this.#tree = tree;
+  }
+
+  override stats(): OrderedIndexStats & TreeStats {
+    return { ...super.stats(), ...this.#tree.stats() };
+  }
+}

@@ -1,0 +1,130 @@
+import { crc32c } from "@node-rs/crc32";
+import { IndexError } from "../errors.ts";
+import { ignore } from "../waiting.ts";
+import { type Blob, PAGE_BYTES, type PageRef, pagesFor } from "./page.ts";
+import type { PageCache } from "./page-cache.ts";
+import { type PageFile, pageIn } from "./page-file.ts";
+import type { SpaceMap } from "./space-map.ts";
+
+/** Pages built between two turns of the event loop. */
+const BATCH_PAGES = 64;
+/** 512 GiB: the list of the space map's pages must fit a meta page. */
+const PAGE_COUNT_MAX = 2 ** 26;
+
+interface Batch {
+  readonly pages: number[];
+  readonly contents: Buffer[];
+  /** The contents that came from `blankPage`, and may be used again. */
+  readonly borrowed: Buffer[];
+}
+
+/**
+ * Writes one checkpoint's pages, only ever where the current checkpoint has none. One batch goes
+ * to the disk while the next is built.
+ */
+export class PageWriter {
+  /** What the new checkpoint uses. */
+  readonly space: SpaceMap;
+  readonly #current: SpaceMap;
+  readonly #file: PageFile;
+  readonly #cache: PageCache;
+  readonly #blank: Buffer[] = [];
+  #batch: Batch = emptyBatch();
+  #writing: Promise<void> = Promise.resolve();
+  #lastAllocated = 0;
+
+  constructor(file: PageFile, cache: PageCache, current: SpaceMap) {
+    this.#file = file;
+    this.#cache = cache;
+    this.#current = current;
+    this.space = current.clone();
+  }
+
+  /** Time to `drain`. */
+  get full(): boolean {
+    return this.#batch.pages.length >= BATCH_PAGES;
+  }
+
+  /** Memory to build a page in, with anything in it. Hand it to `writePage`. */
+  blankPage(): Buffer {
+    return this.#blank.pop() ?? Buffer.allocUnsafeSlow(PAGE_BYTES);
+  }
+
+  writePage(bytes: Buffer): PageRef {
+    const ref = { page: this.#allocate(), checksum: crc32c(bytes) };
+    this.#batch.pages.push(ref.page);
+    this.#batch.contents.push(bytes);
+    this.#batch.borrowed.push(bytes);
+    this.#cache.put(ref, bytes);
+    return ref;
+  }
+
+  /** The value must not change until the checkpoint ends. */
+  writeBlob(value: Buffer): Blob {
+    return this.#fill(this.#allocateFor(value.length), value);
+  }
+
+  /** Comes last, since the map must show its own pages. */
+  writeSpaceMap(): Blob {
+    const ownPagesMax = pagesFor(this.space.pageCount / 8) + 1;
+    const bytes = Math.ceil((this.space.pageCount + ownPagesMax) / 8);
+    const pages = this.#allocateFor(bytes);
+    return this.#fill(pages, this.space.encode(bytes));
+  }
+
+  free(page: number): void {
+    this.space.remove(page);
+    this.#cache.markReplaced(page);
+  }
+
+  /** Waits for the previous batch, and starts writing this one. */
+  async drain(): Promise<void> {
+    await this.#writing;
+    const { pages, contents, borrowed } = this.#batch;
+    this.#batch = emptyBatch();
+    this.#writing = this.#file.write(pages, contents).then(() => {
+      this.#blank.push(...borrowed);
+    });
+    this.#writing.catch(ignore);
+  }
+
+  async finish(): Promise<void> {
+    await this.drain();
+    await this.#writing;
+  }
+
+  /** A write left running could land on a page of the next attempt. */
+  async abandon(): Promise<void> {
+    await this.#writing.catch(ignore);
+  }
+
+  #fill(pages: number[], value: Buffer): Blob {
+    for (const [i, page] of pages.entries()) {
+      const part = pageIn(value, i);
+      this.#batch.pages.push(page);
+      this.#batch.contents.push(
+        part.length < PAGE_BYTES ? Buffer.concat([part], PAGE_BYTES) : part,
+      );
+    }
+    return { length: value.length, checksum: crc32c(value), pages };
+  }
+
+  #allocateFor(bytes: number): number[] {
+    return Array.from({ length: pagesFor(bytes) }, () => this.#allocate());
+  }
+
+  /** Lowest first, so that the file grows only when nothing in it is free. */
+  #allocate(): number {
+    const page = this.#current.firstFree(this.#lastAllocated + 1);
+    if (page >= PAGE_COUNT_MAX) {
+      const message = `${this.#file.path} has reached its limit of 512 GiB. Keep less in it.`;
+      throw new IndexError("INDEX_TOO_LARGE", message, { file: this.#file.path });
+    }
+    this.space.add(page);
+    return (this.#lastAllocated = page);
+  }
+}
+
+function emptyBatch(): Batch {
+  return { pages: [], contents: [], borrowed: [] };
+}
