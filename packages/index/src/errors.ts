@@ -75,6 +75,11 @@ export function writeFailure(file: string, cause: unknown): IndexError {
   return new IndexError("INDEX_WRITE_FAILED", message, { file, cause });
 }
 
+/** Types the failure to read a file that a checkpoint names. */
+export function readFailure(file: string, cause: unknown): IndexError {
+  return errnoOf(cause) === "ENOENT" ? damaged(file, "it is missing") : ioFailure(file, cause);
+}
+
 /** Types the failure of any other call. */
 export function ioFailure(file: string, cause: unknown): IndexError {
   if (cause instanceof IndexError) return cause;

@@ -1,8 +1,12 @@
+export { destroyBTree, openBTree } from "./btree/open.ts";
 export type { BTree, BTreeOptions, TreeStats } from "./btree/types.ts";
+export type { DestroyOptions } from "./directory.ts";
 export { IndexError, type IndexErrorCode } from "./errors.ts";
+export { hashKey } from "./keys/hash.ts";
+export { destroyKeyIndex, openKeyIndex } from "./keys/open.ts";
 export type * from "./keys/types.ts";
+export { destroyLevelIndex, openLevelIndex } from "./level/open.ts";
 export { KEY_BYTES_MAX, MARK_BYTES_MAX, VALUE_BYTES_MAX } from "./limits.ts";
 export * from "./ordered/types.ts";
-export type * from "./queue/types.ts";
-export { openBTree } from "./btree/open.ts";
 export { openConsumeQueue } from "./queue/consume-queue.ts";
+export type * from "./queue/types.ts";

@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { type Disk, type DiskFile, type DiskLock, systemDisk } from "@varve/store";
-import { damaged, ioFailure, locked } from "../errors.ts";
+import { destroy, type DestroyOptions, takeLock } from "../directory.ts";
+import { damaged, ioFailure } from "../errors.ts";
 import { BufferedIndex } from "../ordered/buffered-index.ts";
 import { type Settings, settingsOf } from "../ordered/settings.ts";
 import type { OrderedIndexStats } from "../ordered/types.ts";
@@ -26,8 +27,7 @@ export async function openBTree(path: string, options: BTreeOptions = {}): Promi
   try {
     await disk.makeDirectory(dirname(path));
     handle = await disk.open(path, "create");
-    lock = await disk.lock(path);
-    if (!lock) throw locked(path);
+    lock = await takeLock(disk, path);
     const { meta, slot } = await readMeta(disk, path, handle);
     const file = new PageFile(path, handle);
     const space = await readSpaceMap(file, meta);
@@ -38,6 +38,17 @@ export async function openBTree(path: string, options: BTreeOptions = {}): Promi
     await release().catch(ignore);
     throw ioFailure(path, cause);
   }
+}
+
+/** Deletes a B+tree that is not open, damaged or not. */
+export function destroyBTree(
+  path: string,
+  { disk = systemDisk() }: DestroyOptions = {},
+): Promise<void> {
+  return destroy(disk, path, async () => {
+    await disk.remove(path);
+    await disk.syncDirectory(dirname(path));
+  });
 }
 
 async function readMeta(

@@ -1,0 +1,121 @@
+import { crc32c } from "@node-rs/crc32";
+import { copyOf } from "../bytes.ts";
+import type { Directory } from "../directory.ts";
+import { damaged, readFailure, unknownVersion } from "../errors.ts";
+import {
+  decodeHeader,
+  encodeHeader,
+  HEADER_BYTES,
+  readFully,
+  type Shape,
+  VERSION,
+} from "./format.ts";
+import type { Journal } from "./journal.ts";
+import type { FileSummary } from "./key-file.ts";
+
+export const CHECKPOINT_NAME = "checkpoint";
+export const DRAFT_NAME = "checkpoint.new";
+
+const FIXED_BYTES = 12;
+const FILE_BYTES = 24;
+const MARK_LENGTH_BYTES = 2;
+const CHECKSUM_BYTES = 4;
+/** Over a million files' worth. A longer file is not read, since it cannot be a checkpoint. */
+const CHECKPOINT_BYTES_MAX = 2 ** 30;
+
+export interface CoveredFile extends FileSummary {
+  readonly mark: Buffer;
+}
+
+export interface Checkpoint {
+  readonly shape: Shape;
+  readonly mark: Buffer;
+  readonly journal: Journal;
+  /** Oldest first. Their numbers lead up to the journal's without a gap. */
+  readonly files: readonly CoveredFile[];
+}
+
+/** Writes a checkpoint under the draft's name, and makes it and all new names durable. */
+export async function draftCheckpoint(directory: Directory, next: Checkpoint): Promise<void> {
+  // A file cannot be shortened, so a longer draft that failed must not be written over.
+  if ((await directory.list()).includes(DRAFT_NAME)) await directory.remove(DRAFT_NAME);
+  await directory.use(DRAFT_NAME, "create", async (file) => {
+    await file.write([encode(next)], 0);
+    await file.sync();
+  });
+  await directory.sync();
+}
+
+export async function adoptDraft(directory: Directory): Promise<void> {
+  await directory.rename(DRAFT_NAME, CHECKPOINT_NAME);
+  await directory.sync();
+}
+
+export async function readCheckpoint(directory: Directory): Promise<Checkpoint> {
+  const path = directory.pathOf(CHECKPOINT_NAME);
+  try {
+    return await directory.use(CHECKPOINT_NAME, "read", async (file) => {
+      const size = await file.size();
+      if (size > CHECKPOINT_BYTES_MAX) throw damaged(path, "it is too long to be a checkpoint");
+      return decode(path, await readFully(file, path, Buffer.alloc(size), 0));
+    });
+  } catch (cause) {
+    throw readFailure(path, cause);
+  }
+}
+
+function encode({ shape, mark, journal, files }: Checkpoint): Buffer {
+  const size = files.reduce(
+    (sum, file) => sum + FILE_BYTES + MARK_LENGTH_BYTES + file.mark.length,
+    HEADER_BYTES + FIXED_BYTES + MARK_LENGTH_BYTES + mark.length + CHECKSUM_BYTES,
+  );
+  const bytes = Buffer.alloc(size);
+  let at = encodeHeader("checkpoint", shape, journal.number).copy(bytes);
+  const writeMark = (content: Buffer): void => {
+    at = bytes.writeUInt16LE(content.length, at);
+    at += content.copy(bytes, at);
+  };
+  for (const word of [journal.count, journal.checksum, files.length]) {
+    at = bytes.writeUInt32LE(word, at);
+  }
+  writeMark(mark);
+  for (const file of files) {
+    at = bytes.writeDoubleLE(file.minTime, at);
+    at = bytes.writeDoubleLE(file.maxTime, at);
+    at = bytes.writeUInt32LE(file.salt, at);
+    at = bytes.writeUInt32LE(file.filterChecksum, at);
+    writeMark(file.mark);
+  }
+  bytes.writeUInt32LE(crc32c(bytes.subarray(0, at)), at);
+  return bytes;
+}
+
+function decode(path: string, bytes: Buffer): Checkpoint {
+  const header = decodeHeader("checkpoint", bytes);
+  if (!header) throw damaged(path, "it does not begin as a key index's checkpoint does");
+  const end = bytes.length - CHECKSUM_BYTES;
+  if (crc32c(bytes.subarray(0, end)) !== bytes.readUInt32LE(end)) {
+    throw damaged(path, "it fails its checksum");
+  }
+  if (header.version !== VERSION) throw unknownVersion(path, header.version, VERSION);
+
+  let at = HEADER_BYTES;
+  const skip = (length: number): number => (at += length) - length;
+  const word = (): number => bytes.readUInt32LE(skip(4));
+  const time = (): number => bytes.readDoubleLE(skip(8));
+  const readMark = (): Buffer => {
+    const start = skip(bytes.readUInt16LE(skip(MARK_LENGTH_BYTES)));
+    return copyOf(bytes, start, at);
+  };
+  const journal = { number: header.number, count: word(), checksum: word() };
+  const length = word();
+  const mark = readMark();
+  const files = Array.from({ length }, () => ({
+    minTime: time(),
+    maxTime: time(),
+    salt: word(),
+    filterChecksum: word(),
+    mark: readMark(),
+  }));
+  return { shape: header.shape, mark, journal, files };
+}

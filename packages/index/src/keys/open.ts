@@ -1,0 +1,45 @@
+import { randomInt } from "node:crypto";
+import { systemDisk } from "@varve/store";
+import { destroy, type DestroyOptions, Directory } from "../directory.ts";
+import { checkInteger, UINT32_MAX } from "../limits.ts";
+import { CHECKPOINT_NAME } from "./checkpoint.ts";
+import { FileSet, sweep } from "./file-set.ts";
+import { readJournal } from "./journal.ts";
+import { RollingIndex } from "./rolling-index.ts";
+import type { KeyIndex, KeyIndexOptions } from "./types.ts";
+
+const ENTRIES_PER_FILE_MAX = 2 ** 22;
+const BUCKETS_MAX = 2 ** 18;
+
+/** Opens the key index in the directory at `path`, creating the directory if need be. */
+export async function openKeyIndex(path: string, options: KeyIndexOptions = {}): Promise<KeyIndex> {
+  const {
+    disk = systemDisk(),
+    entriesPerFile = 2 ** 19,
+    buckets = Math.ceil(entriesPerFile / 64),
+    hashSeed = randomInt(2 ** 32),
+    cacheBytes = 64 * 1024 * 1024,
+  } = options;
+  checkInteger("entriesPerFile", entriesPerFile, 1, ENTRIES_PER_FILE_MAX);
+  checkInteger("buckets", buckets, 1, BUCKETS_MAX);
+  checkInteger("hashSeed", hashSeed, 0, UINT32_MAX);
+  checkInteger("cacheBytes", cacheBytes, 0);
+  const directory = new Directory(disk, path);
+  return directory.claim(async (lock) => {
+    const files = await FileSet.open(directory, { entriesPerFile, buckets, hashSeed }, cacheBytes);
+    return new RollingIndex(files, await readJournal(files, files.journal), lock);
+  });
+}
+
+/** Deletes a key index that is not open, damaged or not. If cut short, it leaves all or nothing. */
+export function destroyKeyIndex(
+  path: string,
+  { disk = systemDisk() }: DestroyOptions = {},
+): Promise<void> {
+  const directory = new Directory(disk, path);
+  return destroy(disk, path, async () => {
+    if ((await directory.list()).includes(CHECKPOINT_NAME)) await directory.remove(CHECKPOINT_NAME);
+    await directory.sync();
+    await sweep(directory, () => false);
+  });
+}
