@@ -71,6 +71,10 @@ export function invalid(message: string): IndexError {
 /** Types the failure of a call that was making something durable. */
 export function writeFailure(file: string, cause: unknown): IndexError {
   if (cause instanceof IndexError || isOutOfSpace(cause)) return ioFailure(file, cause);
+  return writeFailed(file, cause);
+}
+
+export function writeFailed(file: string, cause: unknown): IndexError {
   const message = `Writing ${file} failed (${describe(cause)}). Check the disk, then reopen the index.`;
   return new IndexError("INDEX_WRITE_FAILED", message, { file, cause });
 }

@@ -1,7 +1,7 @@
 import { crc32c } from "@node-rs/crc32";
 import { copyOf } from "../bytes.ts";
 import type { Directory } from "../directory.ts";
-import { damaged, readFailure, unknownVersion } from "../errors.ts";
+import { damaged, readFailure, unknownVersion, writeFailed } from "../errors.ts";
 import {
   decodeHeader,
   encodeHeader,
@@ -48,7 +48,10 @@ export async function draftCheckpoint(directory: Directory, next: Checkpoint): P
 
 export async function adoptDraft(directory: Directory): Promise<void> {
   await directory.rename(DRAFT_NAME, CHECKPOINT_NAME);
-  await directory.sync();
+  // Now nobody knows which checkpoint is current, so not even a full disk may be tried again.
+  await directory
+    .sync()
+    .catch((cause: unknown) => Promise.reject(writeFailed(directory.path, cause)));
 }
 
 export async function readCheckpoint(directory: Directory): Promise<Checkpoint> {

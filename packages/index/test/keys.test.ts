@@ -1,0 +1,276 @@
+import { deepStrictEqual } from "node:assert";
+import { readdirSync } from "node:fs";
+import { destroyKeyIndex, hashKey, openKeyIndex } from "@varve/index";
+import { SeededRandom, SimulatedDisk } from "@varve/store/testing";
+import { expect, test } from "vitest";
+import {
+  expectCode,
+  hold,
+  MIB,
+  seeds,
+  temporaryDirectory,
+  text,
+  until,
+  upTo,
+} from "./support/index.ts";
+import { add, addUpTo, allOffsets, DIRECTORY, offsetsOf, openKeys } from "./support/keys.ts";
+
+const newDisk = () => new SimulatedDisk({ seed: 1 });
+
+test.each(seeds(8))("pages through what a plain list would give (seed %i)", async (seed) => {
+  const random = new SeededRandom(seed);
+  const entriesPerFile = random.pick([20, 64, 300]);
+  const options = {
+    entriesPerFile,
+    buckets: random.pick([1, 7, 500]),
+    cacheBytes: random.pick([0, 2000, MIB]),
+  };
+  let disk = new SimulatedDisk({ seed });
+  let index = await openKeys(disk, options);
+  const added = [];
+  const checkpoints = [];
+  let [dropped, durable] = [0, 0];
+  const someKey = () => "k".repeat(random.below(6)) + random.pick(["", "é", random.below(9)]);
+
+  const addSome = async () => {
+    for (let left = random.pick([1, 10, 100]); left > 0; left--) {
+      await index.whenWritable();
+      const offset = 2 ** 40 + added.length;
+      const time = added.length + random.below(50);
+      const entry = {
+        topicId: random.pick([0, 0xffff_ffff]),
+        partition: random.below(9),
+        offset,
+        time,
+      };
+      const key = someKey();
+      add(index, key, entry);
+      added.push({ key, entry });
+    }
+  };
+  const find = async () => {
+    const key = someKey();
+    const maybe = (value) => random.pick([undefined, value]);
+    const since = maybe(random.below(added.length));
+    const latest = maybe((since ?? 0) + random.below(added.length));
+    const query = {
+      key: text(key),
+      topicId: maybe(0),
+      since,
+      until: latest,
+      limit: random.pick([2, 9, 1000]),
+    };
+    const expected = added
+      .slice(dropped)
+      .filter((message) => message.key === key)
+      .map(({ entry }) => entry)
+      .filter(
+        ({ topicId, time }) =>
+          topicId === (query.topicId ?? topicId) && !(time < since || time > latest),
+      )
+      .reverse();
+    const found = [];
+    let cursor;
+    do {
+      const page = await index.find({ ...query, cursor, confirm: (entry) => entry });
+      found.push(...page.matches);
+      ({ cursor } = page);
+      if (cursor) expect(page.matches).toHaveLength(query.limit);
+      if (random.chance(0.2)) await addSome();
+    } while (cursor);
+    deepStrictEqual(found, expected);
+  };
+  const checkpoint = () => void checkpoints.push(index.checkpoint(text((durable = added.length))));
+  const drop = async () => {
+    const below = random.below(added.length);
+    dropped += entriesPerFile * (await index.dropFiles(({ maxTime }) => maxTime < below));
+    expect(dropped).toBeLessThanOrEqual(durable);
+  };
+  const restart = async () => {
+    await Promise.all(checkpoints.splice(0));
+    disk = random.chance(0.5) ? disk.cutPower() : disk.kill();
+    index = await openKeys(disk, options);
+    added.length = durable;
+    expect(Number(index.mark ?? 0)).toBe(durable);
+    expect(await index.verify()).toEqual({ entries: durable - dropped });
+  };
+
+  for (let step = 0; step < 100; step++) {
+    await random.pick([addSome, addSome, addSome, find, find, find, checkpoint, drop, restart])();
+    expect(index.stats().entries).toBe(added.length - dropped);
+  }
+  await Promise.all(checkpoints);
+});
+
+test("hashes as MurmurHash3 does", () => {
+  expect(hashKey(text(""), 1)).toBe(0x514e28b7);
+  expect(hashKey(text("The quick brown fox jumps over the lazy dog"), 0x9747b28c)).toBe(0x2fa826cd);
+});
+
+test("keys that share a hash neither match each other nor use up the limit", async () => {
+  const byHash = new Map();
+  let twin;
+  for (let i = 0; !byHash.has(hashKey(text((twin = `order-${i}`)), 1)); i++) {
+    byHash.set(hashKey(text(twin), 1), twin);
+  }
+  const wanted = byHash.get(hashKey(text(twin), 1));
+  const log = [[wanted, 1], [wanted, 2], ...upTo(250).map((i) => [twin, 1 + (i % 3)])];
+  await using index = await openKeys(newDisk(), { buckets: 1 });
+  for (const [offset, [key, topicId]] of log.entries()) add(index, key, { topicId, offset });
+  await index.checkpoint(text("mark"));
+
+  let candidates = 0;
+  const confirm = async ({ offset }) => (
+    candidates++,
+    log[offset][0] === wanted ? offset : undefined
+  );
+  expect(await offsetsOf(index, wanted, { confirm, limit: 1 })).toEqual([1]);
+  expect(candidates).toBe(251);
+  expect(await offsetsOf(index, wanted, { confirm, limit: 1, topicId: 1 })).toEqual([0]);
+  expect(await offsetsOf(index, wanted, { confirm, limit: 1, topicId: 2 })).toEqual([1]);
+  expect(await offsetsOf(index, wanted, { confirm, limit: 1, topicId: 3 })).toEqual([]);
+});
+
+test("rolls real files of the default size, and finds a rare key and a common one", async () => {
+  const path = temporaryDirectory();
+  const index = await openKeyIndex(path);
+  expect([readdirSync(path), index.stats().memoryBytes]).toEqual([[], 0]);
+  const key = Buffer.alloc(4);
+  for (let offset = 0; offset < 1_100_000; offset++) {
+    key.writeUInt32LE(offset % 20 === 0 ? 0 : offset);
+    index.add(key, 0, 4, 1, 0, offset, offset);
+  }
+  await index.checkpoint(text("mark"));
+  await index.close();
+
+  await using reopened = await openKeyIndex(path, { entriesPerFile: 5, hashSeed: 5 });
+  expect(await reopened.verify()).toEqual({ entries: 1_100_000 });
+  expect(reopened.stats()).toMatchObject({ files: 2, reads: 0 });
+  for (let offset = 1; offset < 1_100_000; offset += 5500) {
+    key.writeUInt32LE(offset);
+    expect(await offsetsOf(reopened, "", { key })).toEqual([offset]);
+  }
+  expect(reopened.stats().reads, "about one read a query").toBeLessThan(205);
+  const common = await offsetsOf(reopened, "", { key: Buffer.alloc(4) });
+  deepStrictEqual(
+    common.reverse(),
+    upTo(55_000).map((i) => i * 20),
+  );
+});
+
+test("neither opening nor memory grows with the number of files", async () => {
+  const costOf = async (files) => {
+    const disk = newDisk();
+    const index = await openKeys(disk);
+    await addUpTo(index, 0, files * 100 + 50);
+    await index.checkpoint(text("mark"));
+    const next = disk.cutPower();
+    const reopened = await openKeys(next, { cacheBytes: 1000 });
+    const steps = next.steps;
+    expect(await allOffsets(reopened)).toHaveLength(files * 100 + 50);
+    return { steps, memoryBytes: reopened.stats().memoryBytes };
+  };
+  expect(await costOf(30)).toEqual(await costOf(3));
+});
+
+test("reads no file outside a query's times", async () => {
+  await using index = await openKeys(newDisk());
+  await addUpTo(index, 0, 1000);
+  await index.checkpoint(text("mark"));
+  expect(await offsetsOf(index, 0, { since: 420, until: 434 })).toEqual([434, 427, 420]);
+  expect(index.stats().reads).toBe(1);
+});
+
+test("drops only the oldest files that a checkpoint covers, even under a query", async () => {
+  const disk = newDisk();
+  await using index = await openKeys(disk, { cacheBytes: 0 });
+  await addUpTo(index, 0, 150);
+  await index.checkpoint(text("first"));
+  await addUpTo(index, 150, 350);
+  await index.checkpoint(text("second"));
+  await addUpTo(index, 350, 550);
+  expect(await index.dropFiles(({ minTime }) => minTime > 0)).toBe(0);
+
+  let resume;
+  const stop = disk.intercept(({ operation, path }) => {
+    if (operation !== "open" || !path.endsWith("2.keys")) return undefined;
+    stop();
+    return new Promise((resolve) => (resume = resolve));
+  });
+  const finding = offsetsOf(index, 0);
+  await until(() => resume !== undefined);
+  const seen = [];
+  expect(
+    await index.dropFiles((file) => seen.push(`${file.minTime}-${file.maxTime} ${file.mark}`) > 0),
+  ).toBe(3);
+  expect(seen).toEqual(["0-99 first", "100-199 second", "200-299 second"]);
+  resume();
+  expect((await finding).at(-1)).toBe(301);
+  expect((await disk.list(DIRECTORY)).filter((name) => name.endsWith(".keys"))).toHaveLength(2);
+});
+
+test("bounds the tables that wait for a slow disk, and finds their entries meanwhile", async () => {
+  const disk = newDisk();
+  await using index = await openKeys(disk);
+  const gate = hold(disk, "write");
+  for (const offset of upTo(400)) {
+    expect(index.writable).toBe(offset < 200);
+    add(index, offset % 7, { offset });
+  }
+  await expectCode(() => add(index, 1, { offset: 400 }), "INDEX_FULL");
+  expect(await allOffsets(index)).toEqual(upTo(400));
+  gate.release();
+  await addUpTo(index, 400, 500);
+  expect(await allOffsets(index)).toEqual(upTo(500));
+});
+
+test("a query can be aborted", async () => {
+  await using index = await openKeys(newDisk());
+  await addUpTo(index, 0, 50);
+  const controller = new AbortController();
+  const confirm = () => controller.abort(new Error("enough"));
+  await expect(offsetsOf(index, 0, { confirm, signal: controller.signal })).rejects.toThrow(
+    "enough",
+  );
+});
+
+test("refuses bad arguments, and adds nothing for them", async () => {
+  await expectCode(openKeys(newDisk(), { entriesPerFile: 0 }), "INDEX_INVALID_ARGUMENT");
+  await using index = await openKeys(newDisk());
+  const good = [text("key"), 0, 3, 1, 1, 1, 1];
+  for (const [place, bad] of [
+    [0, "key"],
+    [1, -1],
+    [1, 4],
+    [2, 4],
+    [3, 2 ** 32],
+    [4, -1],
+    [5, 0.5],
+    [5, -1],
+    [6, NaN],
+  ]) {
+    await expectCode(() => index.add(...good.with(place, bad)), "INDEX_INVALID_ARGUMENT");
+  }
+  for (const query of [{ cursor: "-1" }, { limit: 0 }, { since: NaN }, { key: "key" }]) {
+    await expectCode(offsetsOf(index, "key", query), "INDEX_INVALID_ARGUMENT");
+  }
+  await expectCode(index.checkpoint(Buffer.alloc(1025)), "INDEX_TOO_LARGE");
+  expect(index.stats().entries).toBe(0);
+});
+
+test("has one user at a time, and can be destroyed only when closed", async () => {
+  const disk = newDisk();
+  await destroyKeyIndex(DIRECTORY, { disk });
+  const index = await openKeys(disk);
+  await addUpTo(index, 0, 250);
+  await index.checkpoint(text("mark"));
+  await expectCode(openKeys(disk), "INDEX_LOCKED");
+  await expectCode(destroyKeyIndex(DIRECTORY, { disk }), "INDEX_LOCKED");
+  await index.close();
+  await expectCode(() => add(index, 1, { offset: 1 }), "INDEX_CLOSED");
+  await expectCode(offsetsOf(index, 1), "INDEX_CLOSED");
+
+  await (await disk.open(`${DIRECTORY}/notes.txt`, "create")).close();
+  await destroyKeyIndex(DIRECTORY, { disk });
+  expect(await disk.list(DIRECTORY)).toEqual(["notes.txt"]);
+});
