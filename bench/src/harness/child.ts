@@ -52,6 +52,10 @@ export class Child implements AsyncDisposable {
     return this.process.pid;
   }
 
+  get lastLines(): string {
+    return this.output.trimEnd().split("\n").slice(-20).join("\n");
+  }
+
   /** Asks `probe` until it has an answer. Fails if the process ends or the time runs out first. */
   async until<T>(what: string, limitMs: number, probe: () => Promise<T | undefined>): Promise<T> {
     const deadline = performance.now() + limitMs;
@@ -81,8 +85,7 @@ export class Child implements AsyncDisposable {
   }
 
   failure(what: string): BenchError {
-    const lastLines = this.output.trimEnd().split("\n").slice(-20).join("\n");
-    return new BenchError("BENCH_PROCESS_FAILED", `${this.name} ${what}.`, lastLines);
+    return new BenchError("BENCH_PROCESS_FAILED", `${this.name} ${what}.`, this.lastLines);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -20,3 +20,8 @@ export class BenchError extends Error {
     this.output = output;
   }
 }
+
+/** A system gave back something other than what it was given, so its round has no figure. */
+export function wrongData(what: string): BenchError {
+  return new BenchError("BENCH_WRONG_DATA", `Wrong data: ${what}. The run has no figure.`);
+}

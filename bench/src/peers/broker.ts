@@ -1,0 +1,26 @@
+import type { Child } from "../harness/child.ts";
+
+/** A broker that speaks Kafka's protocol on loopback. Disposing of it is `kill -9`. */
+export interface RunningBroker extends AsyncDisposable {
+  readonly child: Child;
+  /** Holds everything that it writes. */
+  readonly directory: string;
+  readonly port: number;
+  /** Resolves once the work that the broker does behind its acknowledgements is done. */
+  caughtUp(): Promise<void>;
+}
+
+/** Waits for a broker's process to be ready, and ends it if it never is. */
+export async function whenReady(
+  child: Child,
+  directory: string,
+  probe: () => Promise<Pick<RunningBroker, "port" | "caughtUp"> | undefined>,
+): Promise<RunningBroker> {
+  try {
+    const ready = await child.until("it was ready", 120_000, probe);
+    return { ...ready, child, directory, [Symbol.asyncDispose]: () => child.kill() };
+  } catch (error) {
+    await child.kill();
+    throw error;
+  }
+}

@@ -1,0 +1,109 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { writeFile } from "node:fs/promises";
+import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
+import { Child, run } from "../harness/child.ts";
+import { findProgram } from "../harness/programs.ts";
+import { MIB } from "../harness/units.ts";
+import { Connection } from "../load/connection.ts";
+import { type RunningBroker, whenReady } from "./broker.ts";
+import { kafkaClassPath, runWithKafka } from "./kafka-jars.ts";
+
+export interface KafkaConfig {
+  readonly name: string;
+  readonly javaOptions: readonly string[];
+  readonly properties: Readonly<Record<string, string | number>>;
+}
+
+/** Touched before the broker starts, so that no round pays for the first touch of its heap. */
+const HEAP = ["-Xms2g", "-Xmx2g", "-XX:+AlwaysPreTouch", "-XX:+UseTransparentHugePages"];
+/** As in Kafka's operations guide. Large regions keep a request from being a humongous object. */
+const G1 = [
+  "-XX:+UseG1GC",
+  "-XX:MaxGCPauseMillis=20",
+  "-XX:InitiatingHeapOccupancyPercent=35",
+  "-XX:G1HeapRegionSize=16M",
+];
+const PARALLEL = ["-XX:+UseParallelGC"];
+
+/** Which is best depends on the machine and on whether Kafka syncs, so a full run tries each. */
+export const KAFKA_TUNINGS = [
+  tuning("parallel collector, two network threads", PARALLEL, {
+    network: 2,
+    io: 8,
+    socketBytes: -1,
+  }),
+  tuning("G1, a network thread a connection", G1, { network: 8, io: 16, socketBytes: 4 * MIB }),
+] as const;
+
+/** A `socketBytes` of −1 leaves the buffers to the kernel's own tuning. */
+function tuning(
+  name: string,
+  collector: readonly string[],
+  sizes: { network: number; io: number; socketBytes: number },
+): KafkaConfig {
+  return {
+    name,
+    javaOptions: [...HEAP, ...collector, "-XX:MaxInlineLevel=15"],
+    properties: {
+      "num.network.threads": sizes.network,
+      "num.io.threads": sizes.io,
+      "socket.receive.buffer.bytes": sizes.socketBytes,
+      "socket.send.buffer.bytes": sizes.socketBytes,
+    },
+  };
+}
+
+/** One process as both broker and controller, with everything it writes under `directory`. */
+export async function startKafka(directory: string, config: KafkaConfig): Promise<RunningBroker> {
+  const [port, controllerPort] = await twoFreePorts();
+  const file = join(directory, "server.properties");
+  const properties = assignments({
+    "process.roles": "broker,controller",
+    "node.id": 1,
+    "controller.quorum.voters": `1@127.0.0.1:${controllerPort}`,
+    "controller.listener.names": "CONTROLLER",
+    listeners: `PLAINTEXT://127.0.0.1:${port},CONTROLLER://127.0.0.1:${controllerPort}`,
+    "log.dirs": join(directory, "data"),
+    // An idle controller would otherwise sync twice a second, in the others' rounds.
+    "metadata.max.idle.interval.ms": 0,
+    ...config.properties,
+  });
+  await writeFile(file, properties.join("\n"));
+
+  // A JVM that is killed leaves its performance counters behind in /tmp.
+  const tidy = "-XX:-UsePerfData";
+  // An id that starts with a dash would be taken for an option.
+  const clusterId = randomBytes(16).fill(0, 0, 1).toString("base64url");
+  await runWithKafka("kafka.tools.StorageTool", ["format", "-t", clusterId, "-c", file], [tidy]);
+
+  const args = [...config.javaOptions, tidy, "-cp", await kafkaClassPath(), "kafka.Kafka", file];
+  const child = new Child("Kafka", findProgram("java"), args, { cwd: directory });
+  return whenReady(child, directory, async () => {
+    using connection = await Connection.open(port).catch(() => undefined);
+    return connection && { port, caughtUp: () => Promise.resolve() };
+  });
+}
+
+export function assignments(properties: KafkaConfig["properties"]): string[] {
+  return Object.entries(properties).map(([name, value]) => `${name}=${value}`);
+}
+
+export async function javaVersion(): Promise<string> {
+  const output = await run("java", findProgram("java"), ["-version"]);
+  return /version "(.+?)"/.exec(output)?.[1] ?? "of an unknown version";
+}
+
+/** A controller must be told its own port, so port 0 will not do. */
+async function twoFreePorts(): Promise<[number, number]> {
+  const [first, second] = [createServer(), createServer()];
+  const servers = [first, second];
+  await Promise.all(servers.map((server) => once(server.listen(0, "127.0.0.1"), "listening")));
+  const ports: [number, number] = [
+    (first.address() as AddressInfo).port,
+    (second.address() as AddressInfo).port,
+  ];
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
+}

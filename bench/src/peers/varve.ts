@@ -1,0 +1,38 @@
+import { fileURLToPath } from "node:url";
+import type { Storage } from "@varve/server/api";
+import { Child } from "../harness/child.ts";
+import { type RunningBroker, whenReady } from "./broker.ts";
+
+const COMMAND = fileURLToPath(new URL("../../../apps/server/bin/varve.js", import.meta.url));
+const BANNER = /Kafka and SDK +127\.0\.0\.1:(\d+)\n +Console +(http:\S+)\n/;
+const CATCH_UP_MS_MAX = 120_000;
+
+export function varveArguments(dataDir: string): string[] {
+  return ["serve", "--data-dir", dataDir, "--port", "0", "--http-port", "0"];
+}
+
+/** The real command, with its defaults. */
+export function startVarve(dataDir: string): Promise<RunningBroker> {
+  const child = new Child("Varve", process.execPath, [COMMAND, ...varveArguments(dataDir)]);
+  return whenReady(child, dataDir, async () => {
+    const [, port, url] = BANNER.exec(child.output) ?? [];
+    return url === undefined
+      ? undefined
+      : { port: Number(port), caughtUp: () => indexed(child, url) };
+  });
+}
+
+async function indexed(child: Child, url: string): Promise<void> {
+  let flushed: number | undefined;
+  await child.until("its indexes caught up", CATCH_UP_MS_MAX, async () => {
+    const response = await fetch(`${url}/api/v1/storage`, {
+      signal: AbortSignal.timeout(CATCH_UP_MS_MAX),
+    });
+    if (!response.ok)
+      throw child.failure(`answered ${response.status} when asked about its storage`);
+    const { engine } = (await response.json()) as Storage;
+    if (engine.kind !== "file") throw child.failure("does not run the file engine");
+    flushed ??= engine.pointers.flushed;
+    return engine.pointers.indexed >= flushed ? true : undefined;
+  });
+}
