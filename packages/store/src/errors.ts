@@ -1,3 +1,5 @@
+import { isOutOfSpace } from "./disk/disk.ts";
+
 const RETRIABLE = {
   /** The pool, the pre-allocator or the disk did not keep up within the time allowed. */
   STORE_BUSY: true,
@@ -14,6 +16,7 @@ const RETRIABLE = {
   /** The log was truncated below a reader. */
   STORE_TRUNCATED: false,
   STORE_CLOSED: false,
+  STORE_READ_ONLY: false,
   STORE_LOCKED: false,
   STORE_FOREIGN_FILE: false,
   STORE_UNKNOWN_VERSION: false,
@@ -46,4 +49,30 @@ export class StoreError extends Error {
     this.file = details.file;
     this.position = details.position;
   }
+}
+
+/** Types a failed call to the disk. `doing` completes "Cannot …". */
+export function ioError(doing: string, cause: unknown): StoreError {
+  if (cause instanceof StoreError) return cause;
+  if (isOutOfSpace(cause)) {
+    const message = `Cannot ${doing}: the disk is full. Free some space, or remove segments.`;
+    return new StoreError("STORE_DISK_FULL", message, { cause });
+  }
+  const message = `Cannot ${doing} (${describe(cause)}). Check the path, its permissions and the disk.`;
+  return new StoreError("STORE_IO", message, { cause });
+}
+
+export function writeFailed(directory: string, cause: unknown): StoreError {
+  const message =
+    `Writing to ${directory} failed (${describe(cause)}), so the log takes no more. ` +
+    "Check the disk, then open the log again.";
+  return new StoreError("STORE_WRITE_FAILED", message, { cause });
+}
+
+export function closedError(directory: string): StoreError {
+  return new StoreError("STORE_CLOSED", `The log in ${directory} is closed. Open it again.`);
+}
+
+export function describe(cause: unknown): string {
+  return cause instanceof Error ? cause.message : String(cause);
 }

@@ -16,3 +16,5 @@ export { systemDisk, type SystemDiskOptions } from "./disk/system-disk.ts";
 export { StoreError, type StoreErrorCode } from "./errors.ts";
 export type { AsyncFlush, LogOptions } from "./log/options.ts";
 export type * from "./log/types.ts";
+export { frameBytes } from "./format/frame.ts";
+export { openLog, repairLog } from "./log/open.ts";

@@ -14,11 +14,23 @@ interface MmapIo {
 export function loadMapper(wanted: MapperName | undefined): Mapper {
   if (wanted === "koffi") return mapWithKoffi;
   try {
-    const mmapIo = createRequire(import.meta.url)("mmap-io") as MmapIo;
+    const mmapIo = loadMmapIo();
     return (fd, bytes, protection) => mmapIo.map(bytes, protection, MAP_SHARED, fd);
   } catch (error) {
     if (wanted === "mmap-io") throw error;
     return mapWithKoffi;
+  }
+}
+
+function loadMmapIo(): MmapIo {
+  const require = createRequire(import.meta.url);
+  const { platform, arch, versions } = process;
+  const addon = `mmap-io/build/binding/Release/node-v${versions.modules}-${platform}-${arch}`;
+  try {
+    // Its own entry takes 70 ms to work out this path.
+    return require(`${addon}/mmap_io.node`) as MmapIo;
+  } catch {
+    return require("mmap-io") as MmapIo;
   }
 }
 

@@ -29,7 +29,10 @@ export interface LogOptions {
   readonly writePath?: "pooled" | "mapped";
   /** Whether the pooled path bypasses the page cache. Default: when flush is `sync`. */
   readonly directIo?: boolean;
-  /** The pool, which is also the tail cache. Half of it bounds what is unsynced. Default 64 MiB. */
+  /**
+   * The pool, which is also the tail cache. Default 64 MiB. On either path, less than half of
+   * this may be unsynced, and a commit may take an eighth.
+   */
   readonly poolBytes?: number;
   /** Segments kept allocated beyond the active one. Default 1. */
   readonly spareSegments?: number;
@@ -37,12 +40,16 @@ export interface LogOptions {
   readonly warmUp?: boolean;
   /** Allocated space that only `reserve` appends may use. Default half a segment. */
   readonly reserveBytes?: number;
-  /** Segments open for reading at one time, each with a descriptor and a mapping. Default 32. */
+  /** Disk space that pre-allocation leaves to other files, unless a `reserve` append needs it. */
+  readonly keepFreeBytes?: number;
+  /** Segments open for reading at one time, each with a descriptor and a mapping. Default 256. */
   readonly maxOpenSegments?: number;
   /** How long an append may wait for room before it fails with `STORE_BUSY`. Default 5 s. */
   readonly busyTimeoutMs?: number;
   /** The leader's epoch, recorded in each frame. Default 0. */
   readonly epoch?: number;
+  /** Changes nothing on disk: a torn tail is reported and left in place. Default false. */
+  readonly readOnly?: boolean;
   /** Hears what an operator should know. The default is `process.emitWarning`. */
   readonly onWarning?: (warning: LogWarning) => void;
   readonly disk?: Disk;
@@ -71,15 +78,22 @@ export function settingsFrom(directory: string, options: LogOptions): Settings {
     segmentBytes,
     flush,
     writePath,
-    directIo: writePath === "pooled" && (options.directIo ?? flush === "sync"),
+    directIo: writePath === "pooled" && !options.readOnly && (options.directIo ?? flush === "sync"),
     poolBytes: blocks("poolBytes", options.poolBytes ?? 64 * MIB, 256 * KIB, GIB),
     spareSegments: whole("spareSegments", options.spareSegments ?? 1, 1, 64),
     warmUp: options.warmUp ?? false,
-    reserveBytes: whole("reserveBytes", options.reserveBytes ?? segmentBytes / 2, 0, 64 * GIB),
-    maxOpenSegments: whole("maxOpenSegments", options.maxOpenSegments ?? 32, 2, 4096),
+    reserveBytes: whole(
+      "reserveBytes",
+      options.reserveBytes ?? segmentBytes / 2,
+      0,
+      64 * segmentBytes,
+    ),
+    keepFreeBytes: whole("keepFreeBytes", options.keepFreeBytes ?? 0, 0, Number.MAX_SAFE_INTEGER),
+    maxOpenSegments: whole("maxOpenSegments", options.maxOpenSegments ?? 256, 2, 4096),
     busyTimeoutMs: whole("busyTimeoutMs", options.busyTimeoutMs ?? 5000, 1, 2 ** 31 - 1),
     epoch: whole("epoch", options.epoch ?? 0, 0, 2 ** 32 - 1),
-    onWarning: options.onWarning ?? emitWarning,
+    readOnly: options.readOnly ?? false,
+    onWarning: refusalsOnce(options.onWarning ?? emitWarning),
     disk: options.disk ?? systemDisk(),
     clock: options.clock ?? systemClock,
     randomBytes: options.randomBytes ?? randomBytes,
@@ -111,6 +125,16 @@ function blocks(name: string, value: number, least: number, most: number): numbe
 function invalid(name: string, value: unknown, expected: string): StoreError {
   const given = typeof value === "string" ? JSON.stringify(value) : String(value);
   return new StoreError("STORE_INVALID_ARGUMENT", `${name} is ${given}; give ${expected}.`);
+}
+
+/** What the system refused once it will refuse again, and saying so again helps nobody. */
+function refusalsOnce(warn: (warning: LogWarning) => void): (warning: LogWarning) => void {
+  const said = new Set<string>();
+  return (warning) => {
+    if (said.has(warning.code)) return;
+    if (warning.code.endsWith("-refused")) said.add(warning.code);
+    warn(warning);
+  };
 }
 
 function emitWarning({ code, message }: LogWarning): void {

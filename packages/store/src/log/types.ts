@@ -58,7 +58,7 @@ export interface IterateOptions {
   readonly follow?: boolean;
   readonly signal?: AbortSignal;
   /** How far to read. The default is what appends wait for: `flushed`, or else `committed`. */
-  readonly upTo?: keyof Pointers;
+  readonly upTo?: "committed" | "flushed";
   /** Salvage: hear of damage and go on behind it, where iteration would throw `STORE_DAMAGED`. */
   readonly onDamage?: (damage: Damage) => void;
 }
@@ -75,7 +75,12 @@ export interface Pointers {
 
 /** Synced bytes that are wrong or gone, from `start` up to `end`, where good frames resume. */
 export interface Damage extends ByteRange {
-  readonly kind: "segment-header" | "frame-header" | "payload" | "missing-segment";
+  readonly kind:
+    | "segment-header"
+    | "frame-header"
+    | "payload"
+    | "short-segment"
+    | "missing-segment";
   readonly file: string;
 }
 
@@ -127,6 +132,19 @@ export interface LogStats {
   readonly recovery: Recovery;
 }
 
+export interface Backup {
+  /** The backup ends here. */
+  readonly position: number;
+  readonly copiedBytes: number;
+  readonly segments: number;
+}
+
+/** Damage that `repairLog` has closed over. */
+export interface Repair extends Damage {
+  /** The file that keeps the damaged bytes, where there were any. */
+  readonly savedTo: string | undefined;
+}
+
 /** Something an operator should know, which stopped nothing. */
 export interface LogWarning {
   readonly code:
@@ -174,10 +192,20 @@ export interface CommitLog extends AsyncDisposable {
   /** Reads the whole log, and lists its damage. */
   verify(): Promise<Damage[]>;
 
-  /** Discards, for good, the commit that starts at `position` and all after it. */
+  /**
+   * Discards, for good, the commit that starts at `position` and all after it. Until it resolves,
+   * appends fail with `STORE_BUSY`. A lease does not keep the frames that it discards.
+   */
   truncate(position: number): Promise<void>;
+  /** Seals the active segment early, by padding it to its end, so that it can be removed. */
+  roll(): Promise<void>;
   /** Deletes the sealed segment that starts at `start`, or moves it to the directory `archiveTo`. */
   removeSegment(start: number, options?: { readonly archiveTo?: string }): Promise<void>;
+  /**
+   * Copies the log, as far as it is flushed, to a directory that then opens as a log. If that holds
+   * an earlier backup, only what is new is copied. Appends go on meanwhile; removals wait.
+   */
+  backUp(directory: string): Promise<Backup>;
 
   stats(): LogStats;
   /** Finishes the appends already made, syncs, and releases the directory. */

@@ -82,7 +82,10 @@ export class SimulatedDisk implements Disk {
   /** Lets `steps` more calls begin, and cuts the power as the next one is about to take effect. */
   cutPowerAfter(steps: number): void {
     const last = this.steps + steps;
-    this.intercept(({ step }) => void (step > last && this.cutPower()));
+    this.intercept(({ step }) => {
+      if (step > last) this.cutPower();
+      return undefined;
+    });
   }
 
   /** Consults `interceptor` on every call, until the returned function is called. */

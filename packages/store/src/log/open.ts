@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import { errnoOf } from "../disk/disk.ts";
+import { ioError } from "../errors.ts";
+import { repair } from "../maintenance/repair.ts";
+import { verify } from "../read/verify.ts";
+import { recover, type Recovered } from "../recovery/recover.ts";
+import { CHECKPOINT_NAMES } from "../segments/checkpoints.ts";
+import { lockDirectory, withLock } from "./lock.ts";
+import { Log } from "./log.ts";
+import { type LogOptions, type Settings, settingsFrom } from "./options.ts";
+import type { CommitLog, Repair } from "./types.ts";
+
+/** Opens the log in `directory`, recovering it if need be, or creates one there. */
+export async function openLog(directory: string, options: LogOptions = {}): Promise<CommitLog> {
+  const settings = settingsFrom(directory, options);
+  try {
+    if (!settings.readOnly) await settings.disk.makeDirectory(settings.directory);
+    const lock = await lockDirectory(settings);
+    try {
+      return await Log.open(await settleDirectIo(await recover(settings)), lock);
+    } catch (error) {
+      await lock.release();
+      throw error;
+    }
+  } catch (error) {
+    throw ioError(`open the log in ${settings.directory}`, error);
+  }
+}
+
+/**
+ * Salvages a closed log: gives up what is damaged, after copying it to `discarded/`, and keeps all
+ * the rest at its positions. Resolves to what it gave up.
+ */
+export async function repairLog(directory: string, options: LogOptions = {}): Promise<Repair[]> {
+  const settings = settingsFrom(directory, { ...options, directIo: false, readOnly: false });
+  return withLock(settings, async () => {
+    const { context } = await recover(settings);
+    return repair(context, await verify(context));
+  }).catch((error: unknown) => {
+    throw ioError(`repair the log in ${settings.directory}`, error);
+  });
+}
+
+async function settleDirectIo(recovered: Recovered): Promise<Recovered> {
+  const { settings } = recovered.context;
+  if (!settings.directIo || (await takesDirectIo(settings))) return recovered;
+  const message =
+    `The file system of ${settings.directory} does not take direct I/O, so writes go through ` +
+    "the page cache. They are just as durable.";
+  settings.onWarning({ code: "direct-io-refused", message });
+  const context = { ...recovered.context, settings: { ...settings, directIo: false } };
+  return { ...recovered, context };
+}
+
+async function takesDirectIo({ disk, directory }: Settings): Promise<boolean> {
+  try {
+    await (await disk.open(join(directory, CHECKPOINT_NAMES[0]), "read", { direct: true })).close();
+    return true;
+  } catch (error) {
+    if (errnoOf(error) === "EINVAL") return false;
+    throw error;
+  }
+}

@@ -1,0 +1,124 @@
+// Copying an open log. A backup is a log whose checkpoint says to discard whatever lies beyond it,
+// so one that is interrupted is still the backup that it was before.
+
+import { join, resolve } from "node:path";
+import type { ByteRange, DiskFile } from "../disk/disk.ts";
+import { createWhole, readBytes, withFile } from "../disk/files.ts";
+import { StoreError } from "../errors.ts";
+import { encodeSegmentHeader } from "../format/segment-header.ts";
+import type { LogContext } from "../log/context.ts";
+import { withLock } from "../log/lock.ts";
+import type { Backup } from "../log/types.ts";
+import type { Source } from "../read/source.ts";
+import { Checkpoints } from "../segments/checkpoints.ts";
+import { contains } from "../segments/ranges.ts";
+import { framesWithin, type Segment, segmentPath } from "../segments/segment.ts";
+import { type Survey, survey } from "../segments/survey.ts";
+
+const PIECE_BYTES = 1024 * 1024;
+
+export async function backUp(source: Source, target: string): Promise<Backup> {
+  const { disk, directory: own } = source.context.settings;
+  const directory = resolve(target);
+  if (directory === own || directory.startsWith(join(own, "/"))) {
+    const message = `The backup ${directory} would lie within the log. Choose a directory outside it.`;
+    throw new StoreError("STORE_INVALID_ARGUMENT", message);
+  }
+  await disk.makeDirectory(directory);
+  return withLock({ disk, directory }, () => update(source, directory));
+}
+
+async function update(source: Source, directory: string): Promise<Backup> {
+  const { settings, logId, table, pointers, checkpoints } = source.context;
+  const { disk } = settings;
+  const position = pointers.flushed;
+  const found = await survey({ disk, directory });
+  const had = found.checkpoint?.position ?? 0;
+  await requireSameHistory(source, directory, found);
+
+  const copy = new Checkpoints({ disk, directory }, logId, found.checkpoint);
+  await copy.decide({ discarding: true });
+  await disk.syncDirectory(directory);
+
+  const live = table.within({ start: 0, end: position });
+  const present = new Set(found.segments.map((segment) => segment.start));
+  let copiedBytes = 0;
+  for (const segment of live) {
+    const path = segmentPath(directory, segment.start);
+    const extend = present.has(segment.start) && segment.start < had;
+    const range = framesWithin(segment, { start: extend ? had : 0, end: position });
+    if (extend && range.start >= range.end) continue;
+    const fill = async (file: DiskFile): Promise<void> => {
+      if (!extend) await begin(source.context, segment, file);
+      await copyRange(source, segment, range, file);
+      await file.sync();
+    };
+    await (extend ? withFile(disk, path, "write", fill) : createWhole(disk, path, fill));
+    copiedBytes += Math.max(0, range.end - range.start);
+  }
+
+  const { gaps, damage } = checkpoints.current;
+  await copy.decide({ position, gaps, damage });
+  for (const { start, path } of found.segments) {
+    // One that the log has lost, rather than removed, stays: this may be its only copy.
+    const removed = !table.at(start) && gaps.some((gap) => contains(gap, start));
+    if (removed) await disk.remove(path);
+  }
+  for (const leftover of found.leftovers) await disk.remove(leftover).catch(() => {});
+  await disk.syncDirectory(directory);
+  return { position, copiedBytes, segments: live.length };
+}
+
+async function begin({ logId }: LogContext, segment: Segment, file: DiskFile): Promise<void> {
+  await file.allocate(segment.end - segment.start);
+  await file.write([encodeSegmentHeader({ ...segment, logId })], 0);
+}
+
+async function copyRange(
+  source: Source,
+  segment: Segment,
+  range: ByteRange,
+  to: DiskFile,
+): Promise<void> {
+  for (const { start, end } of pieces(range)) {
+    const bytes = await source.withFile(segment, (open) => open.read(start, end));
+    await to.write([bytes], start - segment.start);
+  }
+}
+
+/**
+ * A log that was truncated, or restored from an older backup, has the same id and other contents.
+ * If the newest segment that both hold is the same in both, so is everything before it.
+ */
+async function requireSameHistory(source: Source, directory: string, found: Survey): Promise<void> {
+  const { logId, pointers, table, settings } = source.context;
+  const refuse = (why: string): StoreError =>
+    new StoreError("STORE_FOREIGN_FILE", `${directory} ${why}. Back up to an empty directory.`, {
+      file: directory,
+    });
+  if (!found.logId) return;
+  if (!found.logId.equals(logId)) throw refuse("holds another log");
+  if (found.checkpoint?.discarding !== true)
+    throw refuse("was opened as a log, or has lost its checkpoint");
+  if (found.damage.length > 0) throw refuse("is damaged");
+  const had = found.checkpoint.position;
+  if (had > pointers.flushed) throw refuse("holds more than the log does");
+
+  const theirs = found.segments.findLast(({ start }) => start < had && table.at(start));
+  const ours = theirs && table.at(theirs.start);
+  if (!theirs || !ours) return;
+  const differs = refuse("is damaged, or holds another history of this log");
+  if (ours.start !== theirs.start || ours.end !== theirs.end) throw differs;
+  await withFile(settings.disk, theirs.path, "read", async (file) => {
+    for (const { start, end } of pieces(framesWithin(ours, { start: 0, end: had }))) {
+      const original = await source.withFile(ours, (open) => open.read(start, end));
+      if (!original.equals(await readBytes(file, start - ours.start, end - start))) throw differs;
+    }
+  });
+}
+
+function* pieces(range: ByteRange): Generator<ByteRange, void> {
+  for (let start = range.start; start < range.end; start += PIECE_BYTES) {
+    yield { start, end: Math.min(start + PIECE_BYTES, range.end) };
+  }
+}

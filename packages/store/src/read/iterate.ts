@@ -1,0 +1,100 @@
+// Reading frames in order.
+
+import { closedError, StoreError } from "../errors.ts";
+import { DATA, FRAME_HEADER_BYTES } from "../format/frame.ts";
+import type { Damage, Frame, IterateOptions } from "../log/types.ts";
+import { firstFrameOf, framesWithin } from "../segments/segment.ts";
+import type { Signal } from "../signal.ts";
+import { damageError, missingSegments } from "./damage.ts";
+import { frameOf } from "./frame.ts";
+import { damageOf, noFrame, type Source } from "./source.ts";
+
+/** What iterators must hear of. */
+export interface Changes {
+  /** A pointer moved, or the log was truncated or closed. */
+  readonly signal: Signal;
+  /** Every position that the log was truncated at since it was opened. */
+  readonly truncations: readonly number[];
+  /** Why no more frames will come, if none will. */
+  failure(): StoreError | undefined;
+}
+
+export async function* iterate(
+  source: Source,
+  changes: Changes,
+  options: IterateOptions,
+): AsyncGenerator<Frame, void> {
+  const { pointers, table, settings } = source.context;
+  const { from = 0, follow = false, signal, upTo = source.visible } = options;
+  const onDamage = options.onDamage ?? raise;
+  if (source.closed) throw closedError(settings.directory);
+  if (from % FRAME_HEADER_BYTES !== 0 || from < 0 || from > pointers.written) throw noFrame(from);
+
+  let cursor = from;
+  /** The end of the last frame that the reader was given. The cursor may be past padding. */
+  let given = from;
+  let truncationsSeen = changes.truncations.length;
+  const disturbed = (): boolean =>
+    source.closed || signal?.aborted === true || changes.truncations.length > truncationsSeen;
+  // Without `follow`, frames appended meanwhile are left out, so that the iteration ends.
+  let stop = follow ? Infinity : pointers[upTo];
+
+  while (!signal?.aborted) {
+    const cut = Math.min(...changes.truncations.slice(truncationsSeen));
+    truncationsSeen = changes.truncations.length;
+    if (cut < given) throw truncated(cut);
+    cursor = Math.min(cursor, cut);
+    if (!follow) stop = Math.min(stop, cut);
+    if (cursor >= stop || (source.closed && follow)) return;
+    if (source.closed) throw closedError(settings.directory);
+
+    const end = Math.min(stop, pointers[upTo]);
+    if (cursor >= end) {
+      const failure = changes.failure();
+      if (failure) throw failure;
+      await changes.signal.next(signal);
+      continue;
+    }
+
+    const segment = table.at(cursor);
+    if (!segment) {
+      const next = Math.min(table.atOrAfter(cursor)?.start ?? end, end);
+      missingSegments(source.context, { start: cursor, end: next }).forEach(onDamage);
+      cursor = next;
+      continue;
+    }
+    if (cursor > segment.start && cursor < firstFrameOf(segment)) throw noFrame(cursor);
+
+    const range = framesWithin(segment, { start: cursor, end });
+    cursor = range.start;
+    try {
+      for await (const found of source.scan(segment, range)) {
+        if (disturbed()) break;
+        if (found.kind !== "frame") {
+          const isGiven = found.start === from && found.kind === "frame-header";
+          if (isGiven && !(await source.damageAt(segment, from))) throw noFrame(from);
+          onDamage(damageOf(segment, found));
+        }
+        cursor = found.end;
+        if (found.kind === "frame" && found.header.type === DATA) {
+          given = found.end;
+          yield frameOf(found.start, found.header, found.payload);
+        }
+      }
+    } catch (error) {
+      // The next round deals with a segment that was removed under the scan, and with a close.
+      if (!disturbed() && table.at(segment.start) === segment) throw error;
+    }
+  }
+}
+
+function raise(damage: Damage): never {
+  throw damageError(damage);
+}
+
+function truncated(position: number): StoreError {
+  const message =
+    `The log was truncated at position ${position}, below this reader. ` +
+    "Forget what it gave from there on, and read again from there.";
+  return new StoreError("STORE_TRUNCATED", message, { position });
+}

@@ -1,0 +1,117 @@
+import type { ByteRange } from "../disk/disk.ts";
+import { closedError, ioError, StoreError } from "../errors.ts";
+import { FRAME_HEADER_BYTES } from "../format/frame.ts";
+import type { LogContext } from "../log/context.ts";
+import type { Damage } from "../log/types.ts";
+import { firstFrameOf, type Segment } from "../segments/segment.ts";
+import { damageError, missingSegments } from "./damage.ts";
+import { type OpenSegment, OpenSegments } from "./open-segments.ts";
+import { type BadBytes, type GoodFrame, scan } from "./scan.ts";
+import type { TailCache } from "./tail-cache.ts";
+
+/** Where readers get their bytes: from the tail cache if it has them, and else from a file. */
+export class Source {
+  readonly context: LogContext;
+  readonly files: OpenSegments;
+  cache: TailCache | undefined;
+  #closed = false;
+
+  constructor(context: LogContext) {
+    this.context = context;
+    this.files = new OpenSegments(context.settings.disk, context.settings.maxOpenSegments);
+  }
+
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  /** Readers see what appends wait for. */
+  get visible(): "flushed" | "committed" {
+    return this.context.settings.flush === "sync" ? "flushed" : "committed";
+  }
+
+  /** The segment in which a readable frame could start at `position`. Throws if there is none. */
+  segmentOf(position: number): Segment {
+    const { pointers, table, settings } = this.context;
+    if (this.#closed) throw closedError(settings.directory);
+    const inLog = position >= 0 && position < pointers[this.visible];
+    if (!Number.isInteger(position) || !inLog) throw noFrame(position);
+    const segment = table.at(position);
+    if (!segment) {
+      const missing = missingSegments(this.context, { start: 0, end: pointers.written }).find(
+        ({ start, end }) => start <= position && position < end,
+      );
+      throw missing ? damageError(missing) : segmentRemoved(position);
+    }
+    if (position % FRAME_HEADER_BYTES !== 0 || position < firstFrameOf(segment)) {
+      throw noFrame(position);
+    }
+    return segment;
+  }
+
+  /** Bytes that are the caller's to keep. */
+  bytes(segment: Segment, start: number, end: number): Promise<Buffer> {
+    const cached = this.cache?.views(start, end);
+    if (cached) return Promise.resolve(Buffer.concat(cached));
+    return this.withFile(segment, (open) => open.read(start, end));
+  }
+
+  async withFile<T>(segment: Segment, read: (open: OpenSegment) => Promise<T>): Promise<T> {
+    const { pointers, settings } = this.context;
+    const choose = (): { direct: boolean } => {
+      this.#requirePresent(segment);
+      return { direct: settings.directIo && pointers.flushed < segment.end };
+    };
+    try {
+      return await this.files.use(segment, choose, read);
+    } catch (error) {
+      this.#requirePresent(segment);
+      throw ioError(`read ${segment.path}`, error);
+    }
+  }
+
+  scan(segment: Segment, range: ByteRange): AsyncGenerator<GoodFrame | BadBytes, void> {
+    const read = (start: number, end: number): Promise<Buffer> => this.bytes(segment, start, end);
+    return scan({ codec: this.context.codec, segmentEnd: segment.end, read }, range);
+  }
+
+  /** Why there is no good frame at `position`: only a walk from the segment's start can tell. */
+  async explain(segment: Segment, position: number): Promise<StoreError> {
+    const damage = await this.damageAt(segment, position);
+    return damage ? damageError(damage) : noFrame(position);
+  }
+
+  async damageAt(segment: Segment, position: number): Promise<Damage | undefined> {
+    const end = Math.min(segment.end, this.context.pointers.committed);
+    for await (const found of this.scan(segment, { start: firstFrameOf(segment), end })) {
+      if (found.end > position)
+        return found.kind === "frame" ? undefined : damageOf(segment, found);
+    }
+    return undefined;
+  }
+
+  close(): Promise<void> {
+    this.#closed = true;
+    this.cache = undefined;
+    return this.files.forget(this.context.table.all);
+  }
+
+  #requirePresent(segment: Segment): void {
+    if (this.#closed) throw closedError(this.context.settings.directory);
+    if (this.context.table.at(segment.start) !== segment) throw segmentRemoved(segment.start);
+  }
+}
+
+export function damageOf({ path }: Segment, { kind, start, end }: BadBytes): Damage {
+  return { kind, file: path, start, end };
+}
+
+export function noFrame(position: number): StoreError {
+  const message = `No frame starts at position ${position}. Use one that an append or a read gave.`;
+  return new StoreError("STORE_NO_FRAME", message, { position });
+}
+
+function segmentRemoved(position: number): StoreError {
+  const message = `The segment that held position ${position} was removed. Read from a later one.`;
+  return new StoreError("STORE_SEGMENT_REMOVED", message, { position });
+}

@@ -1,0 +1,73 @@
+// Making the log end at a position, for good: the writing half of recovery, and all of truncation.
+
+import { type DiskFile, isOutOfSpace } from "../disk/disk.ts";
+import { writeZeros, withFile } from "../disk/files.ts";
+import { blockCeiling } from "../format/numbers.ts";
+import type { LogContext } from "../log/context.ts";
+import { below } from "../segments/ranges.ts";
+import { firstFrameOf, framesWithin } from "../segments/segment.ts";
+
+/**
+ * Erases everything from `end` on, which holds only zeros from `blankFrom`. The decision is stored
+ * first, so that after an interruption the next recovery finishes the same cut.
+ */
+export async function discardFrom(
+  context: LogContext,
+  end: number,
+  blankFrom: number,
+): Promise<void> {
+  const { settings, table, checkpoints } = context;
+  const { disk, directory } = settings;
+  const { gaps, damage } = checkpoints.current;
+  await checkpoints.decide({
+    position: end,
+    discarding: true,
+    gaps: below(gaps, end),
+    damage: below(damage, end),
+  });
+
+  for (const segment of table.within({ start: end, end: Infinity })) {
+    if (segment.start > end) {
+      table.remove(segment);
+      await disk.remove(segment.path);
+      continue;
+    }
+    const dirty = framesWithin(segment, { start: end, end: blockCeiling(blankFrom) });
+    if (end <= firstFrameOf(segment)) segment.firstStoreTime = undefined;
+    if (dirty.start >= dirty.end) continue;
+    await withFile(disk, segment.path, "write", async (file) => {
+      await writeZeros(file, dirty.start - segment.start, dirty.end - segment.start);
+      await file.sync();
+    });
+  }
+  await disk.syncDirectory(directory);
+}
+
+/** Readies the log for appends at `end`, or for direct writes at the next block. Returns which. */
+export async function resumeAt(context: LogContext, end: number): Promise<number> {
+  const { settings, table, checkpoints, codec } = context;
+  const position = settings.directIo ? blockCeiling(end) : end;
+  for (const segment of table.within({ start: end, end: Infinity })) {
+    await withFile(settings.disk, segment.path, "write", async (file) => {
+      await fillHoles(file, segment.end - segment.start);
+      if (position > end && segment.start < end) {
+        const now = Math.floor(settings.clock.now());
+        const filler = codec.encodeFiller(end, position, now, settings.epoch);
+        await file.write([filler], end - segment.start);
+      }
+      await file.sync();
+    });
+  }
+  await checkpoints.decide({ position, discarding: false });
+  return position;
+}
+
+/** A copy of the log may be sparse, and a write into a hole can find the disk full. */
+async function fillHoles(file: DiskFile, bytes: number): Promise<void> {
+  try {
+    await file.allocate(bytes);
+  } catch (error) {
+    // A full XFS refuses this even when the file has all its blocks.
+    if (!isOutOfSpace(error) || (await file.size()) < bytes) throw error;
+  }
+}

@@ -1,0 +1,118 @@
+// The two ways in which appended bytes reach a segment. Both leave the same bytes in it.
+
+import assert from "node:assert";
+import type { DiskFile, Mapping } from "../disk/disk.ts";
+import { describe } from "../errors.ts";
+import type { LogContext } from "../log/context.ts";
+import type { Settings } from "../log/options.ts";
+import type { TailCache } from "../read/tail-cache.ts";
+import type { Segment } from "../segments/segment.ts";
+import { limitsFor, POOL_CHUNKS } from "./limits.ts";
+import { Pool } from "./pool.ts";
+
+/** A segment that is open for appends. */
+export interface WritableSegment {
+  readonly segment: Segment;
+  readonly mapped: boolean;
+  readonly locked: boolean;
+  /** Nothing is put from here on: the rest of the segment is padding, and is never written. */
+  dataEnd: number;
+  put(position: number, bytes: Uint8Array): void;
+  /** Hands what was put in this range to the operating system. */
+  commit(start: number, end: number): Promise<void>;
+  sync(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface WritePath {
+  readonly cache: TailCache | undefined;
+  open(segment: Segment): Promise<WritableSegment>;
+  close(): Promise<void>;
+}
+
+export function openWritePath(context: LogContext): Promise<WritePath> {
+  const { settings } = context;
+  return settings.writePath === "pooled" ? pooledPath(context) : mappedPath(settings);
+}
+
+async function pooledPath({ settings, pointers }: LogContext): Promise<WritePath> {
+  const { disk, directIo } = settings;
+  const memory = disk.alignedMemory(limitsFor(settings).chunkBytes * POOL_CHUNKS);
+  const locked = await tryToLock(settings, memory, "the buffer pool");
+  const pool = new Pool(memory, pointers);
+  return {
+    cache: pool,
+    async open(segment) {
+      const file = await disk.open(segment.path, "write", { direct: directIo });
+      return {
+        segment,
+        mapped: false,
+        locked: false,
+        dataEnd: segment.end,
+        put: (position, bytes) => pool.put(position, bytes),
+        commit(start, end) {
+          const views = pool.views(start, end);
+          assert(views, "The pool keeps everything that is not yet committed.");
+          return file.write(views, start - segment.start);
+        },
+        sync: () => file.sync(),
+        async close() {
+          // It will now be read through the cache, where zeros from before the writes may linger.
+          if (directIo) await file.evict().catch(() => {});
+          await file.close();
+        },
+      };
+    },
+    close: () => (locked ? disk.unlockMemory(memory) : Promise.resolve()),
+  };
+}
+
+function mappedPath(settings: Settings): Promise<WritePath> {
+  const { disk } = settings;
+  const open = async (segment: Segment, file: DiskFile): Promise<WritableSegment> => {
+    const mapping = file.map(segment.end - segment.start, "write");
+    const locked = settings.warmUp && (await warm(settings, mapping));
+    return {
+      segment,
+      mapped: true,
+      locked,
+      dataEnd: segment.end,
+      put: (position, bytes) => mapping.bytes.set(bytes, position - segment.start),
+      commit: () => Promise.resolve(),
+      sync: () => file.sync(),
+      async close() {
+        if (locked) await disk.unlockMemory(mapping.bytes);
+        await mapping.unmap().finally(() => file.close());
+      },
+    };
+  };
+  return Promise.resolve({
+    cache: undefined,
+    async open(segment) {
+      const file = await disk.open(segment.path, "write");
+      return open(segment, file).catch(async (error: unknown) => {
+        await file.close();
+        throw error;
+      });
+    },
+    close: () => Promise.resolve(),
+  });
+}
+
+async function warm(settings: Settings, mapping: Mapping): Promise<boolean> {
+  await mapping.load(0, mapping.bytes.length);
+  return tryToLock(settings, mapping.bytes, "a segment");
+}
+
+async function tryToLock(settings: Settings, memory: Buffer, what: string): Promise<boolean> {
+  try {
+    await settings.disk.lockMemory(memory);
+    return true;
+  } catch (error) {
+    const message =
+      `The system would not lock ${what} in memory (${describe(error)}), so it may be swapped ` +
+      `out. To lock it, raise the memlock limit (ulimit -l) above ${memory.length / 1024} KiB.`;
+    settings.onWarning({ code: "memory-lock-refused", message });
+    return false;
+  }
+}

@@ -1,0 +1,63 @@
+import { StoreError } from "../errors.ts";
+import { checksum, combine } from "../format/crc.ts";
+import { frameBytes } from "../format/frame.ts";
+import type { Payload } from "../log/types.ts";
+import type { WriteLimits } from "./limits.ts";
+
+/** Below this, reading the bytes again is quicker than the arithmetic that spares it. */
+const COMBINE_FROM_BYTES = 2048;
+
+/** A payload that was checked and measured. */
+export interface Prepared {
+  readonly parts: readonly Uint8Array[];
+  readonly size: number;
+  readonly crc: number;
+}
+
+export function prepareCommit(payloads: readonly Payload[], limits: WriteLimits): Prepared[] {
+  if (!Array.isArray(payloads as unknown) || payloads.length === 0) {
+    throw new StoreError("STORE_INVALID_ARGUMENT", "A commit is an array of one payload or more.");
+  }
+  const prepared = payloads.map(prepare);
+  let total = 0;
+  for (const { size } of prepared) {
+    if (size > limits.payloadBytes) throw tooLarge("payload", size, limits.payloadBytes);
+    total += frameBytes(size);
+  }
+  if (total > limits.commitBytes) throw tooLarge("commit", total, limits.commitBytes);
+  return prepared;
+}
+
+function prepare(payload: Payload): Prepared {
+  if (payload instanceof Uint8Array) {
+    return { parts: [payload], size: payload.length, crc: checksum(payload) };
+  }
+  if (!Array.isArray(payload as unknown)) throw notBytes();
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  let crc = 0;
+  for (const part of payload) {
+    const bytes = part instanceof Uint8Array ? part : part?.bytes;
+    if (!(bytes instanceof Uint8Array)) throw notBytes();
+    crc =
+      part instanceof Uint8Array || bytes.length < COMBINE_FROM_BYTES
+        ? checksum(bytes, crc)
+        : combine(crc, part.crc32c, bytes.length);
+    size += bytes.length;
+    parts.push(bytes);
+  }
+  return { parts, size, crc };
+}
+
+function notBytes(): StoreError {
+  const message =
+    "A payload is a Uint8Array, or an array of them. For text, use Buffer.from(text).";
+  return new StoreError("STORE_INVALID_ARGUMENT", message);
+}
+
+function tooLarge(what: string, bytes: number, limit: number): StoreError {
+  const message =
+    `The ${what} takes ${bytes} bytes, and the limit is ${limit}. ` +
+    "Split it, or raise segmentBytes and poolBytes.";
+  return new StoreError("STORE_TOO_LARGE", message);
+}
