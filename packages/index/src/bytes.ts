@@ -1,7 +1,9 @@
 // Buffer's own methods validate their arguments or call into C++, which costs more than the work
 // itself on the short keys that indexes handle by the million.
 
-const LOOP_COPY_BYTES_MAX = 40;
+/** How many bytes a loop copies in the time of a call to `set`, and of making a view for it. */
+const SET_COSTS_BYTES = 12;
+const VIEW_COSTS_BYTES = 64;
 
 export const NO_BYTES: Buffer = Buffer.alloc(0);
 
@@ -51,12 +53,13 @@ export function copyBytes(
   to: Uint8Array,
   at: number,
 ): void {
-  if (end - start <= LOOP_COPY_BYTES_MAX) {
-    for (let i = start; i < end; i++) to[at++] = from[i] ?? 0;
-  } else if (end - start === from.length) {
+  const length = end - start;
+  if (length === from.length && length > SET_COSTS_BYTES) {
     to.set(from, at);
+  } else if (length <= VIEW_COSTS_BYTES) {
+    for (let i = start; i < end; i++) to[at++] = from[i] ?? 0;
   } else {
-    to.set(new Uint8Array(from.buffer, from.byteOffset + start, end - start), at);
+    to.set(new Uint8Array(from.buffer, from.byteOffset + start, length), at);
   }
 }
 
