@@ -28,6 +28,11 @@ export class Trial {
   /** Opens, checks and works, until the work is done or the process has died. */
   async live(operations: number) {
     const { disk } = this.machine;
+    await Promise.race([this.#work(operations), disk.ended.then(() => disk.idle())]);
+  }
+
+  async #work(operations: number) {
+    const { disk } = this.machine;
     try {
       const log = await this.#open();
       await this.#check(log);

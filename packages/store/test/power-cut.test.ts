@@ -82,6 +82,8 @@ describe.each(WRITE_PATHS)(`the %s path, from seed ${FIRST_SEED}`, (writePath) =
     const search = async () => {
       for (let seed = 1; seed <= 300; seed++) await randomLives(seed, writePath, leaveOut);
     };
-    await expect(search()).rejects.toThrow(/was lost|returned|in part|deep-equal|not a segment/);
+    await expect(search()).rejects.toThrow(
+      /was lost|returned|in part|deep-equal|damaged|not a segment/,
+    );
   });
 });

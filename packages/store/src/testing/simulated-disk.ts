@@ -26,6 +26,9 @@ export class SimulatedDisk implements Disk {
   readonly #locks = new Set<string>();
   #volume: Volume;
   #successor: SimulatedDisk | undefined;
+  #end = (): void => {};
+  /** Resolves when this process is killed or loses its power. What it awaited may never settle. */
+  readonly ended = new Promise<void>((end) => (this.#end = end));
 
   constructor(options: SimulatedDiskOptions) {
     this.#options = options;
@@ -72,6 +75,7 @@ export class SimulatedDisk implements Disk {
   kill(): SimulatedDisk {
     if (!this.#successor) {
       this.#process.alive = false;
+      this.#end();
       this.#volume.abandon();
       this.#successor = new SimulatedDisk({ ...this.#options, seed: this.#random.below(2 ** 32) });
       this.#successor.#volume = this.#volume;
