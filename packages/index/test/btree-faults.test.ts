@@ -2,7 +2,7 @@ import { deepStrictEqual } from "node:assert";
 import { openBTree } from "@varve/index";
 import { SeededRandom, SimulatedClock, SimulatedDisk } from "@varve/store/testing";
 import { describe, expect, test } from "vitest";
-import { codeOf, expectCode, KIB, seeds, text, until, upTo } from "./support/index.ts";
+import { codeOf, expectCode, KIB, MIB, seeds, text, until, upTo } from "./support/index.ts";
 import { cutAtEveryStep, ignoring } from "./support/power-cuts.ts";
 import { contentsOf, expectSame, randomChanges, SortedMap } from "./support/sorted-map.ts";
 
@@ -170,6 +170,25 @@ describe("a call that fails", () => {
       await expectCode(tree.checkpoint(text(3)), code);
       return [1, 2];
     }));
+
+  test.each([
+    ["alone", false],
+    ["before the disk fills", true],
+  ])("in a sync halfway through a long checkpoint, %s, ends writing", async (_, fills) => {
+    const disk = new SimulatedDisk({ seed: 1 });
+    const tree = await open(disk);
+    let syncs = 0;
+    let laterWrites = 0;
+    disk.intercept(({ operation }) => {
+      if (operation === "sync") return ++syncs === 1 ? "EIO" : undefined;
+      return syncs > 0 && ++laterWrites > 1 && fills ? "ENOSPC" : undefined;
+    });
+    for (const i of upTo(8)) tree.put(text(i), Buffer.alloc(4 * MIB));
+    await expectCode(tree.checkpoint(text(1)), "INDEX_WRITE_FAILED");
+    expect(laterWrites).toBeGreaterThan(1);
+    expect(syncs).toBe(1);
+    expect((await open(disk.kill())).mark).toBeUndefined();
+  });
 
   test("on a full disk is reported, and tried again until there is room", async () => {
     const { rounds, check } = story(1);

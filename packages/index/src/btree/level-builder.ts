@@ -22,7 +22,9 @@ export class LevelBuilder {
   count = 0;
   parent: LevelBuilder | undefined;
   readonly #writer: PageWriter;
-  readonly #cells = Buffer.allocUnsafeSlow(STAGED_BYTES_MAX);
+  readonly #cells = Buffer.allocUnsafeSlow(STAGED_BYTES_MAX + PAGE_BYTES);
+  /** For the page being merged. It shares the staged cells' memory, so copies need no views. */
+  readonly source: Buffer = this.#cells.subarray(STAGED_BYTES_MAX);
   /** Where each staged cell starts, and then where the last ends. */
   readonly #starts = new Uint16Array(STAGED_BYTES_MAX / (CELL_HEADER_BYTES + OFFSET_BYTES) + 1);
 
@@ -49,12 +51,18 @@ export class LevelBuilder {
     this.#endCell(this.#stage(bytes, cell, end));
   }
 
-  /** Adds a page's cells `[from, to)` with one copy. */
-  addCells(page: Buffer, from: number, to: number): void {
+  /** Adds the cells `[from, to)` of `source` with one copy. */
+  addCells(from: number, to: number): void {
     if (from === to) return;
-    const end = cellAt(page, to);
-    const shift = this.#stage(page, cellAt(page, from), end) - end;
-    for (let i = from + 1; i < to; i++) this.#starts[++this.count] = cellAt(page, i) + shift;
+    const { source } = this;
+    const starts = this.#starts;
+    const start = cellAt(source, from);
+    const end = cellAt(source, to);
+    let { count } = this;
+    const shift = this.#start(count) - start;
+    this.#cells.copyWithin(start + shift, STAGED_BYTES_MAX + start, STAGED_BYTES_MAX + end);
+    for (let i = from + 1; i < to; i++) starts[++count] = cellAt(source, i) + shift;
+    this.count = count;
     this.#endCell(end + shift);
   }
 
@@ -107,24 +115,33 @@ export class LevelBuilder {
   }
 
   #writePage(targetBytes: number): void {
-    let count = 1;
-    while (this.#size(count) < targetBytes && count < this.count) count++;
-    if (this.#size(count) > PAGE_CAPACITY) count--;
-
+    const count = this.#countFor(targetBytes);
+    const starts = this.#starts;
     const page = this.#writer.blankPage();
     const first = PAGE_HEADER_BYTES + (count + 1) * OFFSET_BYTES;
     const bytes = this.#start(count);
     set16(page, 0, this.level);
     set16(page, 2, count);
     for (let i = 0; i <= count; i++) {
-      set16(page, PAGE_HEADER_BYTES + i * OFFSET_BYTES, first + this.#start(i));
+      set16(page, PAGE_HEADER_BYTES + i * OFFSET_BYTES, first + (starts[i] ?? 0));
     }
     copyBytes(this.#cells, 0, bytes, page, first);
     page.fill(0, first + bytes);
     this.above().addChild(this.#cells, 0, this.#writer.writePage(page));
 
     this.#cells.copyWithin(0, bytes, this.#start(this.count));
-    this.count -= count;
-    for (let i = 0; i <= this.count; i++) this.#starts[i] = this.#start(i + count) - bytes;
+    const left = (this.count -= count);
+    for (let i = 0; i <= left; i++) starts[i] = (starts[i + count] ?? 0) - bytes;
+  }
+
+  /** The fewest cells that reach a size, or one less if those do not fit a page. */
+  #countFor(targetBytes: number): number {
+    let low = 1;
+    for (let high = this.count; low < high;) {
+      const middle = (low + high) >>> 1;
+      if (this.#size(middle) < targetBytes) low = middle + 1;
+      else high = middle;
+    }
+    return this.#size(low) > PAGE_CAPACITY ? low - 1 : low;
   }
 }

@@ -40,7 +40,7 @@ export class Merge {
   readonly #cells: Int32Array;
   readonly #leaves: LevelBuilder;
   /** A copy of the page being merged at each level, since the cache may reuse its frame. */
-  readonly #copies: Buffer[] = [];
+  readonly #copies: Buffer[];
   readonly #readAhead = new Map<number, Buffer | undefined>();
   /** The first change not yet applied. */
   #next = 0;
@@ -53,13 +53,14 @@ export class Merge {
     this.#changes = changes;
     this.#cells = changes.sortedCells();
     this.#leaves = new LevelBuilder(0, writer);
+    this.#copies = [this.#leaves.source];
   }
 
   async into(tree: Tree): Promise<Tree> {
     const end = this.#cells.length;
     if (end === 0) return tree;
     if (tree.root) await this.#rewrite(tree.root, tree.height - 1, end);
-    else await this.#mergeLeaf(Buffer.alloc(PAGE_BYTES), end);
+    else await this.#mergeLeaf(this.#leaves.source.fill(0), end);
 
     const entries = tree.entries + this.#entriesAdded;
     for (let builder = this.#leaves; !isEmpty(builder); builder = builder.above()) {
@@ -152,7 +153,7 @@ export class Merge {
         keyLength(arena, change),
         kept,
       );
-      this.#leaves.addCells(leaf, kept, at);
+      this.#leaves.addCells(kept, at);
       kept = at;
       if (at < count && compareCells(leaf, cellAt(leaf, at), arena, change) === 0) {
         this.#discard(leaf, cellAt(leaf, kept++));
@@ -161,7 +162,7 @@ export class Merge {
       if (this.#writer.full) await this.#writer.drain();
       if (this.#next % CHANGES_PER_TURN === 0) await nextTurn();
     }
-    this.#leaves.addCells(leaf, kept, count);
+    this.#leaves.addCells(kept, count);
   }
 
   #discard(leaf: Buffer, cell: number): void {

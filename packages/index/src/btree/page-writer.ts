@@ -8,6 +8,8 @@ import type { SpaceMap } from "./space-map.ts";
 
 /** Pages built between two turns of the event loop. */
 const BATCH_PAGES = 64;
+/** 16 MiB. A long checkpoint syncs as it goes, so that the disk works while pages are built. */
+const PAGES_PER_SYNC = 2048;
 /** 512 GiB: the list of the space map's pages must fit a meta page. */
 const PAGE_COUNT_MAX = 2 ** 26;
 
@@ -31,6 +33,9 @@ export class PageWriter {
   readonly #blank: Buffer[] = [];
   #batch: Batch = emptyBatch();
   #writing: Promise<void> = Promise.resolve();
+  /** The sync under way, or the one that failed. */
+  #syncing: Promise<void> | undefined;
+  #unsyncedPages = 0;
   #lastAllocated = 0;
 
   constructor(file: PageFile, cache: PageCache, current: SpaceMap) {
@@ -80,7 +85,9 @@ export class PageWriter {
   /** Waits for the previous batch, and starts writing this one. */
   async drain(): Promise<void> {
     await this.#writing;
+    if (this.#unsyncedPages >= PAGES_PER_SYNC) this.#syncing ??= this.#syncMeanwhile();
     const { pages, contents, borrowed } = this.#batch;
+    this.#unsyncedPages += pages.length;
     this.#batch = emptyBatch();
     this.#writing = this.#file.write(pages, contents).then(() => {
       this.#blank.push(...borrowed);
@@ -88,14 +95,30 @@ export class PageWriter {
     this.#writing.catch(ignore);
   }
 
+  /** Makes every page durable. */
   async finish(): Promise<void> {
     await this.drain();
     await this.#writing;
+    await this.#syncing;
+    await this.#file.sync();
   }
 
-  /** A write left running could land on a page of the next attempt. */
+  /**
+   * A write left running could land on a page of the next attempt. Rejects if a sync failed for
+   * good, since that must end writing whatever else went wrong.
+   */
   async abandon(): Promise<void> {
     await this.#writing.catch(ignore);
+    await this.#syncing?.catch((error: unknown) => {
+      if (!(error instanceof IndexError && error.retriable)) throw error;
+    });
+  }
+
+  #syncMeanwhile(): Promise<void> {
+    this.#unsyncedPages = 0;
+    const syncing = this.#file.sync();
+    syncing.then(() => (this.#syncing = undefined), ignore);
+    return syncing;
   }
 
   #fill(pages: number[], value: Buffer): Blob {

@@ -92,8 +92,8 @@ export class TreeStorage implements Storage {
       this.#unsettledSlot = 0;
       await this.#writeMeta(meta, 0);
     } catch (error) {
-      await writer.abandon();
       this.#cache.endCheckpoint(false);
+      await writer.abandon();
       throw error;
     }
     this.#meta = meta;
@@ -140,7 +140,6 @@ export class TreeStorage implements Storage {
     for (const page of current.spaceMap.pages) writer.free(page);
     const spaceMap = writer.writeSpaceMap();
     await writer.finish();
-    await this.#file.sync();
     const { pageCount } = writer.space;
     return { root, height, entries, generation: current.generation + 1, pageCount, mark, spaceMap };
   }
