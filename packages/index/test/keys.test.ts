@@ -107,29 +107,42 @@ test("hashes as MurmurHash3 does", () => {
   expect(hashKey(text("The quick brown fox jumps over the lazy dog"), 0x9747b28c)).toBe(0x2fa826cd);
 });
 
-test("keys that share a hash neither match each other nor use up the limit", async () => {
-  const byHash = new Map();
-  let twin;
-  for (let i = 0; !byHash.has(hashKey(text((twin = `order-${i}`)), 1)); i++) {
-    byHash.set(hashKey(text(twin), 1), twin);
-  }
-  const wanted = byHash.get(hashKey(text(twin), 1));
-  const log = [[wanted, 1], [wanted, 2], ...upTo(250).map((i) => [twin, 1 + (i % 3)])];
-  await using index = await openKeys(newDisk(), { buckets: 1 });
-  for (const [offset, [key, topicId]] of log.entries()) add(index, key, { topicId, offset });
-  await index.checkpoint(text("mark"));
+test.each([
+  ["in memory", 1000],
+  ["in full files", 100],
+])(
+  "keys that share a hash %s neither match each other nor use up the limit",
+  async (_, entriesPerFile) => {
+    const byHash = new Map();
+    let twin;
+    for (let i = 0; !byHash.has(hashKey(text((twin = `order-${i}`)), 1)); i++) {
+      byHash.set(hashKey(text(twin), 1), twin);
+    }
+    const wanted = byHash.get(hashKey(text(twin), 1));
+    const log = [[wanted, 1], [wanted, 2], ...upTo(250).map((i) => [twin, 1 + (i % 3)])];
+    await using index = await openKeys(newDisk(), { buckets: 1, entriesPerFile });
+    for (const [offset, [key, topicId]] of log.entries()) add(index, key, { topicId, offset });
+    await index.checkpoint(text("mark"));
 
-  let candidates = 0;
-  const confirm = async ({ offset }) => (
-    candidates++,
-    log[offset][0] === wanted ? offset : undefined
-  );
-  expect(await offsetsOf(index, wanted, { confirm, limit: 1 })).toEqual([1]);
-  expect(candidates).toBe(251);
-  expect(await offsetsOf(index, wanted, { confirm, limit: 1, topicId: 1 })).toEqual([0]);
-  expect(await offsetsOf(index, wanted, { confirm, limit: 1, topicId: 2 })).toEqual([1]);
-  expect(await offsetsOf(index, wanted, { confirm, limit: 1, topicId: 3 })).toEqual([]);
-});
+    let candidates = 0;
+    const newest = (key, topicId?) => {
+      const confirm = async ({ offset }) => {
+        candidates++;
+        return log[offset][0] === key ? offset : undefined;
+      };
+      return offsetsOf(index, key, { confirm, limit: 1, topicId });
+    };
+    expect(await newest(wanted)).toEqual([1]);
+    expect(candidates).toBe(251);
+    expect(await newest(wanted, 1)).toEqual([0]);
+    expect(await newest(wanted, 2)).toEqual([1]);
+    expect(await newest(wanted, 3), "only its twin is in this topic").toEqual([]);
+    expect(await newest(twin, 3)).toEqual([250]);
+    candidates = 0;
+    expect(await newest("absent")).toEqual([]);
+    expect(candidates, "sharing only a bucket costs no look-up").toBe(0);
+  },
+);
 
 test("rolls real files of the default size, and finds a rare key and a common one", async () => {
   const path = temporaryDirectory();

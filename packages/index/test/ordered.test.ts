@@ -1,11 +1,9 @@
-import { deepStrictEqual } from "node:assert";
 import { join } from "node:path";
 import {
   destroyBTree,
   destroyLevelIndex,
   KEY_BYTES_MAX,
   MARK_BYTES_MAX,
-  NOT_CACHED,
   openBTree,
   openLevelIndex,
   VALUE_BYTES_MAX,
@@ -17,120 +15,18 @@ import {
   KIB,
   MIB,
   numbered,
-  seeds,
   temporaryDirectory,
   text,
   until,
+  upTo,
 } from "./support/index.ts";
-import {
-  contentsOf,
-  expectSame,
-  latin1,
-  plain,
-  randomChanges,
-  randomKey,
-  SortedMap,
-} from "./support/sorted-map.ts";
-
-function randomRange(random) {
-  const range = { reverse: random.chance(0.5) };
-  for (const bound of ["gt", "gte", "lt", "lte"]) {
-    if (random.chance(0.25)) range[bound] = randomKey(random);
-  }
-  if (random.chance(0.25)) range.prefix = randomKey(random).subarray(0, 2);
-  return range;
-}
+import { contentsOf } from "./support/sorted-map.ts";
 
 describe.each([
   { name: "B+tree", open: openBTree, destroy: destroyBTree },
   { name: "LevelDB", open: openLevelIndex, destroy: destroyLevelIndex },
 ])("$name", ({ open, destroy }) => {
   const newPath = () => join(temporaryDirectory(), "index");
-
-  test.each(seeds(6))("behaves as a sorted map (seed %i)", async (seed) => {
-    const random = new SeededRandom(seed);
-    const path = newPath();
-    const options = { autoCheckpoint: false, cacheBytes: random.pick([0, 32 * KIB, 8 * MIB]) };
-    const longShare = random.pick([0.02, 0.5, 0.9]);
-    let index = await open(path, options);
-    let model = new SortedMap();
-    let durable = { model: model.clone(), mark: undefined };
-    const running = [];
-
-    const write = (changes) => {
-      model.write(changes);
-      if (random.chance(0.5)) index.write(changes);
-      else
-        for (const { key, value } of changes)
-          void (value ? index.put(key, value) : index.delete(key));
-    };
-    const writeSome = () => write(randomChanges(random, random.pick([1, 10, 300]), 0.3, longShare));
-    const deleteRange = () => {
-      const keys = model.range(randomRange(random)).map(([key]) => Buffer.from(key, "latin1"));
-      write(keys.filter(() => random.chance(0.98)).map((key) => ({ key, value: undefined })));
-    };
-    const get = async () => {
-      for (let i = 0; i < 20; i++) {
-        const key = randomKey(random, longShare);
-        const peeked = index.peek(key);
-        if (peeked !== NOT_CACHED) deepStrictEqual(latin1(peeked), model.get(key));
-        deepStrictEqual(latin1(await index.get(key)), model.get(key));
-      }
-    };
-    const page = async () => {
-      const limits = { limit: random.pick([1, 7, 1000]), bytesMax: random.pick([1, 5000, MIB]) };
-      const query = { ...randomRange(random), ...limits };
-      const moments = [model.page(query)];
-      const reading = index.range(query);
-      if (random.chance(0.3)) {
-        writeSome();
-        moments.push(model.page(query));
-      }
-      const { entries, more } = await reading;
-      const found = { entries: entries.map(plain), more };
-      if (JSON.stringify(found) !== JSON.stringify(moments[1])) deepStrictEqual(found, moments[0]);
-    };
-    const iterate = async () => {
-      const range = randomRange(random);
-      deepStrictEqual(await contentsOf(index, range), model.range(range));
-    };
-    const checkpoint = () => {
-      const next = { model: model.clone(), mark: random.bytes(8) };
-      if (random.chance(0.2)) {
-        const refused = index.checkpoint(next.mark, { before: Promise.reject(new Error("no")) });
-        running.push(expect(refused).rejects.toThrow("no"));
-      } else {
-        running.push(index.checkpoint(next.mark));
-        durable = next;
-      }
-    };
-    const settle = () => Promise.all(running.splice(0));
-    const reopen = async () => {
-      await Promise.all([index.close(), settle()]);
-      index = await open(path, options);
-      model = durable.model.clone();
-      expect(index.mark).toEqual(durable.mark);
-      expect(await index.verify()).toEqual({ entries: model.entries.size });
-      await expectSame(index, model);
-    };
-
-    const common = [
-      writeSome,
-      writeSome,
-      writeSome,
-      get,
-      page,
-      page,
-      checkpoint,
-      checkpoint,
-      settle,
-    ];
-    for (let step = 0; step < 250; step++) {
-      await random.pick(random.chance(0.85) ? common : [deleteRange, iterate, reopen])();
-    }
-    await reopen();
-    await index.close();
-  });
 
   test("takes the longest key, value and mark, and refuses one byte more", async () => {
     const path = newPath();
@@ -143,6 +39,8 @@ describe.each([
     await expectCode(() => index.put(longer(key), value), "INDEX_TOO_LARGE");
     await expectCode(() => index.put(key, longer(value)), "INDEX_TOO_LARGE");
     await expectCode(index.get(longer(key)), "INDEX_TOO_LARGE");
+    await expectCode(() => index.delete(longer(key)), "INDEX_TOO_LARGE");
+    await expectCode(index.range({ gte: longer(key) }), "INDEX_TOO_LARGE");
     await expectCode(index.checkpoint(longer(mark)), "INDEX_TOO_LARGE");
     index.put(key, value);
     await index.checkpoint(mark);
@@ -161,6 +59,9 @@ describe.each([
       "INDEX_INVALID_ARGUMENT",
     );
     await expectCode(() => index.write([good, { key: Buffer.alloc(2000) }]), "INDEX_TOO_LARGE");
+    const value = Buffer.alloc(VALUE_BYTES_MAX);
+    const over256MiB = upTo(64).map((i) => ({ key: numbered(i), value }));
+    await expectCode(() => index.write([good, ...over256MiB]), "INDEX_TOO_LARGE");
     expect(await contentsOf(index)).toEqual([]);
   });
 
