@@ -23,7 +23,7 @@ function story(seed) {
   return {
     rounds,
     models,
-    async run(disk, progress = { begun: 0, durable: 0 }) {
+    run: async (disk, progress = { begun: 0, durable: 0 }) => {
       const tree = await open(disk);
       progress.durable = Number(tree.mark ?? 0);
       for (let round = progress.durable + 1; round <= rounds.length; round++) {
@@ -34,7 +34,7 @@ function story(seed) {
       }
       await tree.close();
     },
-    async check(disk) {
+    check: async (disk) => {
       await using tree = await open(disk);
       const round = Number(tree.mark ?? 0);
       await expectSame(tree, models[round]);

@@ -28,7 +28,7 @@ test.each(seeds(8))("pages through what a plain list would give (seed %i)", asyn
   let disk = new SimulatedDisk({ seed });
   let index = await openKeys(disk, options);
   const added = [];
-  const checkpoints = [];
+  const checkpoints: Promise<unknown>[] = [];
   let [dropped, durable] = [0, 0];
   const someKey = () => "k".repeat(random.below(6)) + random.pick(["", "é", random.below(9)]);
 
@@ -214,7 +214,9 @@ test("drops only the oldest files that a checkpoint covers, even under a query",
   await until(() => resume !== undefined);
   const seen = [];
   expect(
-    await index.dropFiles((file) => seen.push(`${file.minTime}-${file.maxTime} ${file.mark}`) > 0),
+    await index.dropFiles(
+      (file) => seen.push(`${file.minTime}-${file.maxTime} ${String(file.mark)}`) > 0,
+    ),
   ).toBe(3);
   expect(seen).toEqual(["0-99 first", "100-199 second", "200-299 second"]);
   resume();

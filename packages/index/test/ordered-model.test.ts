@@ -39,14 +39,12 @@ describe.each([
     let model = new SortedMap();
     // The last checkpoint reported durable, and then those under way.
     let candidates = [{ model: model.clone(), mark: undefined }];
-    const running = [];
+    const running: Promise<unknown>[] = [];
 
     const write = (changes) => {
       model.write(changes);
       if (random.chance(0.5)) index.write(changes);
-      else
-        for (const { key, value } of changes)
-          void (value ? index.put(key, value) : index.delete(key));
+      else changes.forEach(({ key, value }) => (value ? index.put(key, value) : index.delete(key)));
     };
     const writeSome = () => write(randomChanges(random, random.pick([1, 10, 300]), 0.3, longShare));
     const deleteRange = () => {
@@ -106,8 +104,7 @@ describe.each([
     const cutPower = async () => {
       writeSome();
       checkpoint();
-      let calls = random.below(12);
-      disk.intercept(() => void (calls-- === 0 && disk.cutPower()));
+      disk.cutPowerAfter(random.below(12));
       await Promise.allSettled(running.splice(0));
       disk = disk.cutPower();
       await recover();
@@ -126,7 +123,7 @@ describe.each([
       settle,
     ];
     for (let step = 0; step < 250; step++) {
-      await random.pick(random.chance(0.85) ? common : rare)();
+      await random.pick<() => unknown>(random.chance(0.85) ? common : rare)();
     }
     await reopen();
     await index.close();

@@ -13,7 +13,6 @@ import { describe, expect, test } from "vitest";
 import {
   expectCode,
   KIB,
-  MIB,
   numbered,
   temporaryDirectory,
   text,

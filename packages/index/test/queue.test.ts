@@ -35,7 +35,7 @@ test.each(seeds(8))("behaves as a list per partition (seed %i)", async (seed) =>
   let { disk, index, queue } = await open(new SimulatedDisk({ seed }), options);
   let models = IDS.map(() => undefined);
   let durable = [...models];
-  const checkpoints = [];
+  const checkpoints: Promise<unknown>[] = [];
   let time = 0;
 
   const randomEntry = (baseOffset) => ({
@@ -151,7 +151,10 @@ test.each(seeds(8))("behaves as a list per partition (seed %i)", async (seed) =>
 
   const common = [append, append, put, put, move, remove, read, find, find, checkpoint];
   for (let step = 0; step < 400; step++) {
-    await random.pick(random.chance(0.92) ? common : [trim, trim, cutPower, drop])(random.below(3));
+    const steps: ((p: number) => unknown)[] = random.chance(0.92)
+      ? common
+      : [trim, trim, cutPower, drop];
+    await random.pick(steps)(random.below(3));
     for (const [p, id] of IDS.entries()) deepStrictEqual(queue.bounds(...id), models[p]?.bounds());
   }
 

@@ -25,7 +25,10 @@ export async function cutAtEveryStep(story: Story, seed: number, prepare = (_dis
     const runUntil = async (last: number, end: "kill" | "cutPower") => {
       const current = disk;
       prepare(current);
-      current.intercept((call) => void (call.step > last && current[end]()));
+      current.intercept((call) => {
+        if (call.step > last) current[end]();
+        return undefined;
+      });
       await story.run(current, progress).catch((error) => {
         if (current.alive) throw error;
       });
