@@ -46,9 +46,9 @@ export class Directory {
     }
   }
 
-  /** Makes an empty file durably. It takes no blocks, so this works on a full disk. */
-  async flag(name: string): Promise<void> {
-    await this.use(name, "create", () => Promise.resolve());
+  /** Makes empty files durably. They take no blocks, so this works on a full disk. */
+  async flag(names: readonly string[]): Promise<void> {
+    for (const name of names) await this.use(name, "create", () => Promise.resolve());
     await this.sync();
   }
 

@@ -5,7 +5,7 @@ import { codeOf, expectCode, seeds, text, upTo } from "./support/index.ts";
 import { addUpTo, allOffsets, DIRECTORY, openKeys } from "./support/keys.ts";
 import { cutAtEveryStep, ignoring } from "./support/power-cuts.ts";
 
-/** Checkpoint n, marked n, holds the first n entries. The first file is dropped on the way. */
+/** Checkpoint n, marked n, holds the first n entries. The second file is dropped on the way. */
 const story = {
   async run(disk, progress = { begun: 0, durable: 0 }) {
     await using index = await openKeys(disk);
@@ -15,7 +15,7 @@ const story = {
       progress.begun = Math.max(progress.begun, count);
       await index.checkpoint(text(count));
       progress.durable = count;
-      await index.dropFiles(({ maxTime }) => maxTime < 100);
+      await index.dropFiles(({ minTime }) => minTime === 100);
     }
   },
   async check(disk) {
@@ -23,7 +23,7 @@ const story = {
     const count = Number(index.mark ?? 0);
     const { entries } = await index.verify();
     const dropped = count >= 200 && entries < count ? 100 : 0;
-    deepStrictEqual(await allOffsets(index), upTo(count).slice(dropped));
+    deepStrictEqual(await allOffsets(index), upTo(count).toSpliced(100, dropped));
     return count;
   },
 };
@@ -44,7 +44,7 @@ describe("a power cut", () => {
 });
 
 describe("damage", () => {
-  const FILES = ["checkpoint", "000000000001.keys", "000000000003.journal"];
+  const FILES = ["checkpoint", "000000000002.keys", "000000000003.journal"];
 
   async function written() {
     const disk = new SimulatedDisk({ seed: 1 });
@@ -62,7 +62,8 @@ describe("damage", () => {
         disk.flipBit(path, byte, byte % 8);
         const code = await codeOf(async () => {
           await using index = await openKeys(disk, { cacheBytes: random.pick([0, 10_000]) });
-          const query = async () => deepStrictEqual(await allOffsets(index), upTo(350).slice(100));
+          const query = async () =>
+            deepStrictEqual(await allOffsets(index), upTo(350).toSpliced(100, 100));
           expect([undefined, "INDEX_DAMAGED"]).toContain(await codeOf(query));
           await index.verify();
         });

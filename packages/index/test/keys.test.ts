@@ -29,7 +29,10 @@ test.each(seeds(8))("pages through what a plain list would give (seed %i)", asyn
   let index = await openKeys(disk, options);
   const added = [];
   const checkpoints: Promise<unknown>[] = [];
-  let [dropped, durable] = [0, 0];
+  /** How many entries each checkpoint covered, which is also its mark. */
+  const marks: number[] = [];
+  const dropped = new Set();
+  let durable = 0;
   const someKey = () => "k".repeat(random.below(6)) + random.pick(["", "é", random.below(9)]);
 
   const addSome = async () => {
@@ -61,8 +64,7 @@ test.each(seeds(8))("pages through what a plain list would give (seed %i)", asyn
       limit: random.pick([2, 9, 1000]),
     };
     const expected = added
-      .slice(dropped)
-      .filter((message) => message.key === key)
+      .filter((message, i) => message.key === key && !dropped.has(Math.floor(i / entriesPerFile)))
       .map(({ entry }) => entry)
       .filter(
         ({ topicId, time }) =>
@@ -80,11 +82,24 @@ test.each(seeds(8))("pages through what a plain list would give (seed %i)", asyn
     } while (cursor);
     deepStrictEqual(found, expected);
   };
-  const checkpoint = () => void checkpoints.push(index.checkpoint(text((durable = added.length))));
+  const checkpoint = () => {
+    marks.push((durable = added.length));
+    checkpoints.push(index.checkpoint(text(durable)));
+  };
   const drop = async () => {
-    const below = random.below(added.length);
-    dropped += entriesPerFile * (await index.dropFiles(({ maxTime }) => maxTime < below));
-    expect(dropped).toBeLessThanOrEqual(durable);
+    const files = upTo(Math.floor(durable / entriesPerFile)).filter((file) => !dropped.has(file));
+    const doomed = files.filter(() => random.chance(0.3));
+    const asked = [];
+    const expired = ({ after, mark }) =>
+      doomed.includes(files[asked.push([after && Number(after), Number(mark)]) - 1]);
+    expect(await index.dropFiles(expired)).toBe(doomed.length);
+    expect(asked).toEqual(
+      files.map((file) => [
+        marks.findLast((count) => count <= file * entriesPerFile),
+        marks.find((count) => count >= (file + 1) * entriesPerFile),
+      ]),
+    );
+    for (const file of doomed) dropped.add(file);
   };
   const restart = async () => {
     await Promise.all(checkpoints.splice(0));
@@ -92,12 +107,22 @@ test.each(seeds(8))("pages through what a plain list would give (seed %i)", asyn
     index = await openKeys(disk, options);
     added.length = durable;
     expect(Number(index.mark ?? 0)).toBe(durable);
-    expect(await index.verify()).toEqual({ entries: durable - dropped });
+    expect(await index.verify()).toEqual({ entries: durable - dropped.size * entriesPerFile });
   };
 
   for (let step = 0; step < 100; step++) {
-    await random.pick([addSome, addSome, addSome, find, find, find, checkpoint, drop, restart])();
-    expect(index.stats().entries).toBe(added.length - dropped);
+    await random.pick<() => unknown>([
+      addSome,
+      addSome,
+      addSome,
+      find,
+      find,
+      find,
+      checkpoint,
+      drop,
+      restart,
+    ])();
+    expect(index.stats().entries).toBe(added.length - dropped.size * entriesPerFile);
   }
   await Promise.all(checkpoints);
 });
@@ -194,7 +219,7 @@ test("reads no file outside a query's times", async () => {
   expect(index.stats().reads).toBe(1);
 });
 
-test("drops only the oldest files that a checkpoint covers, even under a query", async () => {
+test("drops only files that a checkpoint covers, even under a query", async () => {
   const disk = newDisk();
   await using index = await openKeys(disk, { cacheBytes: 0 });
   await addUpTo(index, 0, 150);
@@ -202,7 +227,7 @@ test("drops only the oldest files that a checkpoint covers, even under a query",
   await addUpTo(index, 150, 350);
   await index.checkpoint(text("second"));
   await addUpTo(index, 350, 550);
-  expect(await index.dropFiles(({ minTime }) => minTime > 0)).toBe(0);
+  expect(await index.dropFiles(({ minTime }) => minTime >= 300)).toBe(0);
 
   let resume;
   const stop = disk.intercept(({ operation, path }) => {
@@ -222,6 +247,30 @@ test("drops only the oldest files that a checkpoint covers, even under a query",
   resume();
   expect((await finding).at(-1)).toBe(301);
   expect((await disk.list(DIRECTORY)).filter((name) => name.endsWith(".keys"))).toHaveLength(2);
+});
+
+test("an old file that is kept pins no later one, and a drop leaves nothing behind", async () => {
+  const disk = newDisk();
+  const index = await openKeys(disk);
+  await addUpTo(index, 0, 400);
+  await index.checkpoint(text("first"));
+  expect(await index.dropFiles(({ minTime }) => minTime > 0)).toBe(3);
+  await index.checkpoint(text("second"));
+  expect((await disk.list(DIRECTORY)).sort()).toEqual(["000000000000.keys", "checkpoint"]);
+  expect(await allOffsets(await openKeys(disk.cutPower()))).toEqual(upTo(100));
+});
+
+test("takes repeated entries, negative times, and a later `since` on each page", async () => {
+  await using index = await openKeys(newDisk(), { cacheBytes: 0 });
+  for (const i of upTo(300)) add(index, "key", { offset: i >> 1, time: (i >> 1) - 1000 });
+  await index.checkpoint(text("mark"));
+  const query = { key: text("key"), confirm: ({ offset }) => offset };
+  const { matches, cursor } = await index.find({ ...query, until: -852, limit: 3 });
+  expect(matches).toEqual([148, 148, 147]);
+
+  const { reads } = index.stats();
+  expect((await index.find({ ...query, cursor, since: -854 })).matches).toEqual([147, 146, 146]);
+  expect(index.stats().reads - reads, "one slot and one bucket").toBe(2);
 });
 
 test("bounds the tables that wait for a slow disk, and finds their entries meanwhile", async () => {

@@ -17,13 +17,17 @@ export const CHECKPOINT_NAME = "checkpoint";
 export const DRAFT_NAME = "checkpoint.new";
 
 const FIXED_BYTES = 12;
-const FILE_BYTES = 24;
+const FILE_BYTES = 32;
 const MARK_LENGTH_BYTES = 2;
+/** In place of the length of a mark that is not there. */
+const NO_MARK = 0xffff;
 const CHECKSUM_BYTES = 4;
 /** Over a million files' worth. A longer file is not read, since it cannot be a checkpoint. */
 const CHECKPOINT_BYTES_MAX = 2 ** 30;
 
 export interface CoveredFile extends FileSummary {
+  readonly number: number;
+  readonly after: Buffer | undefined;
   readonly mark: Buffer;
 }
 
@@ -31,7 +35,9 @@ export interface Checkpoint {
   readonly shape: Shape;
   readonly mark: Buffer;
   readonly journal: Journal;
-  /** Oldest first. Their numbers lead up to the journal's without a gap. */
+  /** The mark of the last checkpoint before any of the journal's records. */
+  readonly journalAfter: Buffer | undefined;
+  /** Oldest first. Dropped files leave gaps in their numbers. */
   readonly files: readonly CoveredFile[];
 }
 
@@ -67,26 +73,31 @@ export async function readCheckpoint(directory: Directory): Promise<Checkpoint> 
   }
 }
 
-function encode({ shape, mark, journal, files }: Checkpoint): Buffer {
+function encode({ shape, mark, journal, journalAfter, files }: Checkpoint): Buffer {
+  const sizeOf = (content: Buffer | undefined): number =>
+    MARK_LENGTH_BYTES + (content?.length ?? 0);
   const size = files.reduce(
-    (sum, file) => sum + FILE_BYTES + MARK_LENGTH_BYTES + file.mark.length,
-    HEADER_BYTES + FIXED_BYTES + MARK_LENGTH_BYTES + mark.length + CHECKSUM_BYTES,
+    (sum, file) => sum + FILE_BYTES + sizeOf(file.after) + sizeOf(file.mark),
+    HEADER_BYTES + FIXED_BYTES + sizeOf(mark) + sizeOf(journalAfter) + CHECKSUM_BYTES,
   );
   const bytes = Buffer.alloc(size);
   let at = encodeHeader("checkpoint", shape, journal.number).copy(bytes);
-  const writeMark = (content: Buffer): void => {
-    at = bytes.writeUInt16LE(content.length, at);
-    at += content.copy(bytes, at);
+  const writeMark = (content: Buffer | undefined): void => {
+    at = bytes.writeUInt16LE(content?.length ?? NO_MARK, at);
+    at += content?.copy(bytes, at) ?? 0;
   };
   for (const word of [journal.count, journal.checksum, files.length]) {
     at = bytes.writeUInt32LE(word, at);
   }
   writeMark(mark);
+  writeMark(journalAfter);
   for (const file of files) {
+    at = bytes.writeDoubleLE(file.number, at);
     at = bytes.writeDoubleLE(file.minTime, at);
     at = bytes.writeDoubleLE(file.maxTime, at);
     at = bytes.writeUInt32LE(file.salt, at);
     at = bytes.writeUInt32LE(file.filterChecksum, at);
+    writeMark(file.after);
     writeMark(file.mark);
   }
   bytes.writeUInt32LE(crc32c(bytes.subarray(0, at)), at);
@@ -105,20 +116,28 @@ function decode(path: string, bytes: Buffer): Checkpoint {
   let at = HEADER_BYTES;
   const skip = (length: number): number => (at += length) - length;
   const word = (): number => bytes.readUInt32LE(skip(4));
-  const time = (): number => bytes.readDoubleLE(skip(8));
+  const double = (): number => bytes.readDoubleLE(skip(8));
   const readMark = (): Buffer => {
     const start = skip(bytes.readUInt16LE(skip(MARK_LENGTH_BYTES)));
     return copyOf(bytes, start, at);
   };
+  const readAfter = (): Buffer | undefined => {
+    if (bytes.readUInt16LE(at) !== NO_MARK) return readMark();
+    skip(MARK_LENGTH_BYTES);
+    return undefined;
+  };
   const journal = { number: header.number, count: word(), checksum: word() };
   const length = word();
   const mark = readMark();
+  const journalAfter = readAfter();
   const files = Array.from({ length }, () => ({
-    minTime: time(),
-    maxTime: time(),
+    number: double(),
+    minTime: double(),
+    maxTime: double(),
     salt: word(),
     filterChecksum: word(),
+    after: readAfter(),
     mark: readMark(),
   }));
-  return { shape: header.shape, mark, journal, files };
+  return { shape: header.shape, mark, journal, journalAfter, files };
 }

@@ -23,10 +23,12 @@ export class FileSet implements FileContext {
   readonly directory: Directory;
   readonly shape: Shape;
   reads = 0;
-  /** The oldest file's number, or the next one's if there is none. */
-  first = 0;
-  /** Those that the checkpoint covers, and then those sealed since. */
-  readonly #files: KeyFile[] = [];
+  /** The number of the next file to be sealed. */
+  end = 0;
+  /** Oldest first: those that the checkpoint covers, and then those sealed since. */
+  #files: KeyFile[] = [];
+  /** Files that are gone, but that the checkpoint on disk still lists. */
+  readonly #dropped = new Set<number>();
   readonly #filtersMax: number;
   #checkpoint: Checkpoint | undefined;
   #sealer: Sealer | undefined;
@@ -65,13 +67,24 @@ export class FileSet implements FileContext {
     return this.#files.reduce((sum, file) => sum + file.cachedBytes, this.#sealer?.bytes ?? 0);
   }
 
-  file(number: number): KeyFile | undefined {
-    return this.#files[number - this.first];
+  /** The newest file whose number is not above this one. */
+  atOrBelow(number: number): KeyFile | undefined {
+    let low = 0;
+    for (let high = this.#files.length; low < high;) {
+      const middle = (low + high) >>> 1;
+      if ((this.#files[middle]?.number ?? 0) <= number) low = middle + 1;
+      else high = middle;
+    }
+    return this.#files[low - 1];
+  }
+
+  has(number: number): boolean {
+    return this.atOrBelow(number)?.number === number;
   }
 
   /** Whether the file is among the newest, whose filters have a place in memory. */
   mayCache(file: KeyFile): boolean {
-    return this.first + this.count - file.number <= this.#filtersMax;
+    return file.number > (this.#files.at(-1 - this.#filtersMax)?.number ?? -1);
   }
 
   async seal(table: Table): Promise<void> {
@@ -80,6 +93,7 @@ export class FileSet implements FileContext {
     try {
       const summary = await this.directory.use(name, "create", (file) => sealer.seal(table, file));
       this.#files.push(new KeyFile(this, table.number, summary));
+      this.end = table.number + 1;
       this.#files.at(-1 - this.#filtersMax)?.forgetFilter();
     } catch (error) {
       await this.directory.remove(name).catch(ignore);
@@ -97,36 +111,43 @@ export class FileSet implements FileContext {
     let journal = this.journal.number === number ? this.journal : emptyJournal(number);
     if (table && count > journal.count) journal = await extendJournal(this, journal, table, count);
     const covered = this.#checkpoint?.files ?? [];
-    const added = this.#files.slice(covered.length, number - this.first);
-    const files = [...covered, ...added.map(({ summary }) => ({ ...summary, mark }))];
-    const next = { shape: this.shape, mark, journal, files };
+    const added = this.#files
+      .slice(covered.length)
+      .filter((file) => file.number < number)
+      .map((file) => ({
+        ...file.summary,
+        number: file.number,
+        after: this.#markBefore(file.number),
+        mark,
+      }));
+    const journalAfter = this.#markBefore(number);
+    const next = { shape: this.shape, mark, journal, journalAfter, files: [...covered, ...added] };
     await draftCheckpoint(this.directory, next);
     return next;
   }
 
   async commit(draft: Checkpoint): Promise<void> {
     await adoptDraft(this.directory);
-    const rolled = draft.journal.number !== this.journal.number;
+    const untidy = draft.journal.number !== this.journal.number || this.#dropped.size > 0;
     this.#checkpoint = draft;
-    if (rolled) await this.#sweep();
+    this.#dropped.clear();
+    if (untidy) await this.#sweep();
   }
 
-  /** How many of the oldest files `expired` accepts. */
-  countExpired(expired: (file: KeyFileInfo) => boolean): number {
-    const files = this.#checkpoint?.files ?? [];
+  /** The numbers of the covered files that `expired` accepts. */
+  select(expired: (file: KeyFileInfo) => boolean): number[] {
     const size = { entries: this.shape.entriesPerFile, bytes: fileBytes(this.shape) };
-    const kept = files.findIndex(
-      ({ minTime, maxTime, mark }) => !expired({ ...size, minTime, maxTime, mark: copyOf(mark) }),
-    );
-    return kept < 0 ? files.length : kept;
+    return (this.#checkpoint?.files ?? [])
+      .filter(({ minTime, maxTime, after, mark }) =>
+        expired({ ...size, minTime, maxTime, after: after && copyOf(after), mark: copyOf(mark) }),
+      )
+      .map((file) => file.number);
   }
 
-  /** A new checkpoint would need space. An empty file that names the floor needs none. */
-  async drop(count: number): Promise<void> {
-    await this.directory.flag(nameOf(this.first + count, "floor"));
-    this.first += count;
-    this.#files.splice(0, count);
-    this.#checkpoint &&= { ...this.#checkpoint, files: this.#checkpoint.files.slice(count) };
+  /** A new checkpoint would need space. Until the next, an empty file stands for each one gone. */
+  async drop(numbers: readonly number[]): Promise<void> {
+    await this.directory.flag(numbers.map((number) => nameOf(number, "dropped")));
+    this.#forget(numbers);
     await this.#sweep();
   }
 
@@ -140,25 +161,34 @@ export class FileSet implements FileContext {
   }
 
   #resume(checkpoint: Checkpoint, names: ReadonlySet<string>): void {
-    const end = checkpoint.journal.number;
-    this.first = end - checkpoint.files.length;
-    for (const name of names) {
-      const { kind, number = 0 } = parseName(name) ?? {};
-      if (kind === "floor" && number <= end) this.first = Math.max(this.first, number);
-    }
-    const files = checkpoint.files.slice(checkpoint.files.length - (end - this.first));
-    this.#checkpoint = { ...checkpoint, files };
-    for (const [i, summary] of files.entries()) {
-      const name = nameOf(this.first + i, "keys");
+    this.#checkpoint = checkpoint;
+    this.end = checkpoint.journal.number;
+    this.#files = checkpoint.files.map((file) => new KeyFile(this, file.number, file));
+    const numbers = checkpoint.files.map((file) => file.number);
+    this.#forget(numbers.filter((number) => names.has(nameOf(number, "dropped"))));
+    for (const { number } of this.#files) {
+      const name = nameOf(number, "keys");
       if (!names.has(name)) throw damaged(this.directory.pathOf(name), "it is missing");
-      this.#files.push(new KeyFile(this, this.first + i, summary));
     }
+  }
+
+  #forget(numbers: readonly number[]): void {
+    for (const number of numbers) this.#dropped.add(number);
+    const kept = (file: { number: number }): boolean => !this.#dropped.has(file.number);
+    this.#files = this.#files.filter(kept);
+    this.#checkpoint &&= { ...this.#checkpoint, files: this.#checkpoint.files.filter(kept) };
+  }
+
+  /** The mark of the last checkpoint with nothing of this table, which none has covered whole. */
+  #markBefore(number: number): Buffer | undefined {
+    const begun = number === this.journal.number && this.journal.count > 0;
+    return begun ? this.#checkpoint?.journalAfter : this.mark;
   }
 
   #sweep(): Promise<void> {
     return sweep(this.directory, (kind, number) => {
-      if (kind === "keys") return this.file(number) !== undefined;
-      if (kind === "floor") return number === this.first;
+      if (kind === "keys") return this.has(number);
+      if (kind === "dropped") return this.#dropped.has(number);
       return number === this.journal.number && this.journal.count > 0;
     });
   }

@@ -63,11 +63,11 @@ export async function readFully(
   throw damaged(path, `it ends before byte ${at + into.length}`);
 }
 
-export function nameOf(number: number, kind: "keys" | "journal" | "floor"): string {
+export function nameOf(number: number, kind: "keys" | "journal" | "dropped"): string {
   return `${String(number).padStart(12, "0")}.${kind}`;
 }
 
 export function parseName(name: string): { number: number; kind: string } | undefined {
-  const [, digits, kind] = /^(\d{12})\.(keys|journal|floor)$/.exec(name) ?? [];
+  const [, digits, kind] = /^(\d{12})\.(keys|journal|dropped)$/.exec(name) ?? [];
   return kind === undefined ? undefined : { number: Number(digits), kind };
 }

@@ -114,9 +114,9 @@ export class RollingIndex implements KeyIndex, Sources {
   async dropFiles(expired: (file: KeyFileInfo) => boolean): Promise<number> {
     this.requireOpen();
     return this.#jobs.run(async () => {
-      const count = this.files.countExpired(expired);
-      if (count > 0) await this.#writing(() => this.files.drop(count));
-      return count;
+      const numbers = this.files.select(expired);
+      if (numbers.length > 0) await this.#writing(() => this.files.drop(numbers));
+      return numbers.length;
     });
   }
 
@@ -126,10 +126,10 @@ export class RollingIndex implements KeyIndex, Sources {
   }
 
   stats(): KeyIndexStats {
-    const { first, count, shape, memoryBytes, reads } = this.files;
+    const { end, count, shape, memoryBytes, reads } = this.files;
     const tables = [...this.#waiting, this.#filling, this.#spare];
     return {
-      entries: (this.newest - first) * this.#entriesPerFile + (this.#filling?.count ?? 0),
+      entries: (count + this.newest - end) * this.#entriesPerFile + (this.#filling?.count ?? 0),
       files: count,
       fileBytes: count * fileBytes(shape),
       memoryBytes: tables.reduce((sum, table) => sum + (table?.bytes ?? 0), memoryBytes),

@@ -57,9 +57,12 @@ export class Search<Match> {
     const { files, newest } = this.#sources;
     const { entriesPerFile } = files.shape;
     let number = Math.min(newest, Math.floor((this.#before - 1) / entriesPerFile));
-    for (; number >= files.first; number--) {
+    for (; number >= 0; number--) {
       this.#requireWanted();
-      const file = files.file(number);
+      const sealed = number < files.end;
+      const file = sealed ? files.atOrBelow(number) : undefined;
+      if (sealed && !file) break;
+      number = file?.number ?? number;
       if (file && this.#skips(file)) continue;
       const bucket = file
         ? await this.#read(file)
@@ -82,7 +85,7 @@ export class Search<Match> {
       return file.lacks(this.#hash) ? NO_BYTES : await file.bucket(this.#hash);
     } catch (error) {
       this.#requireWanted();
-      if (file.number < files.first) return NO_BYTES; // It was dropped meanwhile.
+      if (!files.has(file.number)) return NO_BYTES; // It was dropped meanwhile.
       throw error;
     }
   }

@@ -25,7 +25,7 @@ export interface KeyQuery<Match> {
   readonly until?: number | undefined;
   /** Default 100. */
   readonly limit?: number | undefined;
-  /** From the previous page of the same query. */
+  /** From the previous page for this key. The times and the limit may change between pages. */
   readonly cursor?: string | undefined;
   readonly signal?: AbortSignal | undefined;
 }
@@ -43,6 +43,8 @@ export interface KeyFileInfo {
   readonly bytes: number;
   readonly minTime: number;
   readonly maxTime: number;
+  /** The mark of the last checkpoint that covered none of the file, if there was one. */
+  readonly after: Buffer | undefined;
   /** The mark of the first checkpoint that covered all of the file. */
   readonly mark: Buffer;
 }
@@ -80,7 +82,10 @@ export interface KeyIndex extends AsyncDisposable {
   /** False while two full tables wait for the disk. With four waiting, `add` throws `INDEX_FULL`. */
   readonly writable: boolean;
 
-  /** Adds the key `bytes[start, end)`, of any length, without allocating. */
+  /**
+   * Adds the key `bytes[start, end)`, of any length, without allocating. An entry added twice is a
+   * candidate twice. Times may be negative, and in any order.
+   */
   add(
     bytes: Uint8Array,
     start: number,
@@ -99,7 +104,7 @@ export interface KeyIndex extends AsyncDisposable {
 
   /** Makes exactly the entries added before this call durable, together with `mark`, atomically. */
   checkpoint(mark: Uint8Array, options?: CheckpointOptions): Promise<void>;
-  /** Deletes files, oldest first, for as long as `expired` says so. Resolves to how many. */
+  /** Asks about every file, oldest first, and deletes those `expired`. Resolves to how many. */
   dropFiles(expired: (file: KeyFileInfo) => boolean): Promise<number>;
 
   /** Reads the whole of the last checkpoint from disk. Rejects with `INDEX_DAMAGED`. */

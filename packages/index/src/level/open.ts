@@ -46,7 +46,7 @@ export function destroyLevelIndex(path: string): Promise<void> {
 }
 
 async function wipe(directory: Directory): Promise<void> {
-  await directory.flag(DESTROYING);
+  await directory.flag([DESTROYING]);
   for (const name of await directory.list())
     if (LEVEL_FILE.test(name)) await directory.remove(name);
   await directory.sync();
