@@ -73,6 +73,17 @@ export function closedError(directory: string): StoreError {
   return new StoreError("STORE_CLOSED", `The log in ${directory} is closed. Open it again.`);
 }
 
+export function truncatedError(position: number): StoreError {
+  const message =
+    `The log was truncated at position ${position}, below this reader. ` +
+    "Forget what it gave from there on, and read again from there.";
+  return new StoreError("STORE_TRUNCATED", message, { position });
+}
+
+export function noLogError(directory: string): StoreError {
+  return new StoreError("STORE_INVALID_ARGUMENT", `${directory} holds no log. Check the path.`);
+}
+
 export function describe(cause: unknown): string {
   return cause instanceof Error ? cause.message : String(cause);
 }

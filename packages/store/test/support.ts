@@ -1,12 +1,23 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type CommitLog, type IterateOptions, type LogOptions, openLog } from "@varve/store";
+import { fileURLToPath } from "node:url";
+import {
+  type CommitLog,
+  type IterateOptions,
+  type LogOptions,
+  type LogWarning,
+  openLog,
+} from "@varve/store";
 import { SeededRandom, SimulatedClock, SimulatedDisk } from "@varve/store/testing";
 import { onTestFinished } from "vitest";
 
+export const PACKAGE = fileURLToPath(new URL("..", import.meta.url));
 export const KIB = 1024;
 export const SEGMENT = 16 * KIB;
+export const SEGMENT_FILE = /\d{20}$/;
 export const WRITE_PATHS = ["pooled", "mapped"] as const;
 
 export function temporaryDirectory() {
@@ -20,6 +31,23 @@ export async function realLog(options: LogOptions = {}, directory = temporaryDir
   const log = await openLog(directory, { segmentBytes: 256 * KIB, onWarning() {}, ...options });
   onTestFinished(() => log.close());
   return log;
+}
+
+/** Every file directly in a real directory, by name. */
+export function filesIn(directory: string) {
+  return readdirSync(directory, { withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ name }) => [name, readFileSync(join(directory, name), "base64")]);
+}
+
+/** Runs a module in a process of its own, where it can import this package. */
+export function startProgram(source: string, { cwd = PACKAGE, under = [] as string[] } = {}) {
+  const [command, ...args] = [...under, process.execPath, "--input-type=module", "-e", source];
+  const child = spawn(command, args, { cwd, stdio: ["ignore", "pipe", "inherit"] });
+  const program = { child, output: "", ended: once(child, "close") };
+  child.stdout.setEncoding("utf8").on("data", (text) => (program.output += text));
+  onTestFinished(() => void child.kill("SIGKILL"));
+  return program;
 }
 
 /** A simulated disk and clock, and the log in /log across the lives of its processes. */
@@ -36,13 +64,17 @@ export class Machine {
       segmentBytes: SEGMENT,
       poolBytes: 256 * KIB,
       randomBytes: (count) => random.bytes(count),
-      onWarning: ({ code }) => void this.warnings.push(code),
       ...options,
     };
   }
 
   settings(options: LogOptions = {}): LogOptions {
-    return { ...this.#options, disk: this.disk, clock: this.clock, ...options };
+    const { disk, clock } = this;
+    // A process that is dead warns of nothing.
+    const onWarning = ({ code }: LogWarning) => {
+      if (disk.alive) this.warnings.push(code);
+    };
+    return { onWarning, ...this.#options, disk, clock, ...options };
   }
 
   open(options: LogOptions = {}, directory = "/log") {
@@ -77,6 +109,16 @@ export class Machine {
       stop();
       open();
     };
+  }
+
+  /** The calls of one kind from now on, as a list of paths that grows. */
+  record(operation: string, path = /./) {
+    const paths: string[] = [];
+    this.disk.intercept((call) => {
+      if (call.operation === operation && path.test(call.path)) paths.push(call.path);
+      return undefined;
+    });
+    return paths;
   }
 
   /** Every file under /log, by name. */
@@ -117,6 +159,15 @@ export async function fill(log: CommitLog, count: number, bytes = 1000) {
   const positions: number[] = [];
   for (let n = 0; n < count; n++) positions.push(await log.append(labelled(n, bytes)));
   return positions;
+}
+
+export function sealedIn(log: CommitLog) {
+  return log.stats().segments.filter(({ state }) => state === "sealed");
+}
+
+/** Where `fill` put its payloads, as `lease` wants it. */
+export function located(positions: readonly number[], payloadBytes = 1000) {
+  return positions.map((position) => ({ position, payloadBytes }));
 }
 
 export function upTo(count: number) {

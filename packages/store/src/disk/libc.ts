@@ -54,6 +54,11 @@ export const MAP_PRIVATE = 2;
 export const MAP_FIXED = 0x10;
 export const MAP_ANONYMOUS: number = isLinux ? 0x20 : 0x1000;
 
+/** koffi refuses a call while 256 are under way, so the rest wait here. */
+const CALLS_AT_ONCE = 64;
+const waiting: (() => void)[] = [];
+let running = 0;
+
 /** For calls that never wait for the device. */
 export function callNow(name: CallName, ...args: Argument[]): Result {
   const result = calls[name]()(...args);
@@ -62,7 +67,19 @@ export function callNow(name: CallName, ...args: Argument[]): Result {
   return result;
 }
 
-export function call(name: CallName, ...args: Argument[]): Promise<Result> {
+export async function call(name: CallName, ...args: Argument[]): Promise<Result> {
+  if (running < CALLS_AT_ONCE) running++;
+  else await new Promise<void>((admit) => waiting.push(admit));
+  try {
+    return await callInPool(name, args);
+  } finally {
+    const admit = waiting.shift();
+    if (admit) admit();
+    else running--;
+  }
+}
+
+function callInPool(name: CallName, args: Argument[]): Promise<Result> {
   return new Promise((resolve, reject) => {
     calls[name]().async(...args, (error, result) => {
       const failure = error ?? failureOf(name, result);

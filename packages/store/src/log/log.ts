@@ -1,5 +1,5 @@
 import type { DiskLock } from "../disk/disk.ts";
-import { closedError, ioError, StoreError, writeFailed } from "../errors.ts";
+import { closedError, ioError, StoreError, truncatedError, writeFailed } from "../errors.ts";
 import { backUp } from "../maintenance/backup.ts";
 import { removeSegment, sealedSegmentAt } from "../maintenance/remove.ts";
 import { requireCommitBoundary } from "../maintenance/truncation-point.ts";
@@ -87,11 +87,11 @@ export class Log implements Api.CommitLog {
   }
 
   read(position: number): Promise<Api.Frame> {
-    return readFrame(this.#source, position);
+    return this.#unlessTruncated(readFrame(this.#source, position));
   }
 
   lease(locations: readonly Api.FrameLocation[]): Promise<Api.Lease> {
-    return leaseFrames(this.#source, locations);
+    return this.#unlessTruncated(leaseFrames(this.#source, locations));
   }
 
   frames(options: Api.IterateOptions = {}): AsyncIterableIterator<Api.Frame> {
@@ -110,10 +110,13 @@ export class Log implements Api.CommitLog {
     return this.#maintain(`remove segment ${start}`, async () => {
       const writer = this.#requireWriter();
       const segment = sealedSegmentAt(this.#context, start);
-      await removeSegment(this.#context, segment, options.archiveTo);
-      // The space is free only once nobody has the file open.
-      await Promise.all([this.#source.files.forget([segment]), writer.sealed()]);
-      writer.spaceFreed();
+      try {
+        await removeSegment(this.#context, segment, options.archiveTo);
+      } finally {
+        // The space is free only once nobody has the file open.
+        await Promise.all([this.#source.files.forget([segment]), writer.sealed()]);
+        writer.spaceFreed();
+      }
     });
   }
 
@@ -181,6 +184,17 @@ export class Log implements Api.CommitLog {
     } catch (error) {
       return Promise.reject(error as Error);
     }
+  }
+
+  /** A read that a truncation overtakes finds erased bytes, and those are not damage. */
+  #unlessTruncated<T>(reading: Promise<T>): Promise<T> {
+    const { truncations } = this.#changes;
+    const seen = truncations.length;
+    return reading.catch((error: unknown) => {
+      const cut = Math.min(...truncations.slice(seen));
+      const erased = error instanceof StoreError && (error.position ?? -1) >= cut;
+      throw erased ? truncatedError(cut) : error;
+    });
   }
 
   #requireWriter(): Writer {

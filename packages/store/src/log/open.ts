@@ -17,7 +17,8 @@ export async function openLog(directory: string, options: LogOptions = {}): Prom
     if (!settings.readOnly) await settings.disk.makeDirectory(settings.directory);
     const lock = await lockDirectory(settings);
     try {
-      return await Log.open(await settleDirectIo(await recover(settings)), lock);
+      const recovered = await recover(settings, { create: !settings.readOnly });
+      return await Log.open(await settleDirectIo(recovered), lock);
     } catch (error) {
       await lock.release();
       throw error;
@@ -34,7 +35,7 @@ export async function openLog(directory: string, options: LogOptions = {}): Prom
 export async function repairLog(directory: string, options: LogOptions = {}): Promise<Repair[]> {
   const settings = settingsFrom(directory, { ...options, directIo: false, readOnly: false });
   return withLock(settings, async () => {
-    const { context } = await recover(settings);
+    const { context } = await recover(settings, { create: false });
     return repair(context, await verify(context));
   }).catch((error: unknown) => {
     throw ioError(`repair the log in ${settings.directory}`, error);

@@ -33,7 +33,8 @@ export interface Frame {
   /** Milliseconds since the Unix epoch. */
   readonly storeTime: number;
   readonly epoch: number;
-  /** Whether this is the last frame of its commit. */
+  /** Whether this is the first frame of its commit, and whether the last. */
+  readonly startsCommit: boolean;
   readonly endsCommit: boolean;
 }
 

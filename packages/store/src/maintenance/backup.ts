@@ -1,7 +1,6 @@
 // Copying an open log. A backup is a log whose checkpoint says to discard whatever lies beyond it,
 // so one that is interrupted is still the backup that it was before.
 
-import { join, resolve } from "node:path";
 import type { ByteRange, DiskFile } from "../disk/disk.ts";
 import { createWhole, readBytes, withFile } from "../disk/files.ts";
 import { StoreError } from "../errors.ts";
@@ -14,16 +13,13 @@ import { Checkpoints } from "../segments/checkpoints.ts";
 import { contains } from "../segments/ranges.ts";
 import { framesWithin, type Segment, segmentPath } from "../segments/segment.ts";
 import { type Survey, survey } from "../segments/survey.ts";
+import { directoryOutside } from "./outside.ts";
 
 const PIECE_BYTES = 1024 * 1024;
 
 export async function backUp(source: Source, target: string): Promise<Backup> {
   const { disk, directory: own } = source.context.settings;
-  const directory = resolve(target);
-  if (directory === own || directory.startsWith(join(own, "/"))) {
-    const message = `The backup ${directory} would lie within the log. Choose a directory outside it.`;
-    throw new StoreError("STORE_INVALID_ARGUMENT", message);
-  }
+  const directory = directoryOutside(own, target, "backup");
   await disk.makeDirectory(directory);
   return withLock({ disk, directory }, () => update(source, directory));
 }
@@ -38,14 +34,18 @@ async function update(source: Source, directory: string): Promise<Backup> {
 
   const copy = new Checkpoints({ disk, directory }, logId, found.checkpoint);
   await copy.decide({ discarding: true });
+  // What an interrupted backup left beyond its end may be half copied, or since truncated away.
+  const stale = found.segments.filter(({ start }) => start >= had).map(({ path }) => path);
+  for (const path of [...stale, ...found.leftovers]) await disk.remove(path);
   await disk.syncDirectory(directory);
 
   const live = table.within({ start: 0, end: position });
-  const present = new Set(found.segments.map((segment) => segment.start));
+  const kept = found.segments.filter(({ start }) => start < had);
+  const present = new Set(kept.map((segment) => segment.start));
   let copiedBytes = 0;
   for (const segment of live) {
     const path = segmentPath(directory, segment.start);
-    const extend = present.has(segment.start) && segment.start < had;
+    const extend = present.has(segment.start);
     const range = framesWithin(segment, { start: extend ? had : 0, end: position });
     if (extend && range.start >= range.end) continue;
     const fill = async (file: DiskFile): Promise<void> => {
@@ -58,13 +58,14 @@ async function update(source: Source, directory: string): Promise<Backup> {
   }
 
   const { gaps, damage } = checkpoints.current;
+  // One that the log has lost, rather than removed, stays: this may be its only copy.
+  const removed = kept.filter(
+    ({ start }) => !table.at(start) && gaps.some((gap) => contains(gap, start)),
+  );
+  const unfinished = removed.find(({ end }) => had < end);
+  if (unfinished) await padFrom(source.context, unfinished, had);
   await copy.decide({ position, gaps, damage });
-  for (const { start, path } of found.segments) {
-    // One that the log has lost, rather than removed, stays: this may be its only copy.
-    const removed = !table.at(start) && gaps.some((gap) => contains(gap, start));
-    if (removed) await disk.remove(path);
-  }
-  for (const leftover of found.leftovers) await disk.remove(leftover).catch(() => {});
+  for (const { path } of removed) await disk.remove(path);
   await disk.syncDirectory(directory);
   return { position, copiedBytes, segments: live.length };
 }
@@ -72,6 +73,16 @@ async function update(source: Source, directory: string): Promise<Backup> {
 async function begin({ logId }: LogContext, segment: Segment, file: DiskFile): Promise<void> {
   await file.allocate(segment.end - segment.start);
   await file.write([encodeSegmentHeader({ ...segment, logId })], 0);
+}
+
+/** If it outlives its removal it is live again, and its empty part must not then look damaged. */
+function padFrom({ settings, codec }: LogContext, segment: Segment, from: number): Promise<void> {
+  const now = Math.floor(settings.clock.now());
+  const filler = codec.encodeFiller(from, segment.end, now, settings.epoch);
+  return withFile(settings.disk, segment.path, "write", async (file) => {
+    await file.write([filler], from - segment.start);
+    await file.sync();
+  });
 }
 
 async function copyRange(

@@ -1,13 +1,14 @@
 // Deleting a sealed segment, or moving it to an archive.
 
-import { basename, join, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { errnoOf } from "../disk/disk.ts";
-import { copyBytes, createWhole, readBytes, withFile } from "../disk/files.ts";
+import { copyBytes, createWhole, readBytes, removeIfPresent, withFile } from "../disk/files.ts";
 import { StoreError } from "../errors.ts";
 import { decodeSegmentHeader, SEGMENT_HEADER_BYTES } from "../format/segment-header.ts";
 import type { LogContext } from "../log/context.ts";
 import { merged, uncovered } from "../segments/ranges.ts";
 import type { Segment } from "../segments/segment.ts";
+import { directoryOutside } from "./outside.ts";
 
 export function sealedSegmentAt({ table, pointers }: LogContext, start: number): Segment {
   const segment = table.at(start);
@@ -22,9 +23,10 @@ export async function removeSegment(
   segment: Segment,
   archiveTo: string | undefined,
 ): Promise<void> {
-  const { settings, table, checkpoints, pointers } = context;
+  const { settings, checkpoints, pointers } = context;
   const { disk, directory } = settings;
-  const archive = archiveTo === undefined ? undefined : resolve(archiveTo);
+  const archive =
+    archiveTo === undefined ? undefined : directoryOutside(directory, archiveTo, "archive");
   if (archive) await prepareArchive(context, archive, segment);
 
   const { gaps, damage } = checkpoints.current;
@@ -33,15 +35,22 @@ export async function removeSegment(
     gaps: merged([...gaps, segment]),
     damage: damage.filter((place) => uncovered(place, [segment]).length > 0),
   });
+  if (archive) await move(context, segment, archive);
+  else await unlist(context, segment, () => removeIfPresent(disk, segment.path));
+  await disk.syncDirectory(directory);
+}
+
+/** Readers stop finding the segment just before its name goes, and find it again if that fails. */
+async function unlist(
+  { table }: LogContext,
+  segment: Segment,
+  takeAway: () => Promise<void>,
+): Promise<void> {
   table.remove(segment);
-  try {
-    if (archive) await move(context, segment, archive);
-    else await disk.remove(segment.path);
-  } catch (error) {
+  await takeAway().catch((error: unknown) => {
     table.add(segment);
     throw error;
-  }
-  await disk.syncDirectory(directory);
+  });
 }
 
 async function prepareArchive(
@@ -49,11 +58,7 @@ async function prepareArchive(
   archive: string,
   segment: Segment,
 ): Promise<void> {
-  const { disk, directory } = context.settings;
-  if (archive === directory || archive.startsWith(join(directory, "/"))) {
-    const message = `The archive ${archive} lies within the log. Choose a directory outside it.`;
-    throw new StoreError("STORE_INVALID_ARGUMENT", message);
-  }
+  const { disk } = context.settings;
   await disk.makeDirectory(archive);
   const name = basename(segment.path);
   if (!(await disk.list(archive)).includes(name)) return;
@@ -65,21 +70,18 @@ async function prepareArchive(
   }
 }
 
-async function move(
-  { settings: { disk } }: LogContext,
-  segment: Segment,
-  archive: string,
-): Promise<void> {
+async function move(context: LogContext, segment: Segment, archive: string): Promise<void> {
+  const { disk } = context.settings;
   const target = join(archive, basename(segment.path));
   try {
-    await disk.rename(segment.path, target);
+    await unlist(context, segment, () => disk.rename(segment.path, target));
   } catch (error) {
     if (errnoOf(error) !== "EXDEV") throw error;
     const whole = { fromAt: 0, toAt: 0, length: segment.end - segment.start };
     await createWhole(disk, target, (copy) =>
       withFile(disk, segment.path, "read", (file) => copyBytes(file, copy, whole)),
     );
-    return disk.remove(segment.path);
+    return unlist(context, segment, () => disk.remove(segment.path));
   }
   await disk.syncDirectory(archive);
 }

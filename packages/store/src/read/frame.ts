@@ -7,6 +7,7 @@ import {
   FRAME_HEADER_BYTES,
   frameBytes,
   type FrameHeader,
+  STARTS_COMMIT,
 } from "../format/frame.ts";
 import type { Frame } from "../log/types.ts";
 import { damageError } from "./damage.ts";
@@ -41,6 +42,7 @@ export function frameOf(position: number, header: FrameHeader, payload: Buffer):
     payload,
     storeTime: header.storeTime,
     epoch: header.epoch,
+    startsCommit: (header.flags & STARTS_COMMIT) !== 0,
     endsCommit: (header.flags & ENDS_COMMIT) !== 0,
   };
 }

@@ -1,6 +1,6 @@
 // Reading frames in order.
 
-import { closedError, StoreError } from "../errors.ts";
+import { closedError, StoreError, truncatedError } from "../errors.ts";
 import { DATA, FRAME_HEADER_BYTES } from "../format/frame.ts";
 import type { Damage, Frame, IterateOptions } from "../log/types.ts";
 import { firstFrameOf, framesWithin } from "../segments/segment.ts";
@@ -28,7 +28,12 @@ export async function* iterate(
   const { from = 0, follow = false, signal, upTo = source.visible } = options;
   const onDamage = options.onDamage ?? raise;
   if (source.closed) throw closedError(settings.directory);
-  if (from % FRAME_HEADER_BYTES !== 0 || from < 0 || from > pointers.written) throw noFrame(from);
+  const inLog = Number.isInteger(from) && from >= 0 && from <= pointers.written;
+  if (!inLog || from % FRAME_HEADER_BYTES !== 0) throw noFrame(from);
+  if (upTo !== "committed" && upTo !== "flushed") {
+    const message = `upTo is ${JSON.stringify(upTo)}; give "committed" or "flushed".`;
+    throw new StoreError("STORE_INVALID_ARGUMENT", message);
+  }
 
   let cursor = from;
   /** The end of the last frame that the reader was given. The cursor may be past padding. */
@@ -42,7 +47,7 @@ export async function* iterate(
   while (!signal?.aborted) {
     const cut = Math.min(...changes.truncations.slice(truncationsSeen));
     truncationsSeen = changes.truncations.length;
-    if (cut < given) throw truncated(cut);
+    if (cut < given) throw truncatedError(cut);
     cursor = Math.min(cursor, cut);
     if (!follow) stop = Math.min(stop, cut);
     if (cursor >= stop || (source.closed && follow)) return;
@@ -90,11 +95,4 @@ export async function* iterate(
 
 function raise(damage: Damage): never {
   throw damageError(damage);
-}
-
-function truncated(position: number): StoreError {
-  const message =
-    `The log was truncated at position ${position}, below this reader. ` +
-    "Forget what it gave from there on, and read again from there.";
-  return new StoreError("STORE_TRUNCATED", message, { position });
 }

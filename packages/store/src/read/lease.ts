@@ -1,6 +1,7 @@
 // Reading frames without copying them.
 
 import type { ByteRange } from "../disk/disk.ts";
+import { StoreError } from "../errors.ts";
 import { checksum } from "../format/crc.ts";
 import { DATA, FRAME_HEADER_BYTES } from "../format/frame.ts";
 import type { FrameLocation, Lease } from "../log/types.ts";
@@ -28,6 +29,7 @@ export async function leaseFrames(
   source: Source,
   locations: readonly FrameLocation[],
 ): Promise<Lease> {
+  if (!Array.isArray(locations as unknown)) throw notLocations();
   const payloads: Buffer[] = [];
   const releases: (() => void)[] = [];
   const release = (): void => {
@@ -65,11 +67,17 @@ export async function leaseFrames(
 }
 
 function place(source: Source, location: FrameLocation): { segment: Segment; end: number } {
+  if (typeof location?.payloadBytes !== "number") throw notLocations();
   const { position, payloadBytes } = location;
   const segment = source.segmentOf(position);
   const end = position + FRAME_HEADER_BYTES + payloadBytes;
   if (!Number.isInteger(end) || payloadBytes < 0 || end > segment.end) throw noFrame(position);
   return { segment, end };
+}
+
+function notLocations(): StoreError {
+  const message = "A lease takes an array of { position, payloadBytes }.";
+  return new StoreError("STORE_INVALID_ARGUMENT", message);
 }
 
 function join(runs: Run[], segment: Segment, end: number, member: Run["members"][number]): void {

@@ -44,7 +44,10 @@ export class OpenSegment {
 
   async mapping(): Promise<Mapping> {
     const file = await this.#file;
-    return (this.#mapping ??= file.map(this.segment.end - this.segment.start, "read"));
+    const bytes = this.segment.end - this.segment.start;
+    // Touching a page beyond the end of its file raises SIGBUS.
+    if (!this.#mapping && (await file.size()) < bytes) throw new RangeError("The file is short.");
+    return (this.#mapping ??= file.map(bytes, "read"));
   }
 
   async close(): Promise<void> {

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ByteRange } from "../disk/disk.ts";
 import { closedError, ioError, StoreError } from "../errors.ts";
 import { FRAME_HEADER_BYTES } from "../format/frame.ts";
@@ -9,11 +10,15 @@ import { type OpenSegment, OpenSegments } from "./open-segments.ts";
 import { type BadBytes, type GoodFrame, scan } from "./scan.ts";
 import type { TailCache } from "./tail-cache.ts";
 
+/** The tail cache answers at once, so a scan of it has to let other work in by itself. */
+const SCAN_BYTES_PER_TURN = 256 * 1024;
+
 /** Where readers get their bytes: from the tail cache if it has them, and else from a file. */
 export class Source {
   readonly context: LogContext;
   readonly files: OpenSegments;
   cache: TailCache | undefined;
+  #scannedBytes = 0;
   #closed = false;
 
   constructor(context: LogContext) {
@@ -71,7 +76,14 @@ export class Source {
   }
 
   scan(segment: Segment, range: ByteRange): AsyncGenerator<GoodFrame | BadBytes, void> {
-    const read = (start: number, end: number): Promise<Buffer> => this.bytes(segment, start, end);
+    const read = async (start: number, end: number): Promise<Buffer> => {
+      this.#scannedBytes += end - start;
+      if (this.cache && this.#scannedBytes >= SCAN_BYTES_PER_TURN) {
+        this.#scannedBytes = 0;
+        await nextTurn();
+      }
+      return this.bytes(segment, start, end);
+    };
     return scan({ codec: this.context.codec, segmentEnd: segment.end, read }, range);
   }
 

@@ -1,6 +1,6 @@
 import { type ByteRange, isOutOfSpace } from "../disk/disk.ts";
 import { copyBytes, withFile } from "../disk/files.ts";
-import { StoreError } from "../errors.ts";
+import { noLogError } from "../errors.ts";
 import { LOG_ID_BYTES } from "../format/file-header.ts";
 import { FrameCodec } from "../format/frame.ts";
 import type { LogContext } from "../log/context.ts";
@@ -22,9 +22,14 @@ export interface Recovered {
 }
 
 /** Brings a locked directory to where appends can resume. It may be interrupted at any point. */
-export async function recover(settings: Settings): Promise<Recovered> {
+export async function recover(
+  settings: Settings,
+  { create }: { create: boolean },
+): Promise<Recovered> {
   const began = settings.clock.monotonic();
   const found = await survey(settings);
+  if (!found.logId && !create) throw noLogError(settings.directory);
+  if (!settings.readOnly) for (const path of found.leftovers) await settings.disk.remove(path);
   const context = await contextFor(settings, found);
   const { position: start, discarding } = context.checkpoints.current;
   const findings = await examine(context);
@@ -34,7 +39,6 @@ export async function recover(settings: Settings): Promise<Recovered> {
   let position = end;
   let savedTo: string | undefined;
   if (!settings.readOnly) {
-    for (const leftover of found.leftovers) await settings.disk.remove(leftover);
     await makeDurable(context, findings);
     savedTo = tail && (await saveTail(context, tail));
     if (tail || discarding) await discardFrom(context, end, blankFrom);
@@ -61,10 +65,6 @@ async function contextFor(settings: Settings, found: Survey): Promise<LogContext
   const logId = found.logId ?? Buffer.from(settings.randomBytes(LOG_ID_BYTES));
   const table = new SegmentTable(found.segments);
   if (!found.logId) {
-    if (settings.readOnly) {
-      const message = `${settings.directory} holds no log. Check the path.`;
-      throw new StoreError("STORE_INVALID_ARGUMENT", message);
-    }
     const range = { start: 0, end: settings.segmentBytes };
     table.add(await createSegment(settings, logId, range, settings.warmUp));
   }

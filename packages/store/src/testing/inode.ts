@@ -110,6 +110,13 @@ export class Inode {
     const bytes = this.#cache.subarray(at, Math.min(at + length, this.size));
     change(bytes);
     bytes.copy(this.#device, at);
+    for (const write of this.#unsynced) {
+      const [start, end] = [
+        Math.max(at, write.at),
+        Math.min(at + bytes.length, write.at + SECTOR_BYTES),
+      ];
+      if (start < end) this.#cache.copy(write.bytes, start - write.at, start, end);
+    }
     this.#showInMappings(bytes, at);
   }
 

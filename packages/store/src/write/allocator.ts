@@ -38,6 +38,11 @@ export class Allocator {
     return this.#end;
   }
 
+  /** Whether a reserve append waits for the allocation under way, which may then take all space. */
+  get urgent(): boolean {
+    return this.#demand.reserve && this.#demand.end > this.#end;
+  }
+
   /** Opens the segments that exist already. */
   async start(): Promise<void> {
     for (const segment of this.#context.table.within({ start: this.#end, end: Infinity })) {
@@ -117,8 +122,7 @@ export class Allocator {
   async #requireSpace(): Promise<void> {
     const { disk, directory, segmentBytes, keepFreeBytes } = this.#context.settings;
     const { freeBytes } = await disk.space(directory);
-    const urgent = this.#demand.reserve && this.#demand.end > this.#end;
-    if (freeBytes < segmentBytes + (urgent ? 0 : keepFreeBytes)) {
+    if (freeBytes < segmentBytes + (this.urgent ? 0 : keepFreeBytes)) {
       throw Object.assign(new Error(`ENOSPC: ${freeBytes} bytes are free`), { code: "ENOSPC" });
     }
   }

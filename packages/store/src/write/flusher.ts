@@ -27,7 +27,8 @@ export class Flusher {
   readonly #parts: FlusherParts;
   readonly #waiters = { committed: new Waiters(), flushed: new Waiters() };
   readonly #settled = new Signal();
-  #syncWanted = 0;
+  /** The positions that a sync was asked for, in order, until one that covers them starts. */
+  readonly #requests: number[] = [];
   #scheduled = false;
   #writing = false;
   #syncing = false;
@@ -53,7 +54,8 @@ export class Flusher {
   }
 
   requestSync(): void {
-    this.#syncWanted = this.#context.pointers.written;
+    const { written } = this.#context.pointers;
+    if (this.#requests.at(-1) !== written) this.#requests.push(written);
     this.#schedule();
   }
 
@@ -88,7 +90,10 @@ export class Flusher {
   #startSync(): void {
     const { committed, flushed } = this.#context.pointers;
     if (this.#syncing || this.#failure) return;
-    if (flushed >= Math.min(committed, this.#syncWanted)) return;
+    // A sync that satisfied nobody would only delay the one that does.
+    const beyond = this.#requests.findIndex((position) => position > committed);
+    const covered = this.#requests.splice(0, beyond === -1 ? this.#requests.length : beyond);
+    if ((covered.at(-1) ?? 0) <= flushed) return;
     this.#syncing = true;
     void this.#sync(flushed, committed);
   }

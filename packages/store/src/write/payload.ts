@@ -18,7 +18,7 @@ export function prepareCommit(payloads: readonly Payload[], limits: WriteLimits)
   if (!Array.isArray(payloads as unknown) || payloads.length === 0) {
     throw new StoreError("STORE_INVALID_ARGUMENT", "A commit is an array of one payload or more.");
   }
-  const prepared = payloads.map(prepare);
+  const prepared = Array.from(payloads, prepare);
   let total = 0;
   for (const { size } of prepared) {
     if (size > limits.payloadBytes) throw tooLarge("payload", size, limits.payloadBytes);
@@ -39,6 +39,7 @@ function prepare(payload: Payload): Prepared {
   for (const part of payload) {
     const bytes = part instanceof Uint8Array ? part : part?.bytes;
     if (!(bytes instanceof Uint8Array)) throw notBytes();
+    if (!(part instanceof Uint8Array) && !Number.isInteger(part.crc32c)) throw noChecksum();
     crc =
       part instanceof Uint8Array || bytes.length < COMBINE_FROM_BYTES
         ? checksum(bytes, crc)
@@ -52,6 +53,11 @@ function prepare(payload: Payload): Prepared {
 function notBytes(): StoreError {
   const message =
     "A payload is a Uint8Array, or an array of them. For text, use Buffer.from(text).";
+  return new StoreError("STORE_INVALID_ARGUMENT", message);
+}
+
+function noChecksum(): StoreError {
+  const message = "A part's crc32c is not a whole number. Give its CRC-32C, or the bytes alone.";
   return new StoreError("STORE_INVALID_ARGUMENT", message);
 }
 

@@ -209,6 +209,8 @@ export class Writer {
   /** Other failures may pass, so appends wait them out. A full disk is told at once. */
   #allocationFailed(error: StoreError): void {
     if (error.code !== "STORE_DISK_FULL" || this.#admission.empty || !this.#lacksSegment) return;
+    // It asked after this failure, and its own attempt may still succeed.
+    if (this.#allocator.urgent) return;
     this.#full = error;
     this.#admission.failAll(error);
   }

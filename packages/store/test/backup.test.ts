@@ -1,0 +1,104 @@
+import { describe, expect, test } from "vitest";
+import {
+  fill,
+  labelled,
+  labels,
+  locate,
+  Machine,
+  realLog,
+  SEGMENT,
+  temporaryDirectory,
+  upTo,
+  WRITE_PATHS,
+} from "./support.ts";
+
+describe.each(WRITE_PATHS)("the %s path", (writePath) => {
+  test("a backup taken under load opens as the log, as far as it was flushed", async () => {
+    const [log, target] = [
+      await realLog({ writePath, segmentBytes: SEGMENT }),
+      temporaryDirectory(),
+    ];
+    const positions = await fill(log, 30);
+    const backingUp = log.backUp(target);
+    for (let n = 30; n < 60; n++) positions.push(await log.append(labelled(n)));
+    const { position } = await backingUp;
+    const copy = await realLog({}, target);
+    expect([copy.id, copy.recovery.outcome, await copy.verify()]).toEqual([log.id, "clean", []]);
+    expect(position).toBeGreaterThan(positions[29]!);
+    expect(await labels(copy)).toEqual(upTo(positions.filter((at) => at < position).length));
+    await copy.append(labelled("its own"));
+  });
+
+  test("a later backup copies only what is new, and drops what was removed", async () => {
+    const machine = new Machine({ writePath });
+    const log = await machine.open();
+    await log.backUp("/backup");
+    await fill(log, 40);
+    const first = await log.backUp("/backup");
+    expect(await log.backUp("/backup")).toEqual({ ...first, copiedBytes: 0 });
+    await log.append(labelled(40));
+    await log.removeSegment(0);
+    const second = await log.backUp("/backup");
+    expect(second.copiedBytes).toBeGreaterThan(1000);
+    expect(second.copiedBytes).toBeLessThanOrEqual(second.position - first.position);
+    const expected = await labels(log);
+    machine.cutPower();
+    expect(await labels(await machine.open({}, "/backup"))).toEqual(expected);
+    expect(expected).not.toContain("0");
+  });
+
+  test("a backup cut off at any step is the old one or the new, and the next completes it", async () => {
+    for (let steps = 0, done = false; !done; steps++) {
+      const machine = new Machine({ writePath }, steps);
+      const log = await machine.open();
+      await fill(log, 1);
+      await log.backUp("/backup");
+      for (let n = 1; n < 12; n++) await log.append(labelled(n, 3000));
+      // The backup holds only the beginning of this segment.
+      await log.removeSegment(0);
+      const expected = await labels(log);
+      await machine.disk.idle();
+      machine.disk.cutPowerAfter(steps);
+      done = await log.backUp("/backup").then(
+        () => true,
+        () => false,
+      );
+      machine.cutPower();
+
+      const interrupted = await machine.open({ readOnly: true }, "/backup");
+      expect(await interrupted.verify(), `step ${steps}`).toEqual([]);
+      const allowed = done ? [expected] : [["0"], ["0", ...expected], expected];
+      expect(allowed, `step ${steps}`).toContainEqual(await labels(interrupted));
+      await interrupted.close();
+      await (await machine.open()).backUp("/backup");
+      expect(await labels(await machine.open({}, "/backup")), `step ${steps}`).toEqual(expected);
+    }
+  });
+
+  test("a backup keeps a segment that the log has lost", async () => {
+    const machine = new Machine({ writePath });
+    const log = await machine.open();
+    await fill(log, 4, 10_000);
+    await log.backUp("/backup");
+    await log.close();
+    await machine.disk.remove(locate(SEGMENT)[0]);
+    await (await machine.open()).backUp("/backup");
+    expect(await labels(await machine.open({}, "/backup"))).toEqual(upTo(4));
+  });
+
+  test.each(["another log", "another history", "a shorter history", "a backup since written to"])(
+    "%s is not overwritten",
+    async (what) => {
+      const machine = new Machine({ writePath });
+      let log = await machine.open();
+      const positions = await fill(log, 10);
+      await log.backUp("/backup");
+      if (what === "another log") log = await machine.open({}, "/other");
+      if (what.endsWith("history")) await log.truncate(positions[5]!);
+      if (what === "another history") await fill(log, 20, 900);
+      if (what === "a backup since written to") await (await machine.open({}, "/backup")).close();
+      await expect(log.backUp("/backup")).rejects.toMatchObject({ code: "STORE_FOREIGN_FILE" });
+      expect(await labels(await machine.open({}, "/backup"))).toEqual(upTo(10));
+    },
+  );
+});

@@ -1,0 +1,118 @@
+import { systemDisk } from "@varve/store";
+import { describe, expect, test } from "vitest";
+import {
+  fill,
+  KIB,
+  labelled,
+  labelOf,
+  located,
+  Machine,
+  realLog,
+  temporaryDirectory,
+  upTo,
+  WRITE_PATHS,
+} from "./support.ts";
+
+describe.each(WRITE_PATHS)("the %s path", (writePath) => {
+  const small = { writePath, segmentBytes: 64 * KIB, poolBytes: 256 * KIB, maxOpenSegments: 4 };
+
+  test("a lease is a view, not a copy", async () => {
+    const log = await realLog({ writePath });
+    const locations = located(await fill(log, 1));
+    const [[one], [other]] = [
+      (await log.lease(locations)).payloads,
+      (await log.lease(locations)).payloads,
+    ];
+    expect(one!.buffer === other!.buffer && one!.byteOffset === other!.byteOffset).toBe(true);
+  });
+
+  test("leases that are never released hold up neither appends nor readers, and stay intact", async () => {
+    const log = await realLog(small);
+    const held: Buffer[] = [];
+    for (let n = 0; n < 300; n++) {
+      const position = await log.append(labelled(n, 2000));
+      held.push(...(await log.lease(located([position], 2000))).payloads);
+    }
+    expect(held.filter((bytes, n) => !bytes.equals(labelled(n, 2000)))).toEqual([]);
+    expect(labelOf((await log.read(4096)).payload)).toBe("0");
+  });
+
+  test("a lease outlives its segment's removal and the log's close", async () => {
+    const log = await realLog(small);
+    const positions = await fill(log, 100, 5000);
+    const lease = await log.lease(located([positions[0]!, positions[99]!], 5000));
+    await log.removeSegment(0);
+    await log.close();
+    expect(lease.payloads).toEqual([labelled(0, 5000), labelled(99, 5000)]);
+    lease[Symbol.dispose]();
+  });
+
+  test("releasing twice does not release another's lease", async () => {
+    const log = await realLog(small);
+    const locations = located(await fill(log, 1));
+    const [mine, theirs] = [await log.lease(locations), await log.lease(locations)];
+    mine.release();
+    mine.release();
+    await fill(log, 100, 5000);
+    await log.removeSegment(0);
+    expect(theirs.payloads).toEqual([labelled(0)]);
+  });
+
+  test("payloads come in the order asked for, with repeats", async () => {
+    const log = await realLog(small);
+    const positions = await fill(log, 100, 5000);
+    const order = [99, 0, 1, 2, 50, 1, 98, 3];
+    const lease = await log.lease(
+      located(
+        order.map((n) => positions[n]!),
+        5000,
+      ),
+    );
+    expect(lease.payloads.map(labelOf)).toEqual(order.map(String));
+    expect((await log.lease([])).payloads).toEqual([]);
+  });
+
+  test("a lease that fails holds nothing", async () => {
+    const machine = new Machine({ writePath });
+    const first = await machine.open();
+    const positions = await fill(first, 30);
+    await first.close();
+    const log = await machine.open();
+    for (let n = 0; n < 10; n++) {
+      const attempt = log.lease(located([positions[0]!, positions[20]! + 32], 1000));
+      await expect(attempt).rejects.toMatchObject({ code: "STORE_NO_FRAME" });
+    }
+    const used = machine.disk.usedBytes;
+    await log.removeSegment(0);
+    expect(machine.disk.usedBytes).toBe(used - 16 * KIB);
+  });
+});
+
+test("cold frames are loaded before they are touched, and ahead of a sequential reader", async () => {
+  const directory = temporaryDirectory();
+  const first = await realLog({ segmentBytes: 2048 * KIB }, directory);
+  const positions = await fill(first, 10, 100 * KIB);
+  await first.roll();
+  await first.close();
+
+  // Whether the kernel drops pages is its own affair, so this disk calls every page cold.
+  const real = systemDisk();
+  const loads: { start: number; end: number }[] = [];
+  const open: typeof real.open = async (...args) => {
+    const file = await real.open(...args);
+    const map = file.map.bind(file);
+    file.map = (...how) => {
+      const mapping = map(...how);
+      const load = mapping.load.bind(mapping);
+      mapping.resident = () => false;
+      mapping.load = (start, end) => load(start, end).then(() => void loads.push({ start, end }));
+      return mapping;
+    };
+    return file;
+  };
+  const log = await realLog({ disk: { ...real, open } }, directory);
+  const lease = await log.lease(located(positions.slice(0, 2), 100 * KIB));
+  expect(loads[0]).toEqual({ start: positions[0], end: positions[1]! + 32 + 100 * KIB });
+  expect(lease.payloads.map(labelOf)).toEqual(upTo(2));
+  await expect.poll(() => loads[1]).toEqual({ start: loads[0]!.end, end: 2048 * KIB });
+});

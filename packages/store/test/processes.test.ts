@@ -1,0 +1,51 @@
+import { openLog } from "@varve/store";
+import { describe, expect, test } from "vitest";
+import { labelOf, realLog, startProgram, temporaryDirectory, WRITE_PATHS } from "./support.ts";
+
+test("a directory is open in one place at a time", async () => {
+  const directory = temporaryDirectory();
+  const log = await realLog({}, directory);
+  await expect(openLog(directory)).rejects.toMatchObject({ code: "STORE_LOCKED", file: directory });
+  await log[Symbol.asyncDispose]();
+  await realLog({}, directory);
+});
+
+describe.each(WRITE_PATHS)("the %s path", (writePath) => {
+  const opening = (directory: string) => `
+    import { openLog } from "@varve/store";
+    const options = { writePath: "${writePath}", segmentBytes: 65536, onWarning() {} };
+    const log = await openLog(${JSON.stringify(directory)}, options);`;
+
+  test("a killed process frees the lock, and leaves all that it acknowledged", async () => {
+    const directory = temporaryDirectory();
+    const program = startProgram(`${opening(directory)}
+      let next = 0;
+      const writer = async () => {
+        for (;;) {
+          const label = next++;
+          console.log(label, await log.append(Buffer.alloc(3000, label + ";")));
+        }
+      };
+      await Promise.all([writer(), writer(), writer()]);`);
+    await expect
+      .poll(() => program.output.split("\n").length, { timeout: 20_000 })
+      .toBeGreaterThan(100);
+    await expect(openLog(directory)).rejects.toMatchObject({ code: "STORE_LOCKED" });
+    program.child.kill("SIGKILL");
+    await program.ended;
+
+    const found = [];
+    for await (const { position, payload } of (await realLog({}, directory)).frames()) {
+      found.push(`${labelOf(payload)} ${position}`);
+    }
+    const acknowledged = program.output.split("\n").slice(0, -1);
+    expect(found.slice(0, acknowledged.length)).toEqual(acknowledged);
+  });
+
+  test("an append keeps the process alive, and an idle log does not", async () => {
+    const program = startProgram(`${opening(temporaryDirectory())}
+      for (let n = 0; n < 2000; n++) await log.append(Buffer.alloc(10));
+      console.log("done");`);
+    expect([await program.ended, program.output]).toEqual([[0, null], "done\n"]);
+  });
+});
