@@ -18,3 +18,4 @@ export type { AsyncFlush, LogOptions } from "./log/options.ts";
 export type * from "./log/types.ts";
 export { frameBytes } from "./format/frame.ts";
 export { openLog, repairLog } from "./log/open.ts";
+export { describeDamage } from "./read/damage.ts";

@@ -18,7 +18,8 @@ export {
   type Compression,
   readBatchHeader,
   splitBatches,
+  verifyBatch,
   writeBaseOffset,
 } from "./header.ts";
 export { murmur2, partitionForKey } from "./partitioner.ts";
-export { compressBatch, filterBatch } from "./rewrite.ts";
+export { compressBatch, emptyBatch, filterBatch } from "./rewrite.ts";

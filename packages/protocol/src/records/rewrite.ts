@@ -6,9 +6,11 @@ import {
   AT,
   BATCH_HEADER_BYTES,
   type Compression,
+  MAGIC,
   readBatchHeader,
   sealBatch,
   verifyBatch,
+  writeBaseOffset,
   writeCompression,
 } from "./header.ts";
 
@@ -55,6 +57,18 @@ export async function filterBatch(
   setInt64(filtered, AT.maxTimestamp, maxTimestamp);
   sealBatch(filtered);
   return filtered;
+}
+
+/** A batch without records. It keeps the place of offsets that are gone, so that readers step on. */
+export function emptyBatch(baseOffset: number, offsetCount: number): Buffer {
+  const batch = Buffer.alloc(BATCH_HEADER_BYTES);
+  writeBaseOffset(batch, baseOffset);
+  batch[AT.magic] = MAGIC;
+  setInt32(batch, AT.lastOffsetDelta, offsetCount - 1);
+  // −1 in each field: no timestamps, no producer, no sequence.
+  batch.fill(0xff, AT.baseTimestamp, AT.recordCount);
+  sealBatch(batch);
+  return batch;
 }
 
 /** A copy of the batch's header before other records, not yet sealed. */
