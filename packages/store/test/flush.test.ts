@@ -97,6 +97,16 @@ describe.each(WRITE_PATHS)("the %s path", (writePath) => {
     },
   );
 
+  test("close says so if a sync in the background failed, and unlocks all the same", async () => {
+    const machine = roomy();
+    const log = await machine.open({ flush: "async" });
+    await fill(log, 2);
+    machine.disk.failNext("sync", "EIO", SEGMENT_FILE);
+    await machine.pass(500);
+    await expect(log.close()).rejects.toMatchObject({ code: "STORE_WRITE_FAILED" });
+    await machine.open();
+  });
+
   test("an asynchronous append survives the death of its process", async () => {
     const machine = roomy();
     await fill(await machine.open({ flush: "async" }), 20);

@@ -209,6 +209,9 @@ export interface CommitLog extends AsyncDisposable {
   backUp(directory: string): Promise<Backup>;
 
   stats(): LogStats;
-  /** Finishes the appends already made, syncs, and releases the directory. */
+  /**
+   * Finishes the appends already made, syncs, and releases the directory. If an append that
+   * resolved could not be synced, it rejects, and releases the directory all the same.
+   */
   close(): Promise<void>;
 }

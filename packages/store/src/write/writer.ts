@@ -28,6 +28,8 @@ export class Writer {
   /** Whether the first waiting append lacks a segment, rather than memory. */
   #lacksSegment = false;
   #full: StoreError | undefined;
+  /** The end of the last append that resolved without waiting for its sync. */
+  #acknowledged = 0;
 
   /** `onChange` is called when a pointer has moved, or writing has stopped. */
   static async open(context: LogContext, meter: SyncMeter, onChange: () => void): Promise<Writer> {
@@ -108,7 +110,11 @@ export class Writer {
         if (!this.#hasSegments(end, reserve) || !this.#hasMemory(end)) return false;
         const appended = this.#head.putCommit(commit);
         const policy = sync ? undefined : this.#policy;
-        this.#flusher.when(policy ? "committed" : "flushed", () => resolve(appended), fail);
+        const acknowledge = (): void => {
+          if (policy) this.#acknowledged = end;
+          resolve(appended);
+        };
+        this.#flusher.when(policy ? "committed" : "flushed", acknowledge, fail);
         policy?.appended(commit.length, end - start);
         this.#witness.appended(end);
         this.#allocator.topUp();
@@ -150,6 +156,7 @@ export class Writer {
       await this.#witness.stop();
       // The first flush fails with any append that it waits behind; those before are still owed one.
       if (!this.failure) await this.flush().catch(() => this.flush());
+      else if (this.#acknowledged > this.#context.pointers.flushed) throw this.failure;
     } finally {
       await this.#release();
     }
