@@ -171,6 +171,24 @@ test("a payload in parts is their join, with or without their checksums", async 
   }
 });
 
+test("two logs take thousands of small appends, mixed with large ones, side by side", async () => {
+  const run = async (seed: number) => {
+    const [directory, random] = [temporaryDirectory(), new SeededRandom(seed)];
+    const log = await realLog({ segmentBytes: 4096 * KIB }, directory);
+    const followed = labels(log, { follow: true });
+    for (let n = 0; n < 1500; n += 2) {
+      const bytes = random.chance(0.02) ? 1100 * KIB : 8 + random.below(9000);
+      await Promise.all([log.append(labelled(n, bytes)), log.append(labelled(n + 1, 20))]);
+    }
+    expect(log.stats().syncs.count).toBeGreaterThanOrEqual(750);
+    expect(await log.verify()).toEqual([]);
+    await log.close();
+    expect(await followed).toEqual(upTo(1500));
+    expect(await labels(await realLog({}, directory))).toEqual(upTo(1500));
+  };
+  await Promise.all([run(1), run(2)]);
+});
+
 test("a long scan of the tail cache lets other work run", async () => {
   const log = await realLog({ segmentBytes: 8192 * KIB });
   await log.appendAll(upTo(1000).map((n) => labelled(n, 4000)));

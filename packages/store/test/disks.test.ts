@@ -2,6 +2,7 @@
 
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { BLOCK_BYTES, type Disk, systemDisk } from "@varve/store";
 import { SimulatedDisk } from "@varve/store/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -77,6 +78,23 @@ describe.each(DISKS)("%s", (_, make) => {
     await (await disk.lock(directory))!.release();
     await file.close();
     await expect(file.size()).rejects.toThrow(/EBADF|fd/);
+  });
+
+  test("writes and syncs in one call once that pays, and names its errors there too", async () => {
+    const { disk, path, file } = await scratch();
+    const inOneCall = async (to: typeof file, chunks: Buffer[]) => {
+      for (;;) {
+        const both = to.tryWriteAndSync!(chunks, 1);
+        if (both) return both;
+        await nextTurn();
+      }
+    };
+    const readOnly = await disk.open(path, "read");
+    onTestFinished(() => readOnly.close());
+    await expect(inOneCall(readOnly, [Buffer.from("no")])).rejects.toMatchObject({ code: "EBADF" });
+    await inOneCall(file, [Buffer.from("ab"), Buffer.from("c")]);
+    const bytes = Buffer.alloc(4);
+    expect([await file.read(bytes, 0), bytes.toString()]).toEqual([4, "\0abc"]);
   });
 
   test("takes a thousand calls at once", async () => {

@@ -50,6 +50,11 @@ export interface DiskFile {
   allocate(bytes: number): Promise<void>;
   /** Makes the size, and every write that finished before this call, durable; mapped ones too. */
   sync(): Promise<void>;
+  /**
+   * `write` and then `sync`, where there is a quicker way to do both. Returns `undefined`, having
+   * done nothing, where there is not.
+   */
+  tryWriteAndSync?(chunks: readonly Uint8Array[], at: number): Promise<void> | undefined;
   /** The first range from `at` on that may hold anything but zeros, if there is one. */
   nextData(at: number): Promise<ByteRange | undefined>;
   /** Asks the system to forget its clean cached pages, so that reads show what the device holds. */

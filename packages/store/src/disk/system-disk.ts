@@ -2,7 +2,8 @@ import fs from "node:fs";
 import { mkdir, open, readdir, rename, statfs, unlink } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { promisify } from "node:util";
-import { BLOCK_BYTES, type Disk, type DiskLock, errnoOf, type OpenMode } from "./disk.ts";
+import { type Disk, type DiskLock, errnoOf, type OpenMode } from "./disk.ts";
+import { alignedMemory } from "./aligned-memory.ts";
 import * as libc from "./libc.ts";
 import { loadMapper, type MapperName } from "./mappers.ts";
 import { SystemFile } from "./system-file.ts";
@@ -39,11 +40,7 @@ export function systemDisk(options: SystemDiskOptions = {}): Disk {
       const { bavail, blocks, bsize } = await statfs(path);
       return { freeBytes: bavail * bsize, totalBytes: blocks * bsize };
     },
-    alignedMemory(bytes) {
-      const memory = Buffer.alloc(bytes + BLOCK_BYTES);
-      const start = Number(BigInt.asUintN(Math.log2(BLOCK_BYTES), -libc.addressOf(memory)));
-      return memory.subarray(start, start + bytes);
-    },
+    alignedMemory,
     async lockMemory(memory) {
       // Locking pages only as they are first used keeps an idle log small.
       if (libc.isLinux) await libc.call("mlock2", memory, memory.length, libc.MLOCK_ON_FAULT);

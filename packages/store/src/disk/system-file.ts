@@ -3,6 +3,7 @@ import { promisify } from "node:util";
 import { type ByteRange, type DiskFile, errnoOf, type Mapping } from "./disk.ts";
 import * as libc from "./libc.ts";
 import type { Mapper } from "./mappers.ts";
+import { tryWriteAndSync } from "./sync-thread.ts";
 import { SystemMapping } from "./system-mapping.ts";
 
 const fstat = promisify(fs.fstat);
@@ -64,6 +65,10 @@ export class SystemFile implements DiskFile {
   async sync(): Promise<void> {
     if (!libc.isLinux) await this.#writableMapping?.writeBack();
     await fdatasync(this.#fd);
+  }
+
+  tryWriteAndSync(chunks: readonly Uint8Array[], at: number): Promise<void> | undefined {
+    return this.#writableMapping ? undefined : tryWriteAndSync(this.#fd, chunks, at);
   }
 
   async nextData(at: number): Promise<ByteRange | undefined> {

@@ -113,7 +113,7 @@ export interface SegmentStats extends ByteRange {
 
 export interface SyncStats {
   readonly count: number;
-  /** Over the most recent 1,024 syncs; zero before the first. */
+  /** Over the latest 1,024 syncs; zero before the first. A small write may be timed with its sync. */
   readonly latencyMs: { readonly p50: number; readonly p99: number; readonly max: number };
 }
 

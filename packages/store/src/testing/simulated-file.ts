@@ -73,6 +73,12 @@ export class SimulatedFile implements DiskFile {
     );
   }
 
+  tryWriteAndSync(chunks: readonly Uint8Array[], at: number): Promise<void> | undefined {
+    return this.#parts.random.chance(0.5)
+      ? this.write(chunks, at).then(() => this.sync())
+      : undefined;
+  }
+
   nextData(at: number): Promise<ByteRange | undefined> {
     return this.#call("nextData", () =>
       at < this.#inode.size ? { start: at, end: this.#inode.size } : undefined,

@@ -4,7 +4,10 @@ import type { SeededRandom } from "./random.ts";
 import { systemError } from "./volume.ts";
 
 export type DiskOperation =
-  | Exclude<keyof Disk | keyof DiskFile, "alignedMemory" | "unlockMemory" | "map">
+  | Exclude<
+      keyof Disk | keyof DiskFile,
+      "alignedMemory" | "unlockMemory" | "map" | "tryWriteAndSync"
+    >
   | "load";
 
 export interface DiskCall {

@@ -9,6 +9,8 @@ import { Waiters } from "./waiters.ts";
 
 /** Less than this waits for the sync under way, and so joins a larger group. More overlaps it. */
 const OVERLAP_FROM_BYTES = 256 * 1024;
+/** This much does not wait for the turn's end, so that the device works while more is copied. */
+const AT_ONCE_FROM_BYTES = 1024 * 1024;
 
 export interface FlusherParts {
   readonly head: Head;
@@ -45,12 +47,14 @@ export class Flusher {
 
   /** Calls back once `pointer` has passed all that is written now. */
   when(pointer: "committed" | "flushed", reached: () => void, failed: (e: Error) => void): void {
-    const { pointers } = this.#context;
+    const { pointers, settings } = this.#context;
     if (this.#failure) return failed(this.#failure);
     if (pointers[pointer] === pointers.written) return reached();
     this.#waiters[pointer].add(pointers.written, reached, failed);
     if (pointer === "flushed") this.requestSync();
     else this.#schedule();
+    const pending = pointers.written - pointers.committed;
+    if (settings.directIo && pending >= AT_ONCE_FROM_BYTES) this.#startWrite();
   }
 
   requestSync(): void {
@@ -99,16 +103,27 @@ export class Flusher {
   }
 
   async #write(start: number, end: number): Promise<void> {
+    const { pointers, settings } = this.#context;
+    const began = settings.clock.monotonic();
+    const targets = this.#writableWithin(start, end);
+    // With nothing else unsynced, no other sync can start before this write ends.
+    const maySync = settings.flush === "sync" && pointers.flushed === start && targets.length === 1;
+    let synced = false;
     try {
-      for (const open of this.#writableWithin(start, end)) {
+      for (const open of targets) {
         const range = framesWithin(open.segment, { start, end: Math.min(end, open.dataEnd) });
-        if (range.start < range.end) await open.commit(range.start, range.end);
+        if (range.start < range.end) synced = await open.commit(range.start, range.end, maySync);
       }
     } catch (cause) {
       this.#fail(cause);
     }
     this.#writing = false;
-    this.#advance("committed", end);
+    if (synced) {
+      this.#parts.meter.record(settings.clock.monotonic() - began);
+      pointers.committed = end;
+    }
+    // With synchronous flush, nobody waits for `committed`.
+    this.#advance(synced ? "flushed" : "committed", end);
   }
 
   async #sync(start: number, end: number): Promise<void> {

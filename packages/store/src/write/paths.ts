@@ -9,6 +9,7 @@ import type { TailCache } from "../read/tail-cache.ts";
 import type { Segment } from "../segments/segment.ts";
 import { limitsFor, POOL_CHUNKS } from "./limits.ts";
 import { Pool } from "./pool.ts";
+import { Primer } from "./primer.ts";
 
 /** A segment that is open for appends. */
 export interface WritableSegment {
@@ -18,8 +19,11 @@ export interface WritableSegment {
   /** Nothing is put from here on: the rest of the segment is padding, and is never written. */
   dataEnd: number;
   put(position: number, bytes: Uint8Array): void;
-  /** Hands what was put in this range to the operating system. */
-  commit(start: number, end: number): Promise<void>;
+  /**
+   * Hands what was put in this range to the operating system. With `maySync` it also syncs, if that
+   * saves time, and resolves to whether it did.
+   */
+  commit(start: number, end: number, maySync: boolean): Promise<boolean>;
   sync(): Promise<void>;
   close(): Promise<void>;
 }
@@ -40,6 +44,7 @@ async function pooledPath({ settings, pointers }: LogContext): Promise<WritePath
   const memory = disk.alignedMemory(limitsFor(settings).chunkBytes * POOL_CHUNKS);
   const locked = await tryToLock(settings, memory, "the buffer pool");
   const pool = new Pool(memory, pointers);
+  const primer = directIo && !settings.warmUp ? new Primer(disk) : undefined;
   return {
     cache: pool,
     async open(segment) {
@@ -50,10 +55,15 @@ async function pooledPath({ settings, pointers }: LogContext): Promise<WritePath
         locked: false,
         dataEnd: segment.end,
         put: (position, bytes) => pool.put(position, bytes),
-        commit(start, end) {
+        async commit(this: WritableSegment, start, end, maySync) {
           const views = pool.views(start, end);
           assert(views, "The pool keeps everything that is not yet committed.");
-          return file.write(views, start - segment.start);
+          const zeros = primer?.zerosAfter(start, end, this.dataEnd);
+          if (zeros) views.push(zeros);
+          const at = start - segment.start;
+          const both = maySync ? file.tryWriteAndSync?.(views, at) : undefined;
+          await (both ?? file.write(views, at));
+          return both !== undefined;
         },
         sync: () => file.sync(),
         async close() {
@@ -78,7 +88,7 @@ function mappedPath(settings: Settings): Promise<WritePath> {
       locked,
       dataEnd: segment.end,
       put: (position, bytes) => mapping.bytes.set(bytes, position - segment.start),
-      commit: () => Promise.resolve(),
+      commit: () => Promise.resolve(false),
       sync: () => file.sync(),
       async close() {
         if (locked) await disk.unlockMemory(mapping.bytes);

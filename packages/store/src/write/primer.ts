@@ -1,0 +1,30 @@
+import type { Disk } from "../disk/disk.ts";
+
+/** Beyond this, writing a range twice costs more than it saves. */
+const SMALL_WRITE_BYTES = 32 * 1024;
+const AHEAD_BYTES_MAX = 1024 * 1024;
+
+/**
+ * The first write to an allocated block also changes the file's metadata, which its sync must then
+ * store too. So a run of small direct writes now and then carries zeros for the blocks ahead, and
+ * pays once for many. It never looks further ahead than the run is long, which bounds the waste.
+ */
+export class Primer {
+  readonly #zeros: Buffer;
+  #runBytes = 0;
+  #primedTo = 0;
+
+  constructor(disk: Disk) {
+    // Twice what is needed, to be given a huge page.
+    this.#zeros = disk.alignedMemory(2 * AHEAD_BYTES_MAX);
+  }
+
+  /** What to add to the write from `start` to `end`, reaching no further than `limit`. */
+  zerosAfter(start: number, end: number, limit: number): Buffer | undefined {
+    this.#runBytes = end - start <= SMALL_WRITE_BYTES ? this.#runBytes + end - start : 0;
+    const bytes = Math.min(this.#runBytes, AHEAD_BYTES_MAX, limit - end);
+    if (end <= this.#primedTo || bytes <= 0) return undefined;
+    this.#primedTo = end + bytes;
+    return this.#zeros.subarray(0, bytes);
+  }
+}
