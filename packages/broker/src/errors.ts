@@ -23,6 +23,10 @@ const RETRIABLE = {
   BROKER_LOCKED: false,
   /** The data directory is unwritable, or holds something that this version cannot open. */
   BROKER_UNUSABLE_DIRECTORY: false,
+  /** A backup's directory cannot be used, or holds something else. */
+  BROKER_UNUSABLE_BACKUP: false,
+  /** This engine cannot do that. */
+  BROKER_UNSUPPORTED: false,
   BROKER_CLOSED: false,
 } as const;
 
@@ -40,4 +44,32 @@ export class BrokerError extends Error {
     this.code = code;
     this.retriable = RETRIABLE[code];
   }
+}
+
+export function closedError(): BrokerError {
+  return new BrokerError("BROKER_CLOSED", "The broker is closed. Open it again.");
+}
+
+export function invalidArgument(name: string, value: unknown, expected: string): BrokerError {
+  return new BrokerError(
+    "BROKER_INVALID_ARGUMENT",
+    `${name} is ${quote(value)}; give ${expected}.`,
+  );
+}
+
+export function wholeNumber(
+  name: string,
+  value: number,
+  least: number,
+  most: number = Number.MAX_SAFE_INTEGER,
+): number {
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  const range = most === Number.MAX_SAFE_INTEGER ? `${least} or more` : `from ${least} to ${most}`;
+  throw invalidArgument(name, value, `a whole number, ${range}`);
+}
+
+/** A caller's value as it may stand in a message: escaped, and of bounded length. */
+export function quote(value: unknown): string {
+  if (typeof value !== "string") return String(value);
+  return JSON.stringify(value.length > 300 ? `${value.slice(0, 300)}…` : value);
 }

@@ -1,1 +1,18 @@
-export {};
+export type {
+  EngineStats,
+  FileEngineStats,
+  IndexStats,
+  MemoryEngineStats,
+  SegmentUse,
+} from "./engine/stats.ts";
+export { BrokerError, type BrokerErrorCode } from "./errors.ts";
+export type { BrokerEvent, Progress } from "./events.ts";
+export type { OfflineOptions } from "./offline/closed-directory.ts";
+export { dumpDataDirectory, type Dumped, type DumpOptions } from "./offline/dump.ts";
+export { type LostOffsets, repairDataDirectory, type Repaired } from "./offline/repair.ts";
+export { restoreDataDirectory, type RestoreOptions } from "./offline/restore.ts";
+export { type Problem, type Verified, verifyDataDirectory } from "./offline/verify.ts";
+export { openBroker } from "./open.ts";
+export type { BrokerOptions } from "./options.ts";
+export type { TopicConfig, TopicSettings } from "./topics/config.ts";
+export type * from "./types.ts";

@@ -1,5 +1,8 @@
-import type { BatchLease, EngineStats } from "./engine/engine.ts";
+import type { Backup } from "@varve/store";
+import type { BatchLease } from "./engine/engine.ts";
+import type { EngineStats } from "./engine/stats.ts";
 import type { BrokerError } from "./errors.ts";
+import type { Progress } from "./events.ts";
 import type { TopicConfig, TopicSettings } from "./topics/config.ts";
 
 /** A running broker: what the server's adapters call, and what an embedding program holds. */
@@ -7,11 +10,15 @@ export interface Broker extends AsyncDisposable {
   /** Random, chosen once for the stored data: 22 characters, as Kafka's cluster ids are. */
   readonly id: string;
   readonly topics: Topics;
+  readonly groups: Groups;
+  readonly timers: Timers;
+  /** Set while an index that proved damaged is rebuilt. Reads wait, and sends are refused as busy. */
+  readonly recovering: Progress | undefined;
 
   /**
-   * Checks ready-made batches and stores the good ones in one commit, in the order of the calls.
-   * Resolves, one outcome for each, once they are durable; it never rejects. Leave the bytes
-   * unchanged until then.
+   * Checks ready-made batches and stores the good ones, in the order of the calls: in one commit,
+   * unless they are too much for one. Resolves, one outcome for each, once they are durable; it
+   * never rejects. Leave the bytes unchanged until then.
    */
   produce(batches: readonly ProduceBatch[]): Promise<ProduceOutcome[]>;
   /** Whole batches from several partitions, waiting for them if asked to. Release the result. */
@@ -21,12 +28,21 @@ export interface Broker extends AsyncDisposable {
   send(topic: string, messages: readonly OutgoingMessage[]): Promise<MessageId[]>;
   /** One partition's messages in order, decoded. They are the caller's to keep. */
   read(topic: string, options?: ReadOptions): AsyncIterableIterator<Message>;
+  /** The messages that have this key, or this value in their topic's indexed header: newest first. */
+  find(key: Uint8Array | string, options?: FindOptions): Promise<Found>;
+  /** The message with this id, if it is still kept. */
+  message(id: MessageId): Promise<Message | undefined>;
 
   offsets(topic: string, partition: number): Offsets;
   /** The first message with a timestamp of `time` or later. */
   offsetAtTime(topic: string, partition: number, time: number): Promise<TimedOffset | undefined>;
   /** The first message that has the partition's greatest timestamp. */
   offsetOfMaxTime(topic: string, partition: number): Promise<TimedOffset | undefined>;
+
+  /** Applies retention and compaction and frees what space it can, now and not at the next interval. */
+  cleanUp(): Promise<void>;
+  /** Copies everything acknowledged so far to a directory; only what is new, if it has an older copy. */
+  backUp(directory: string): Promise<Backup>;
 
   stats(): BrokerStats;
   /** Ends waiting fetches, finishes the sends already made, and closes the engine. */
@@ -37,10 +53,50 @@ export interface Topics {
   /** By name. */
   list(): Topic[];
   get(name: string): Topic | undefined;
+  getById(id: number): Topic | undefined;
   getByUuid(uuid: string): Topic | undefined;
   create(name: string, options?: CreateTopicOptions): Promise<Topic>;
   /** The topic, created with the defaults if it is missing and `autoCreateTopics` allows. */
   ensure(name: string): Promise<Topic>;
+  /** Changes the settings named. `null` brings back the default. */
+  configure(name: string, changes: Readonly<Record<string, string | null>>): Promise<Topic>;
+  /** Raises the number of partitions to `partitions`. Keys sent afterwards may land elsewhere. */
+  addPartitions(name: string, partitions: number): Promise<Topic>;
+  /** Discards every message stored so far. Offsets go on from where they were. */
+  purge(name: string): Promise<void>;
+  /** Discards the topic, its messages and its groups' offsets. */
+  delete(name: string): Promise<void>;
+}
+
+/** How far each group has read. Offsets never expire. */
+export interface Groups {
+  /** Records, for each partition, the next offset that the group will read. */
+  commit(group: string, offsets: readonly GroupOffset[]): Promise<void>;
+  position(group: string, topic: string, partition: number): Promise<GroupPosition | undefined>;
+  /** Of every group in a topic, by partition and then by name. */
+  positions(topic: string): AsyncIterableIterator<GroupPosition>;
+  /** Forgets a group's offsets in a topic, so that retention no longer waits for it. */
+  forget(group: string, topic: string): Promise<void>;
+}
+
+export interface GroupOffset {
+  readonly topic: string;
+  readonly partition: number;
+  readonly offset: number;
+}
+
+export interface GroupPosition extends GroupOffset {
+  readonly group: string;
+  /** The offsets that it has yet to read. */
+  readonly lag: number;
+  /** The offsets that retention took before it read them. */
+  readonly skipped: number;
+}
+
+export interface Timers {
+  /** True after a restore, so that nothing that fired since the backup fires again unasked. */
+  readonly paused: boolean;
+  resume(): Promise<void>;
 }
 
 export interface Topic {
@@ -149,6 +205,24 @@ export interface ReadOptions {
   /** Wait for more at the end, until the signal aborts or the broker closes. */
   readonly follow?: boolean;
   readonly signal?: AbortSignal;
+}
+
+export interface FindOptions {
+  /** Default: every topic. */
+  readonly topic?: string | undefined;
+  /** Bounds on a message's timestamp, both inclusive. */
+  readonly since?: number | undefined;
+  readonly until?: number | undefined;
+  /** Up to 1,000. Default 100. A page also ends at 8 MiB. */
+  readonly limit?: number | undefined;
+  /** From the page before. */
+  readonly cursor?: string | undefined;
+}
+
+export interface Found {
+  readonly messages: readonly Message[];
+  /** Present when there are more. */
+  readonly cursor: string | undefined;
 }
 
 export interface BrokerStats {

@@ -1,36 +1,57 @@
-import type { CheckedBatch } from "@varve/protocol/records";
+import type { CheckedBatch, DecodedRecord } from "@varve/protocol/records";
+import type { Backup } from "@varve/store";
+import type { Progress } from "../events.ts";
+import type { EngineStats } from "./stats.ts";
 
 /**
  * Where a broker keeps messages and state. The broker's logic is written once, above this.
  * An engine knows partitions and ordered bytes; what a topic or a group is, it does not.
  */
 export interface Engine extends AsyncDisposable {
+  /** Random, chosen once for the stored data: 32 hexadecimal digits. */
+  readonly id: string;
   /** The largest batch that a commit can hold. */
   readonly maxBatchBytes: number;
+  /** The largest commit, counting `ENTRY_OVERHEAD_BYTES` on top of each thing in it. */
+  readonly maxCommitBytes: number;
+  /** Set while the engine mends itself. Until it has, reads wait and commits are refused as busy. */
+  readonly recovering: Progress | undefined;
 
   /**
    * Stores batches and state changes, all or none, and resolves once they are durable and visible.
    *
    * Commits apply in the order of the calls, and one that fails takes every commit already behind
    * it along. So a caller may decide on `get` and `offsets().next` without waiting for earlier
-   * commits. An empty commit resolves once those before it have.
+   * commits. An empty commit resolves once those before it have applied.
    *
    * A commit refused outright (too large, no room, writing stopped) throws instead of rejecting:
    * it never had a place in the order, and its caller knows before deciding anything else.
    */
   commit(commit: Commit): Promise<Committed>;
+  /** Compaction: replaces visible batches, given in order of offset, all or none. */
+  rewrite(partition: PartitionId, rewrites: readonly Rewrite[]): Promise<void>;
 
-  /** A partition that was never written is empty, at offset 0. */
+  /** Every topic that holds a batch. */
+  topicIds(): number[];
+  /** A partition that was never written, or was dropped, is empty at offset 0. */
   offsets(partition: PartitionId): PartitionOffsets;
+  summary(partition: PartitionId): Promise<PartitionSummary>;
+  /** What is known of up to `limit` batches without reading them, from the one that holds `offset`. */
+  list(partition: PartitionId, offset: number, limit: number): Promise<BatchInfo[]>;
   read(partition: PartitionId, range: ReadRange): Promise<BatchLease>;
-  /** The base offset of the first visible batch that holds a timestamp of `time` or later. */
-  offsetAtTime(partition: PartitionId, time: number): Promise<number | undefined>;
+  /** The base offset of the first batch, from `offset` on, with a timestamp of `time` or later. */
+  offsetAtTime(partition: PartitionId, time: number, offset: number): Promise<number | undefined>;
+  /** Sees every commit that has resolved. */
+  find(query: FindQuery): Promise<FoundRecords>;
 
   /** A key's value as of every commit made so far, durable or not. */
   get(key: Uint8Array): Promise<Buffer | undefined>;
-  /** Durable state, in key order. */
+  /** Durable state, in key order. It may return fewer than `limit`; only none means the end. */
   scan(range: StateRange): Promise<StateEntry[]>;
 
+  /** One pass at freeing the space of what was trimmed, dropped, rewritten or overwritten. */
+  reclaim(signal: AbortSignal): Promise<void>;
+  backUp(directory: string): Promise<Backup>;
   stats(): EngineStats;
   /** Finishes the commits already made. */
   close(): Promise<void>;
@@ -46,12 +67,24 @@ export interface Commit {
   /** Each takes its partition's next offsets. Leave the bytes unchanged until the commit settles. */
   readonly batches?: readonly BatchWrite[];
   readonly state?: readonly StateChange[];
+  /** Each moves its partition's start: never backwards, and at most to its visible end. */
+  readonly trims?: readonly Trim[];
+  /** Topics to forget, with all their partitions. Write nothing to them afterwards. */
+  readonly drops?: readonly number[];
   /** May use the room kept back when the engine is full: for what leads to freeing space. */
   readonly reserve?: boolean;
 }
 
+/** What `find` is to match in a batch's records. */
+export interface Indexing {
+  readonly keys: boolean;
+  /** The name of a header whose values count as keys too. */
+  readonly header: string | undefined;
+}
+
 export interface BatchWrite extends PartitionId {
   readonly batch: CheckedBatch;
+  readonly indexing: Indexing;
 }
 
 /** An absolute value, never a difference, so that it can be logged again. `undefined` deletes. */
@@ -60,9 +93,21 @@ export interface StateChange {
   readonly value: Uint8Array | undefined;
 }
 
+export interface Trim extends PartitionId {
+  readonly offset: number;
+}
+
 export interface Committed {
   /** One for each batch. */
   readonly baseOffsets: readonly number[];
+}
+
+export interface Rewrite {
+  /** Takes the place, and the store time, of the batch that spans the same offsets. */
+  readonly bytes: Buffer;
+  /** Where the nearest earlier batch that stays ends, or 0. The batches in between are removed. */
+  readonly gapFrom: number;
+  readonly indexing: Indexing;
 }
 
 /** `start` ≤ `end` ≤ `next`. */
@@ -75,8 +120,23 @@ export interface PartitionOffsets {
   readonly next: number;
 }
 
+export interface PartitionSummary {
+  /** The sum of its batches' `sizeBytes`. */
+  readonly sizeBytes: number;
+  readonly maxTimestamp: number | undefined;
+}
+
+export interface BatchInfo {
+  readonly baseOffset: number;
+  readonly offsetCount: number;
+  /** The batch and what the engine stores with it. */
+  readonly sizeBytes: number;
+  /** When it was committed, by the broker's clock. */
+  readonly storeTime: number;
+}
+
 export interface ReadRange {
-  /** Reading starts with the whole batch that holds this offset. */
+  /** Reading starts with the whole batch that holds this offset, or the first one after it. */
   readonly offset: number;
   /** The bound of visibility: no batch that starts here or later. At most `offsets().end`. */
   readonly endOffset: number;
@@ -91,6 +151,27 @@ export interface BatchLease extends Disposable {
   readonly sizeBytes: number;
   /** May be called more than once. */
   release(): void;
+}
+
+export interface FindQuery {
+  readonly key: Uint8Array;
+  /** Default: every topic. */
+  readonly topicId?: number | undefined;
+  /** Bounds on a record's timestamp, both inclusive. */
+  readonly since?: number | undefined;
+  readonly until?: number | undefined;
+  readonly limit: number;
+  /** From the page before. */
+  readonly cursor?: string | undefined;
+}
+
+export type FoundRecord = PartitionId & DecodedRecord;
+
+export interface FoundRecords {
+  /** The greatest timestamp first. They are the caller's to keep. */
+  readonly records: readonly FoundRecord[];
+  /** Present when there are more. */
+  readonly cursor: string | undefined;
 }
 
 export interface StateRange {

@@ -1,0 +1,274 @@
+import type { Appended, CommitLog, FrameLocation } from "@varve/store";
+import { describe } from "@varve/store/internal";
+import { BrokerError } from "../../errors.ts";
+import type { Commit, Committed, PartitionId, PartitionOffsets } from "../engine.ts";
+import { PartitionMap } from "../partition-map.ts";
+import { NO_INDEXING } from "../record-keys.ts";
+import { EPOCH } from "./directory.ts";
+import { type BatchEntry, type Encoded, encodeEntry, type Entry } from "./entries.ts";
+import { busy, diskFull, hasCode, translate } from "./errors.ts";
+import { dirtyBytesMax } from "./indexes/files.ts";
+import type { Indexes } from "./indexes/indexes.ts";
+import { brokerKey, decodeNumber, droppedEntry, startEntry, startKey } from "./key-spaces.ts";
+import type { FileSettings } from "./settings.ts";
+
+/** What an entry adds to the ordered index, beside a state's own bytes, at most. */
+const INDEX_BYTES_PER_ENTRY = 128;
+/** The longest that an acknowledgement waits for the key index to catch up. */
+const SLOWDOWN_MS_MAX = 1000;
+
+/** A commit that the log has been given, and the indexes have not. */
+interface Pending {
+  readonly entries: readonly Entry[];
+  readonly encoded: readonly Encoded[];
+  readonly indexBytes: number;
+  readonly resolve: (frames: FrameLocation[] | Promise<FrameLocation[]>) => void;
+  readonly reject: (error: Error) => void;
+  appended: Appended | undefined;
+}
+
+/** Gives commits their offsets and their order, and applies each to the indexes once it is durable. */
+export class Committer {
+  /** Counts the times that commits have failed. */
+  failures = 0;
+  /** Set once the log takes no more. */
+  stopped: Error | undefined;
+  readonly #log: CommitLog;
+  readonly #indexes: Indexes;
+  readonly #settings: FileSettings;
+  readonly #onApplied: () => void;
+  /** In the order of the calls. */
+  readonly #pending = new Set<Pending>();
+  /** What the pending commits will make of offsets and state. */
+  #next = new PartitionMap<number>();
+  readonly #state = new Map<string, Entry & { kind: "state" }>();
+  #indexBytes = 0;
+  #watcher: Set<string> | undefined;
+
+  constructor(log: CommitLog, indexes: Indexes, settings: FileSettings, onApplied: () => void) {
+    this.#log = log;
+    this.#indexes = indexes;
+    this.#settings = settings;
+    this.#onApplied = onApplied;
+  }
+
+  get idle(): boolean {
+    return this.#pending.size === 0;
+  }
+
+  offsets(id: PartitionId): PartitionOffsets {
+    const { start, end } = this.#indexes.partitions.offsets(id);
+    return { start, end, next: this.#next.get(id) ?? end };
+  }
+
+  async get(key: Buffer): Promise<Buffer | undefined> {
+    const pending = this.#state.get(nameOf(key));
+    if (pending) return pending.value && Buffer.from(pending.value);
+    return (await this.#indexes.state.get(key))?.value;
+  }
+
+  commit({
+    batches = [],
+    state = [],
+    trims = [],
+    drops = [],
+    reserve = false,
+  }: Commit): Promise<Committed> {
+    const entries: Entry[] = [];
+    const baseOffsets: number[] = [];
+    // Nothing is foreseen before the commit is accepted, so its own batches are counted here.
+    const next = batches.length > 1 ? new PartitionMap<number>() : undefined;
+    for (const write of batches) {
+      const { topicId, partition, batch, indexing } = write;
+      const baseOffset = next?.get(write) ?? this.offsets(write).next;
+      next?.set(write, baseOffset + batch.offsetCount);
+      baseOffsets.push(baseOffset);
+      entries.push({
+        kind: "batch",
+        topicId,
+        partition,
+        baseOffset,
+        offsetCount: batch.offsetCount,
+        maxTimestamp: batch.maxTimestamp,
+        indexing: batch.keyedCount === 0 && indexing.header === undefined ? NO_INDEXING : indexing,
+        moved: undefined,
+        bytes: batch.bytes,
+        crc32c: batch.crc32c,
+      } satisfies BatchEntry);
+    }
+    for (const { key, value } of state) {
+      entries.push({ kind: "state", key: brokerKey(key), value: value && Buffer.from(value) });
+    }
+    for (const trim of trims.toSorted((a, b) => a.offset - b.offset)) {
+      const offset = Math.min(trim.offset, this.offsets(trim).end);
+      if (offset > this.#startOf(trim)) entries.push(startEntry(trim, offset));
+    }
+    for (const topicId of drops) entries.push(droppedEntry(topicId));
+    return this.append(entries, reserve).then(() => ({ baseOffsets }));
+  }
+
+  /** Logs entries as one commit, and resolves to their frames once applied. Throws as `Engine.commit`. */
+  append(entries: readonly Entry[], reserve: boolean): Promise<FrameLocation[]> {
+    let indexBytes = entries.length * INDEX_BYTES_PER_ENTRY;
+    for (const entry of entries) {
+      if (entry.kind === "state") indexBytes += entry.key.length + (entry.value?.length ?? 0);
+    }
+    if (entries.length > 0) this.#requireRoom(indexBytes, reserve);
+    const encoded = entries.map(encodeEntry);
+    return new Promise((resolve, reject) => {
+      const pending: Pending = {
+        entries,
+        encoded,
+        indexBytes,
+        resolve,
+        reject,
+        appended: undefined,
+      };
+      this.#pending.add(pending);
+      this.#foresee(pending);
+      if (entries.length === 0) return this.#drain();
+      const payloads = encoded.map(({ payload }) => payload);
+      this.#log.appendAll(payloads, { reserve }).then(
+        (appended) => {
+          pending.appended = appended;
+          this.#drain();
+        },
+        (error: unknown) => this.#failFrom(pending, error),
+      );
+    });
+  }
+
+  /** Resolves once every commit made so far has applied. */
+  async barrier(): Promise<void> {
+    await this.append([], true);
+  }
+
+  /** Starts anew to note the state keys that commits change, those still pending included. */
+  watchState(): (key: Buffer) => boolean {
+    const changed = (this.#watcher = new Set(this.#state.keys()));
+    return (key) => changed.has(nameOf(key));
+  }
+
+  unwatchState(): void {
+    this.#watcher = undefined;
+  }
+
+  #startOf(id: PartitionId): number {
+    const pending = this.#state.get(nameOf(startKey(id)))?.value;
+    return pending ? decodeNumber(pending) : this.offsets(id).start;
+  }
+
+  #requireRoom(indexBytes: number, reserve: boolean): void {
+    if (this.stopped) throw this.stopped;
+    const { ordered, keys, diskFull: noCheckpoint } = this.#indexes;
+    const dirty = ordered.dirtyBytes + this.#indexBytes + indexBytes;
+    const behind =
+      dirty > dirtyBytesMax(this.#settings) * (reserve ? 1.5 : 1) || (!reserve && keys.overwhelmed);
+    if ((this.#log.full && !reserve) || (behind && noCheckpoint))
+      throw diskFull(this.#settings.dataDir);
+    if (behind) throw busy("The indexes are too far behind the log");
+  }
+
+  #foresee({ entries, indexBytes }: Pending): void {
+    this.#indexBytes += indexBytes;
+    for (const entry of entries) {
+      if (entry.kind === "state") {
+        const name = nameOf(entry.key);
+        this.#state.set(name, entry);
+        this.#watcher?.add(name);
+      } else if (!entry.moved) this.#next.set(entry, entry.baseOffset + entry.offsetCount);
+    }
+  }
+
+  #drain(): void {
+    for (const pending of this.#pending) {
+      const { entries, appended } = pending;
+      if (entries.length > 0 && !appended) break;
+      this.#pending.delete(pending);
+      this.#indexBytes -= pending.indexBytes;
+      if (!appended) pending.resolve([]);
+      else if (!this.#apply(pending, appended)) return;
+    }
+    this.#onApplied();
+  }
+
+  #apply({ entries, encoded, resolve, reject }: Pending, appended: Appended): boolean {
+    const indexes = this.#indexes;
+    const { positions, storeTime, end } = appended;
+    const frames = encoded.map(({ payloadBytes }, at) => ({
+      position: positions[at] ?? 0,
+      payloadBytes,
+    }));
+    let keyed = false;
+    try {
+      for (const [at, entry] of entries.entries()) {
+        const frame = frames[at] as FrameLocation;
+        indexes.apply(entry, frame, storeTime);
+        keyed = indexes.feedKeys(entry, frame) || keyed;
+        this.#forget(entry);
+      }
+    } catch (cause) {
+      // It is in the log, so its caller must not be told that nothing was stored.
+      const error = this.#stop(unapplied(cause));
+      reject(error);
+      for (const later of this.#pending) later.reject(error);
+      this.#pending.clear();
+      indexes.fail(error);
+      return false;
+    }
+    indexes.advance(end, { position: positions.at(-1) ?? 0, storeTime, epoch: EPOCH });
+    const { keys } = indexes;
+    resolve(
+      keyed && keys.lagging
+        ? keys.until(() => !keys.lagging, SLOWDOWN_MS_MAX).then(() => frames)
+        : frames,
+    );
+    return true;
+  }
+
+  #forget(entry: Entry): void {
+    if (entry.kind === "state") {
+      const name = nameOf(entry.key);
+      if (this.#state.get(name) === entry) this.#state.delete(name);
+    } else if (this.#next.get(entry) === entry.baseOffset + entry.offsetCount)
+      this.#next.delete(entry);
+  }
+
+  /** The log has failed every later commit in the same moment, so their offsets are free again. */
+  #failFrom(first: Pending, cause: unknown): void {
+    if (!this.#pending.has(first)) return;
+    const error = hasCode(cause, "STORE_DISK_FULL")
+      ? diskFull(this.#settings.dataDir)
+      : translate(cause);
+    if (hasCode(cause, "STORE_WRITE_FAILED")) this.#stop(error);
+    this.failures++;
+    this.#next = new PartitionMap();
+    this.#state.clear();
+    this.#indexBytes = 0;
+    let failing = false;
+    for (const pending of this.#pending) {
+      failing ||= pending === first;
+      if (!failing) {
+        this.#foresee(pending);
+        continue;
+      }
+      this.#pending.delete(pending);
+      pending.reject(error);
+    }
+  }
+
+  #stop(error: Error): Error {
+    if (!this.stopped)
+      this.#settings.onEvent({ level: "error", code: "writing-stopped", message: error.message });
+    return (this.stopped ??= error);
+  }
+}
+
+function nameOf(key: Buffer): string {
+  return key.toString("latin1");
+}
+
+function unapplied(cause: unknown): Error {
+  const message = `A commit was logged and could not be indexed (${describe(cause)}), so writing has stopped. Start the broker again.`;
+  return new BrokerError("BROKER_STORAGE_FAILED", message, { cause });
+}

@@ -1,0 +1,91 @@
+import type { CommitLog } from "@varve/store";
+import type { Progress } from "../../events.ts";
+import { Committer } from "./committer.ts";
+import type { Indexes } from "./indexes/indexes.ts";
+import { openIndexes } from "./indexes/open.ts";
+import type { Partitions } from "./indexes/partitions.ts";
+import type { ReplayOptions } from "./indexes/replay.ts";
+import { Reclaimer } from "./reclaim/reclaimer.ts";
+import type { FileSettings } from "./settings.ts";
+import { Upkeep } from "./upkeep.ts";
+
+/** The indexes, and all that works with them. When they prove damaged, the whole is replaced. */
+export class Core {
+  readonly log: CommitLog;
+  readonly settings: FileSettings;
+  readonly indexes: Indexes;
+  readonly partitions: Partitions;
+  readonly committer: Committer;
+  readonly upkeep: Upkeep;
+  readonly #reclaimer: Reclaimer;
+  readonly #ended = new AbortController();
+  #closing: Promise<void> | undefined;
+
+  static async open(log: CommitLog, settings: FileSettings, options: ReplayOptions): Promise<Core> {
+    const { onEvent } = settings;
+    let rebuilding = false;
+    const announce = (reason: string): void => {
+      rebuilding = true;
+      onEvent({
+        level: "warn",
+        code: "index-rebuilding",
+        message: `${reason}. Rebuilding it from the log.`,
+      });
+    };
+    const onProgress = (progress: Progress): void => {
+      if (progress.phase === "rebuilding" && !rebuilding)
+        announce(`An index of ${settings.dataDir} is missing`);
+      options.onProgress?.(progress);
+    };
+    const indexes = await openIndexes(log, settings, {
+      ...options,
+      onProgress,
+      beforeRebuild: announce,
+    });
+    const core = new Core(log, settings, indexes);
+    await core.upkeep.start();
+    if (rebuilding)
+      onEvent({ level: "info", code: "index-rebuilt", message: "The indexes are rebuilt." });
+    return core;
+  }
+
+  private constructor(log: CommitLog, settings: FileSettings, indexes: Indexes) {
+    this.log = log;
+    this.settings = settings;
+    this.indexes = indexes;
+    this.partitions = indexes.partitions;
+    this.upkeep = new Upkeep(indexes, settings);
+    this.committer = new Committer(log, indexes, settings, () => this.upkeep.hurry());
+    this.#reclaimer = new Reclaimer(this);
+  }
+
+  async reclaim(signal: AbortSignal): Promise<void> {
+    const either = new AbortController();
+    const sources = [signal, this.#ended.signal];
+    const abort = (): void => either.abort(sources.find(({ aborted }) => aborted)?.reason);
+    for (const source of sources) source.addEventListener("abort", abort);
+    if (sources.some(({ aborted }) => aborted)) abort();
+    try {
+      await this.#reclaimer.run(either.signal);
+    } finally {
+      for (const source of sources) source.removeEventListener("abort", abort);
+    }
+  }
+
+  /** Finishes the commits already made. The log stays open. */
+  close(reason: Error): Promise<void> {
+    return (this.#closing ??= this.#close(reason));
+  }
+
+  async #close(reason: Error): Promise<void> {
+    this.#ended.abort(reason);
+    this.indexes.keys.stop();
+    await this.#reclaimer.idle();
+    await this.indexes.edits.idle();
+    // It fails with any commit that it waits behind, and those before that one are still owed a wait.
+    while (!this.committer.idle) await this.committer.barrier().catch(() => {});
+    await this.upkeep.stop();
+    // Without this checkpoint the next start replays a little more, and nothing is lost.
+    await this.indexes.close({ checkpoint: !this.committer.stopped }).catch(() => {});
+  }
+}

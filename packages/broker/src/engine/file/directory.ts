@@ -1,0 +1,97 @@
+// The data directory: `commitlog/`, `index/` and `lock`.
+
+import { join } from "node:path";
+import {
+  BLOCK_BYTES,
+  type CommitLog,
+  type Disk,
+  type DiskLock,
+  errnoOf,
+  type LogOptions,
+  openLog,
+} from "@varve/store";
+import { describe, withFile } from "@varve/store/internal";
+import { BrokerError } from "../../errors.ts";
+import { ENTRY_OVERHEAD_BYTES } from "../limits.ts";
+import type { FileSettings } from "./settings.ts";
+
+const MIB = 1024 * 1024;
+const POOL_BYTES_MIN = 64 * MIB;
+/** The log lets a commit take this many blocks of every 64 in its pool. */
+const COMMIT_SHARE = 8;
+const INDEX_ROOM_BYTES = 64 * MIB;
+
+/** A broker that stands alone has been the leader from the start. */
+export const EPOCH = 0;
+
+export const NAMES = {
+  log: "commitlog",
+  index: "index",
+  lock: "lock",
+  /** Exists only while a backup is being restored. */
+  restoring: "restoring",
+} as const;
+
+export interface Place {
+  readonly disk: Disk;
+  readonly dataDir: string;
+}
+
+/** A directory that is not there has no names. */
+export function namesIn(disk: Disk, directory: string): Promise<string[]> {
+  return disk.list(directory).catch((error: unknown) => {
+    if (errnoOf(error) === "ENOENT") return [];
+    throw error;
+  });
+}
+
+/** Creates the directory if need be, and keeps every other process out of it. */
+export async function lockDataDirectory({ disk, dataDir }: Place): Promise<DiskLock> {
+  const path = join(dataDir, NAMES.lock);
+  let lock: DiskLock | undefined;
+  try {
+    await disk.makeDirectory(dataDir);
+    await withFile(disk, path, "create", () => Promise.resolve());
+    lock = await disk.lock(path);
+  } catch (cause) {
+    const message =
+      `Cannot write to the data directory ${dataDir} (${describe(cause)}). ` +
+      "Check its path and permissions, or choose another.";
+    throw new BrokerError("BROKER_UNUSABLE_DIRECTORY", message, { cause });
+  }
+  if (lock) return lock;
+  const message = `The data directory ${dataDir} is in use by another broker. Stop that one, or choose another directory.`;
+  throw new BrokerError("BROKER_LOCKED", message);
+}
+
+export async function requireNoRestore({ disk, dataDir }: Place): Promise<void> {
+  if (!(await namesIn(disk, dataDir)).includes(NAMES.restoring)) return;
+  const message = `Restoring a backup to ${dataDir} was interrupted. Restore it again.`;
+  throw new BrokerError("BROKER_UNUSABLE_DIRECTORY", message);
+}
+
+export async function openCommitLog(settings: FileSettings): Promise<CommitLog> {
+  const { disk, dataDir, segmentBytes, maxBatchBytes } = settings;
+  const blocks = Math.ceil((maxBatchBytes + ENTRY_OVERHEAD_BYTES) / COMMIT_SHARE / BLOCK_BYTES);
+  const { totalBytes } = await disk.space(dataDir);
+  return openLog(join(dataDir, NAMES.log), {
+    ...logOptions(settings),
+    poolBytes: settings.poolBytes ?? Math.max(POOL_BYTES_MIN, 64 * blocks * BLOCK_BYTES),
+    // When sends have filled the disk, relocation needs a segment, and the indexes a checkpoint.
+    keepFreeBytes: Math.floor(Math.min(segmentBytes + INDEX_ROOM_BYTES, totalBytes / 8)),
+  });
+}
+
+export function logOptions(settings: FileSettings): LogOptions {
+  const { disk, clock, randomBytes, flush, segmentBytes, onEvent } = settings;
+  return {
+    disk,
+    clock,
+    randomBytes,
+    flush,
+    segmentBytes,
+    epoch: EPOCH,
+    onWarning: ({ code, message }) =>
+      onEvent({ level: code === "damage-found" ? "error" : "warn", code, message }),
+  };
+}

@@ -1,0 +1,86 @@
+// Bringing the indexes up to the end of the log.
+
+import { type CommitLog, type Damage, describeDamage, type Frame } from "@varve/store";
+import { BrokerError } from "../../../errors.ts";
+import type { Progress } from "../../../events.ts";
+import { Turns } from "../../../waiting.ts";
+import { decodeEntry } from "../entries.ts";
+import { SPACE } from "../key-spaces.ts";
+import type { Indexes } from "./indexes.ts";
+
+const PROGRESS_EVERY_BYTES = 1024 * 1024;
+const KEY_WAIT_MS = 30_000;
+
+export interface ReplayOptions {
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+  readonly signal?: AbortSignal | undefined;
+  /** Hears of damage, and lets the replay go on. Otherwise it ends there: it could hide anything. */
+  readonly salvage?: (damage: Damage) => void;
+}
+
+export async function replay(
+  indexes: Indexes,
+  log: CommitLog,
+  { onProgress, signal, salvage }: ReplayOptions,
+): Promise<void> {
+  const from = indexes.indexed;
+  const end = log.pointers.committed;
+  const phase = from === 0 ? "rebuilding" : "replaying";
+  const turns = new Turns();
+  let saved = from;
+  let reported = -Infinity;
+
+  const relieve = async (): Promise<void> => {
+    signal?.throwIfAborted();
+    if (indexes.ordered.wantsCheckpoint && !indexes.diskFull) await indexes.checkpoint();
+  };
+  const onDamage = (damage: Damage): void => {
+    if (damage.end <= indexes.applied) return;
+    if (!salvage) throw needsRepair(damage);
+    salvage(damage);
+  };
+
+  for await (const frame of log.frames({ from, upTo: "committed", onDamage })) {
+    await applyFrame(indexes, frame, relieve);
+    await turns.step(frame.payload.length);
+    if (frame.end - reported < PROGRESS_EVERY_BYTES && !indexes.ordered.wantsCheckpoint) continue;
+    reported = frame.end;
+    onProgress?.({ phase, doneBytes: frame.end - from, totalBytes: end - from });
+    await indexes.keys.until(() => !indexes.keys.lagging, KEY_WAIT_MS);
+    await relieve();
+    // A rebuild that is killed goes on from here.
+    if (frame.end - saved >= Math.max(end / 64, 16 * PROGRESS_EVERY_BYTES)) {
+      saved = frame.end;
+      await indexes.checkpoint();
+    }
+  }
+  indexes.keysFed = Math.max(indexes.keysFed, indexes.applied);
+  await indexes.state.dropStale(relieve);
+  if (reported > from) onProgress?.({ phase, doneBytes: end - from, totalBytes: end - from });
+}
+
+async function applyFrame(
+  indexes: Indexes,
+  { position, end, payload, storeTime, epoch }: Frame,
+  betweenSteps: () => Promise<void>,
+): Promise<void> {
+  const entry = decodeEntry(payload, position);
+  const location = { position, payloadBytes: payload.length };
+  // The two indexes have checkpoints of their own, so either may have this frame already.
+  if (position >= indexes.applied) {
+    if (entry.kind === "batch" && entry.moved) {
+      await indexes.partitions.place(entry, entry.moved, location, betweenSteps);
+    }
+    if (entry.kind === "state" && entry.key[0] === SPACE.floor) indexes.state.suspectStale();
+    indexes.apply(entry, location, storeTime);
+  }
+  if (position >= indexes.keysFed) indexes.feedKeys(entry, location);
+  indexes.advance(end, { position, storeTime, epoch });
+}
+
+function needsRepair(damage: Damage): BrokerError {
+  const message =
+    `${describeDamage(damage)}, and the indexes need what it held. Restore that file from a ` +
+    "backup, or run varve repair to give up the damaged part and keep the rest.";
+  return new BrokerError("BROKER_DAMAGED", message);
+}

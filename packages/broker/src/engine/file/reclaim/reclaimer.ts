@@ -1,0 +1,152 @@
+import type { SegmentStats } from "@varve/store";
+import { Serial } from "@varve/store/internal";
+import { Turns } from "../../../waiting.ts";
+import { positionIn } from "../indexes/mark.ts";
+import { relocate } from "./move.ts";
+import { restate } from "./restate.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Below this live share, a segment's survivors are moved. So the log stays within twice its live bytes. */
+const MOSTLY_DEAD = 1 / 2;
+/** On a full disk, copying more to gain less is worth it. */
+const MOSTLY_DEAD_WHEN_FULL = 3 / 4;
+/** The longest that the active segment keeps dead batches beside live ones. */
+const ROLL_AFTER_MS = 24 * 60 * 60 * 1000;
+
+/** Frees disk space: decides which segments go, and what must be copied first. */
+export class Reclaimer {
+  readonly #work: Workspace;
+  readonly #passes = new Serial();
+  /** Each sealed segment's live bytes after the last pass. */
+  #liveBefore = new Map<number, number>();
+  /** The live bytes that relocation could not take out of a segment. */
+  readonly #stuck = new Map<number, number>();
+  /** What it cost to raise the floor last time. */
+  #stateBytes = 0;
+
+  constructor(work: Workspace) {
+    this.#work = work;
+  }
+
+  run(signal: AbortSignal): Promise<void> {
+    return this.#passes.run(() => this.#pass(signal));
+  }
+
+  idle(): Promise<void> {
+    return this.#passes.idle();
+  }
+
+  async #pass(signal: AbortSignal): Promise<void> {
+    const { log, indexes } = this.#work;
+    signal.throwIfAborted();
+    const turns = new Turns();
+    for (const id of indexes.partitions.unswept()) {
+      await indexes.sweep(id, signal);
+      await turns.step();
+    }
+    if (!this.#full && this.#shouldRoll()) await log.roll();
+
+    const sealed = await this.#sealed();
+    await this.#removeDead(sealed, signal);
+    let emptiedBytes = 0;
+    for (const segment of this.#worthRelocating(sealed)) {
+      await relocate(this.#work, segment, signal);
+      if (this.#live(segment) > 0) this.#stuck.set(segment.start, this.#live(segment));
+      // The copies need room, so what they free is given back as they go.
+      emptiedBytes += segment.sizeBytes;
+      if (this.#full || emptiedBytes >= 64 * 1024 * 1024) {
+        await this.#removeDead(sealed, signal);
+        emptiedBytes = 0;
+      }
+    }
+    await this.#removeDead(sealed, signal);
+    this.#liveBefore = new Map([...sealed].map((segment) => [segment.start, this.#live(segment)]));
+    await indexes.keys.index.dropFiles(
+      ({ after, mark }) =>
+        !indexes.usage.anyLive({ start: positionIn(after), end: positionIn(mark) }),
+    );
+  }
+
+  get #full(): boolean {
+    return this.#work.log.full || this.#work.indexes.diskFull;
+  }
+
+  #live({ start }: SegmentStats): number {
+    return this.#work.indexes.usage.at(start)?.liveBytes ?? 0;
+  }
+
+  /** Expired messages leave the disk even when no more come to fill their segment. */
+  #shouldRoll(): boolean {
+    const active = this.#work.log.stats().segments.find(({ state }) => state === "active");
+    const use = active && this.#work.indexes.usage.at(active.start);
+    return use?.hasDead === true && (use.liveBytes === 0 || (active?.ageMs ?? 0) > ROLL_AFTER_MS);
+  }
+
+  /** The sealed segments, once everything in them is counted. From then on, counts only fall. */
+  async #sealed(): Promise<Set<SegmentStats>> {
+    const { log, indexes, committer } = this.#work;
+    const sealed = log.stats().segments.filter(({ state }) => state === "sealed");
+    await indexes.edits.run(() => committer.barrier());
+    return new Set(sealed);
+  }
+
+  /** The emptiest first. */
+  #worthRelocating(sealed: ReadonlySet<SegmentStats>): SegmentStats[] {
+    const share = this.#full ? MOSTLY_DEAD_WHEN_FULL : MOSTLY_DEAD;
+    const candidates = [...sealed]
+      .filter((segment) => {
+        const live = this.#live(segment);
+        return (
+          live > 0 && live < share * segment.sizeBytes && live !== this.#stuck.get(segment.start)
+        );
+      })
+      .sort((a, b) => this.#live(a) - this.#live(b));
+    // Retention is always partway through one segment, and copying its rest would be wasted.
+    const draining = candidates.findLast(
+      (one) => this.#live(one) < (this.#liveBefore.get(one.start) ?? 0),
+    );
+    return this.#full ? candidates : candidates.filter((segment) => segment !== draining);
+  }
+
+  async #removeDead(sealed: Set<SegmentStats>, signal: AbortSignal): Promise<void> {
+    const { indexes } = this.#work;
+    const dead = [...sealed].filter((segment) => this.#live(segment) === 0);
+    const keptByState = (segment: SegmentStats): boolean =>
+      segment.end > indexes.state.floor && indexes.usage.at(segment.start)?.hasState === true;
+    const kept = dead.filter(keptByState);
+    await this.#remove(
+      sealed,
+      dead.filter((segment) => !keptByState(segment)),
+      signal,
+    );
+    // Raising the floor costs as much as there is state, so it waits until it frees as much.
+    const gain = kept.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
+    if (gain === 0 || gain < this.#stateBytes) return;
+    this.#stateBytes = await restate(this.#work, signal);
+    await this.#remove(
+      sealed,
+      kept.filter((segment) => !keptByState(segment)),
+      signal,
+    );
+  }
+
+  async #remove(
+    sealed: Set<SegmentStats>,
+    dead: readonly SegmentStats[],
+    signal: AbortSignal,
+  ): Promise<void> {
+    if (dead.length === 0) return;
+    const { log, indexes, settings } = this.#work;
+    // What made them dead must outlast a power cut. The checkpoint only shortens the next replay,
+    // so a full disk, on which it fails, does not stop the cure.
+    await log.flush();
+    await indexes.checkpoint();
+    for (const segment of dead) {
+      signal.throwIfAborted();
+      await log.removeSegment(segment.start, { archiveTo: settings.archiveDir });
+      sealed.delete(segment);
+      this.#stuck.delete(segment.start);
+    }
+    indexes.usage.prune();
+  }
+}

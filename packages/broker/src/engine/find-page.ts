@@ -1,0 +1,131 @@
+import { type DecodedRecord, ProtocolError, RecordCursor } from "@varve/protocol/records";
+import { invalidArgument } from "../errors.ts";
+import { firstIndex } from "../search.ts";
+import { Turns } from "../waiting.ts";
+import type { FindQuery, FoundRecord, FoundRecords, Indexing, PartitionId } from "./engine.ts";
+import { keyVisitor } from "./record-keys.ts";
+
+const PAGE_BYTES_MAX = 8 * 1024 * 1024;
+const CURSOR = /^(-?\d{1,16})\.(\d{1,10})\.(\d{1,10})\.(\d{1,16})$/;
+
+/** A record's place in the order of results. */
+export interface Place extends PartitionId {
+  readonly timestamp: number;
+  readonly offset: number;
+}
+
+/**
+ * Gathers one page of a query from batches offered in any order, any number of times. So the
+ * results, and their cursors, are the same after relocation, after a rebuild and on every engine.
+ */
+export class FindPage {
+  readonly #query: FindQuery;
+  readonly #key: Buffer;
+  readonly #after: Place | undefined;
+  readonly #turns = new Turns();
+  readonly #records: FoundRecord[] = [];
+  #bytes = 0;
+  /** The first record that is known to belong on the next page. */
+  #overflow: Place | undefined;
+
+  constructor(query: FindQuery) {
+    this.#query = query;
+    this.#key = Buffer.from(query.key);
+    this.#after = query.cursor === undefined ? undefined : placeOf(query.cursor);
+  }
+
+  /** The timestamps that can still change the page. */
+  get times(): { readonly since: number | undefined; readonly until: number | undefined } {
+    const { since, until } = this.#query;
+    return { since: this.#overflow?.timestamp ?? since, until: this.#after?.timestamp ?? until };
+  }
+
+  /** Whether a record there would change the page, if its key matched. */
+  wants(place: Place): boolean {
+    const { since = -Infinity, until = Infinity } = this.#query;
+    if (place.timestamp < since || place.timestamp > until) return false;
+    if (this.#after && compare(place, this.#after) <= 0) return false;
+    if (this.#overflow && compare(place, this.#overflow) >= 0) return false;
+    const held = this.#records[this.#indexOf(place)];
+    return !held || compare(held, place) !== 0;
+  }
+
+  /** Takes a batch's matches from offset `start` on. One that cannot be read has no more of them. */
+  async offer(id: PartitionId, batch: Buffer, indexing: Indexing, start: number): Promise<void> {
+    let matched = false;
+    const visit = keyVisitor(indexing, ({ bytes }, from, to) => {
+      matched ||= to - from === this.#key.length && this.#key.compare(bytes, from, to) === 0;
+    });
+    const { topicId, partition } = id;
+    try {
+      const cursor = await RecordCursor.open(batch);
+      for (; cursor.next(); matched = false) {
+        visit(cursor);
+        if (!matched) continue;
+        const place = { topicId, partition, offset: cursor.offset, timestamp: cursor.timestamp };
+        if (place.offset < start || !this.wants(place)) continue;
+        this.#add({ ...place, ...copyOf(cursor.record()) });
+      }
+      await this.#turns.step(cursor.bytes.length);
+    } catch (error) {
+      if (!(error instanceof ProtocolError)) throw error;
+    }
+  }
+
+  result(): FoundRecords {
+    const last = this.#overflow && this.#records.at(-1);
+    const cursor = last && `${last.timestamp}.${last.topicId}.${last.partition}.${last.offset}`;
+    return { records: this.#records, cursor };
+  }
+
+  #add(record: FoundRecord): void {
+    const records = this.#records;
+    records.splice(this.#indexOf(record), 0, record);
+    this.#bytes += sizeOf(record);
+    for (let last = records.at(-1); last && records.length > 1; last = records.at(-1)) {
+      if (records.length <= this.#query.limit && this.#bytes <= PAGE_BYTES_MAX) break;
+      records.pop();
+      this.#bytes -= sizeOf(last);
+      this.#overflow = last;
+    }
+  }
+
+  #indexOf(place: Place): number {
+    return firstIndex(this.#records, (record) => compare(record, place) >= 0);
+  }
+}
+
+/** Negative when `a` comes first: the newer, and of two as new, the later. */
+function compare(a: Place, b: Place): number {
+  return (
+    b.timestamp - a.timestamp ||
+    b.topicId - a.topicId ||
+    b.partition - a.partition ||
+    b.offset - a.offset
+  );
+}
+
+function placeOf(cursor: string): Place {
+  const [, timestamp, topicId, partition, offset] = CURSOR.exec(cursor) ?? [];
+  if (offset === undefined)
+    throw invalidArgument("The cursor", cursor, "the one of the page before");
+  return {
+    timestamp: Number(timestamp),
+    topicId: Number(topicId),
+    partition: Number(partition),
+    offset: Number(offset),
+  };
+}
+
+/** A view would outlive its lease, or keep a whole inflated batch in memory. */
+function copyOf(record: DecodedRecord): DecodedRecord {
+  const copy = (bytes: Buffer | null): Buffer | null => bytes && Buffer.from(bytes);
+  const headers = record.headers.map(({ key, value }) => ({ key, value: copy(value) }));
+  return { ...record, key: copy(record.key), value: copy(record.value), headers };
+}
+
+function sizeOf({ key, value, headers }: DecodedRecord): number {
+  let bytes = (key?.length ?? 0) + (value?.length ?? 0);
+  for (const header of headers) bytes += 8 + header.key.length + (header.value?.length ?? 0);
+  return bytes;
+}

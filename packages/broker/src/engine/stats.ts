@@ -1,0 +1,40 @@
+import type { DiskSpace, LogStats } from "@varve/store";
+
+export type EngineStats = FileEngineStats | MemoryEngineStats;
+
+export interface MemoryEngineStats {
+  readonly kind: "memory";
+  readonly usedBytes: number;
+  readonly limitBytes: number;
+}
+
+export interface FileEngineStats {
+  readonly kind: "file";
+  readonly dataDir: string;
+  readonly log: LogStats;
+  /** Every index has seen the log up to this position. */
+  readonly indexed: number;
+  readonly index: IndexStats;
+  /** As of the last few seconds. */
+  readonly disk: DiskSpace | undefined;
+  /** What keeps the segment that starts at `start`. */
+  keeps(start: number): SegmentUse;
+}
+
+export interface IndexStats {
+  readonly kind: "btree" | "leveldb";
+  /** The position that a restart would replay from. */
+  readonly checkpointed: number;
+  /** All live state was logged at or after this position. */
+  readonly stateFloor: number;
+  readonly keyEntries: number;
+}
+
+export interface SegmentUse {
+  /** Of the batches that can still be read, as of the last cleanup. */
+  readonly liveBytes: number;
+  /** The same by topic, the largest first. */
+  readonly topics: readonly { readonly topicId: number; readonly liveBytes: number }[];
+  /** Whether state in it would have to be logged again before it could go. */
+  readonly state: boolean;
+}

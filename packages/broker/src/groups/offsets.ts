@@ -1,0 +1,96 @@
+import type { Context } from "../context.ts";
+import type { StateEntry } from "../engine/engine.ts";
+import { invalidArgument, wholeNumber } from "../errors.ts";
+import {
+  decodeValue,
+  deleteState,
+  encodeValue,
+  KIND,
+  numberIn,
+  stateKey,
+  statePages,
+} from "../state.ts";
+import type { GroupOffset, GroupPosition, Groups, Topic } from "../types.ts";
+
+const NAME_BYTES_MAX = 255;
+const NAME_AT = 9;
+
+/** The offsets that groups commit. */
+export class GroupOffsets implements Groups {
+  readonly #context: Context;
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  async commit(group: string, offsets: readonly GroupOffset[]): Promise<void> {
+    const { engine, catalog } = this.#context;
+    const state = offsets.map(({ topic, partition, offset }) => ({
+      key: keyOf(catalog.requirePartition(topic, partition), partition, group),
+      value: encodeValue({ offset: wholeNumber("offset", offset, 0) }),
+    }));
+    // Consuming is a way out of a full disk.
+    await engine.commit({ state, reserve: true });
+  }
+
+  async position(
+    group: string,
+    name: string,
+    partition: number,
+  ): Promise<GroupPosition | undefined> {
+    const { engine, catalog } = this.#context;
+    const topic = catalog.requirePartition(name, partition);
+    const key = keyOf(topic, partition, group);
+    const [entry] = await engine.scan({
+      from: key,
+      to: Buffer.concat([key, Buffer.of(0)]),
+      limit: 1,
+    });
+    return entry && this.#positionOf(topic, entry);
+  }
+
+  async *positions(name: string): AsyncGenerator<GroupPosition, void> {
+    const topic = this.#context.catalog.require(name);
+    for await (const page of statePages(this.#context.engine, KIND.groupOffset, topic.id)) {
+      for (const entry of page) yield this.#positionOf(topic, entry);
+    }
+  }
+
+  async forget(group: string, name: string): Promise<void> {
+    const { engine, catalog } = this.#context;
+    const topic = catalog.require(name);
+    const wanted = nameBytes(group);
+    // Offsets that were committed just before this call are to be forgotten too.
+    await engine.commit({});
+    for await (const page of statePages(engine, KIND.groupOffset, topic.id)) {
+      await deleteState(
+        engine,
+        page.filter(({ key }) => key.subarray(NAME_AT).equals(wanted)),
+      );
+    }
+  }
+
+  #positionOf(topic: Topic, { key, value }: StateEntry): GroupPosition {
+    const partition = numberIn(key, 1);
+    const { offset } = decodeValue(value) as { offset: number };
+    const { start, end } = this.#context.engine.offsets({ topicId: topic.id, partition });
+    return {
+      group: key.toString("utf8", NAME_AT),
+      topic: topic.name,
+      partition,
+      offset,
+      lag: Math.max(0, end - Math.max(offset, start)),
+      skipped: Math.max(0, start - offset),
+    };
+  }
+}
+
+function keyOf(topic: Topic, partition: number, group: string): Buffer {
+  return Buffer.concat([stateKey(KIND.groupOffset, topic.id, partition), nameBytes(group)]);
+}
+
+function nameBytes(group: string): Buffer {
+  const bytes = Buffer.from(typeof group === "string" ? group : "");
+  if (bytes.length > 0 && bytes.length <= NAME_BYTES_MAX) return bytes;
+  throw invalidArgument("The group", group, `a name of 1 to ${NAME_BYTES_MAX} bytes`);
+}

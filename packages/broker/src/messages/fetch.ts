@@ -1,0 +1,107 @@
+import type { Context } from "../context.ts";
+import type { BatchLease, PartitionId } from "../engine/engine.ts";
+import { NO_BATCHES } from "../engine/lease.ts";
+import type {
+  FetchedPartition,
+  FetchPartition,
+  FetchRequest,
+  FetchResult,
+  Offsets,
+} from "../types.ts";
+import { endOfBatch } from "./batches.ts";
+import { asBrokerError, outOfRange } from "./errors.ts";
+
+const FETCH_BYTES_MAX = 32 * 1024 * 1024;
+const WAIT_MS_MAX = 5 * 60 * 1000;
+
+/** One pass over a request's partitions. */
+interface Attempt extends FetchResult {
+  readonly sizeBytes: number;
+  /** Waiting could not improve it: a partition has an error, or more than there is room for. */
+  readonly final: boolean;
+  readonly ends: readonly (PartitionId & { readonly end: number })[];
+}
+
+export async function fetch(context: Context, request: FetchRequest): Promise<FetchResult> {
+  const { engine, arrivals, closed, settings } = context;
+  const { minBytes = 1, maxWaitMs = 0, signal } = request;
+  const deadline = settings.clock.monotonic() + Math.min(maxWaitMs, WAIT_MS_MAX);
+  for (;;) {
+    const result = await attempt(context, request);
+    const timeoutMs = deadline - settings.clock.monotonic();
+    const enough = result.final || result.sizeBytes >= minBytes;
+    if (enough || !(timeoutMs > 0) || signal?.aborted || closed.aborted) return result;
+    // A lease held while waiting would keep the log from reusing its memory.
+    result.release();
+    if (result.ends.some((seen) => engine.offsets(seen).end !== seen.end)) continue;
+    await arrivals.wait({
+      partitions: result.ends,
+      bytes: minBytes - result.sizeBytes,
+      timeoutMs,
+      signal,
+    });
+  }
+}
+
+async function attempt(
+  { engine, catalog, closed }: Context,
+  request: FetchRequest,
+): Promise<Attempt> {
+  const roomBytes = Math.min(request.maxBytes, FETCH_BYTES_MAX);
+  const partitions: FetchedPartition[] = [];
+  const leases: BatchLease[] = [];
+  const ends: Attempt["ends"][number][] = [];
+  let sizeBytes = 0;
+  let final = false;
+
+  for (const wanted of request.partitions) {
+    let offsets: Offsets | undefined;
+    try {
+      const id = {
+        topicId: catalog.requirePartition(wanted.topic, wanted.partition).id,
+        partition: wanted.partition,
+      };
+      const { start, end } = engine.offsets(id);
+      offsets = { start, end };
+      requireInRange(wanted, offsets);
+      const maxBytes = Math.min(wanted.maxBytes, roomBytes - sizeBytes);
+      const atLeastOne = sizeBytes === 0;
+      let lease = NO_BATCHES;
+      if (wanted.offset < offsets.end && (maxBytes > 0 || atLeastOne)) {
+        closed.throwIfAborted();
+        lease = await engine.read(id, {
+          offset: wanted.offset,
+          endOffset: offsets.end,
+          maxBytes,
+          atLeastOne,
+        });
+        leases.push(lease);
+        // Retention may have overtaken the read, which would then have skipped messages in silence.
+        offsets = { start: engine.offsets(id).start, end };
+        requireInRange(wanted, offsets);
+        const last = lease.batches.at(-1);
+        final ||= !last || endOfBatch(last) < end;
+      }
+      sizeBytes += lease.sizeBytes;
+      ends.push({ ...id, end: offsets.end });
+      partitions.push({
+        batches: lease.batches,
+        sizeBytes: lease.sizeBytes,
+        offsets,
+        error: undefined,
+      });
+    } catch (error) {
+      final = true;
+      partitions.push({ batches: [], sizeBytes: 0, offsets, error: asBrokerError(error) });
+    }
+  }
+  const release = (): void => {
+    for (const lease of leases) lease.release();
+  };
+  return { partitions, sizeBytes, final, ends, release, [Symbol.dispose]: release };
+}
+
+function requireInRange({ topic, partition, offset }: FetchPartition, offsets: Offsets): void {
+  const inRange = Number.isInteger(offset) && offset >= offsets.start && offset <= offsets.end;
+  if (!inRange) throw outOfRange(topic, partition, offset, offsets);
+}

@@ -1,0 +1,97 @@
+// Finding single messages: by key, by id and by time.
+
+import { ProtocolError, readBatchHeader, RecordCursor } from "@varve/protocol/records";
+import type { Context } from "../context.ts";
+import type { PartitionId } from "../engine/engine.ts";
+import { invalidArgument, wholeNumber } from "../errors.ts";
+import type { FindOptions, Found, Message, MessageId, TimedOffset } from "../types.ts";
+import { copyBatches, endOfBatch, messageOf, messagesIn } from "./batches.ts";
+
+const FIND_LIMIT_MAX = 1000;
+
+export async function find(
+  { engine, catalog }: Context,
+  key: Uint8Array | string,
+  options: FindOptions,
+): Promise<Found> {
+  const { topic, since, until, limit = 100, cursor } = options;
+  if (typeof key !== "string" && !(key instanceof Uint8Array))
+    throw invalidArgument("The key", key, "text or bytes");
+  const found = await engine.find({
+    key: typeof key === "string" ? Buffer.from(key) : key,
+    topicId: topic === undefined ? undefined : catalog.require(topic).id,
+    since: since === undefined ? undefined : checkTime("since", since),
+    until: until === undefined ? undefined : checkTime("until", until),
+    limit: wholeNumber("limit", limit, 1, FIND_LIMIT_MAX),
+    cursor,
+  });
+  const messages = found.records.flatMap((record) => {
+    const owner = catalog.getById(record.topicId);
+    return owner ? [messageOf(owner, record.partition, record)] : [];
+  });
+  return { messages, cursor: found.cursor };
+}
+
+export async function messageById(
+  { engine, catalog }: Context,
+  id: MessageId,
+): Promise<Message | undefined> {
+  const topic = catalog.getById(wholeNumber("topicId", id.topicId, 0));
+  wholeNumber("partition", id.partition, 0);
+  const offset = wholeNumber("offset", id.offset, 0);
+  if (!topic || offset < engine.offsets(id).start) return undefined;
+  const [batch] = await copyBatches(engine, id, offset, 0);
+  if (!batch || readBatchHeader(batch).baseOffset > offset) return undefined;
+  return (await messagesIn(topic, id.partition, batch)).find(
+    (message) => message.offset === offset,
+  );
+}
+
+export async function offsetAtTime(
+  { engine }: Context,
+  id: PartitionId,
+  time: number,
+): Promise<TimedOffset | undefined> {
+  checkTime("time", time);
+  // A batch's late timestamps may all lie below the start, or be the claim of a compressed one.
+  for (let from = engine.offsets(id).start; ;) {
+    const baseOffset = await engine.offsetAtTime(id, time, from);
+    const [batch] = baseOffset === undefined ? [] : await copyBatches(engine, id, baseOffset, 0);
+    if (!batch) return undefined;
+    const found = await firstFrom(batch, from, time);
+    if (found) return found;
+    from = endOfBatch(batch);
+  }
+}
+
+export async function offsetOfMaxTime(
+  context: Context,
+  id: PartitionId,
+): Promise<TimedOffset | undefined> {
+  const { maxTimestamp } = await context.engine.summary(id);
+  return maxTimestamp === undefined ? undefined : offsetAtTime(context, id, maxTimestamp);
+}
+
+async function firstFrom(
+  batch: Buffer,
+  offset: number,
+  time: number,
+): Promise<TimedOffset | undefined> {
+  try {
+    for (const cursor = await RecordCursor.open(batch); cursor.next();) {
+      if (cursor.offset >= offset && cursor.timestamp >= time)
+        return { offset: cursor.offset, timestamp: cursor.timestamp };
+    }
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof ProtocolError)) throw error;
+    // Too early an offset costs its reader some messages it did not want; too late a one loses some.
+    const { baseOffset, maxTimestamp } = readBatchHeader(batch);
+    return { offset: Math.max(baseOffset, offset), timestamp: maxTimestamp };
+  }
+}
+
+function checkTime(name: string, time: number): number {
+  if (Number.isFinite(time)) return time;
+  throw invalidArgument(name, time, "milliseconds since the Unix epoch");
+}

@@ -1,0 +1,94 @@
+import { type CommitLog, describeDamage, type Frame } from "@varve/store";
+import { isUnusable, translate } from "../engine/file/errors.ts";
+import { firstSentence, openIndexes } from "../engine/file/indexes/open.ts";
+import type { FileSettings } from "../engine/file/settings.ts";
+import { BrokerError } from "../errors.ts";
+import { holdDirectory, type OfflineOptions, readLog } from "./closed-directory.ts";
+import { CrossCheck } from "./cross-check.ts";
+
+const PROBLEMS_MAX = 100;
+
+export interface Problem {
+  /** Damage to the log needs a backup or a repair. An index can always be rebuilt. */
+  readonly part: "log" | "index";
+  readonly message: string;
+}
+
+export interface Verified {
+  readonly ok: boolean;
+  /** The first 100. */
+  readonly problems: readonly Problem[];
+  readonly segments: number;
+  readonly frames: number;
+  /** False when there is no index, as in a backup. That is no problem: a start builds one. */
+  readonly indexChecked: boolean;
+  /** Bytes that were never synced. A start trims them, and that is no problem either. */
+  readonly tornTailBytes: number;
+}
+
+/** An index that a start would throw away. */
+class Unusable extends Error {}
+
+/**
+ * Reads all of a stopped broker's log and indexes, and checks that they agree. The log is not
+ * changed; the indexes are brought up to its end, as a start would do.
+ */
+export async function verifyDataDirectory(options: OfflineOptions): Promise<Verified> {
+  await using directory = await holdDirectory(options);
+  const { settings, hasIndex } = directory;
+  try {
+    await using log = await readLog(settings);
+    const problems: Problem[] = [];
+    const report = (part: Problem["part"], what: string): void => {
+      if (problems.length < PROBLEMS_MAX) problems.push({ part, message: `${what}.` });
+    };
+    for (const damage of await log.verify()) report("log", describeDamage(damage));
+
+    let frames = 0;
+    const count = (): void => void frames++;
+    if (hasIndex) await checkIndexes(log, settings, (what) => report("index", what), count);
+    if (frames === 0) for await (const _ of log.frames({ onDamage() {} })) count();
+    const { discarded } = log.recovery;
+    return {
+      ok: problems.length === 0,
+      problems,
+      segments: log.stats().segments.length,
+      frames,
+      indexChecked: hasIndex,
+      tornTailBytes: discarded ? discarded.end - discarded.start : 0,
+    };
+  } catch (error) {
+    throw translate(error);
+  }
+}
+
+async function checkIndexes(
+  log: CommitLog,
+  settings: FileSettings,
+  report: (what: string) => void,
+  onFrame: (frame: Frame) => void,
+): Promise<void> {
+  const beforeRebuild = (reason: string): never => {
+    throw new Unusable(reason);
+  };
+  try {
+    const indexes = await openIndexes(log, settings, {
+      beforeRebuild,
+      onProgress: settings.onProgress,
+    });
+    try {
+      await indexes.ordered.verify();
+      await indexes.keys.index.verify();
+      await indexes.keys.catchUp(Infinity);
+      await new CrossCheck(indexes, report).run(log, onFrame);
+    } finally {
+      await indexes.close({ checkpoint: false });
+    }
+  } catch (error) {
+    if (error instanceof Unusable) report(error.message);
+    else if (isUnusable(error)) report(firstSentence(error));
+    else if (error instanceof BrokerError && error.code === "BROKER_DAMAGED")
+      report("The indexes cannot get past the log's damage");
+    else throw error;
+  }
+}

@@ -1,0 +1,130 @@
+import type { Timer } from "@varve/store";
+import { describe, Serial } from "@varve/store/internal";
+import type { Context } from "../context.ts";
+import { deleteState, KIND, numberIn, stateKey, statePages } from "../state.ts";
+import type { Groups, Topic } from "../types.ts";
+import { Turns } from "../waiting.ts";
+import { compact } from "./compaction.ts";
+import { expire } from "./expiry.ts";
+
+/** After a delete or a purge: soon enough to be seen, late enough for a burst of them to share a pass. */
+const SOON_MS = 250;
+
+/** Runs retention, compaction and the engine's reclaiming, a pass at a time. */
+export class Cleaner {
+  readonly #context: Context;
+  readonly #groups: Groups;
+  readonly #passes = new Serial();
+  readonly #turns = new Turns();
+  #timer: Timer | undefined;
+  #soon = false;
+  #lastTrouble: string | undefined;
+
+  constructor(context: Context, groups: Groups) {
+    this.#context = context;
+    this.#groups = groups;
+    this.#schedule(context.settings.cleanupIntervalMs);
+  }
+
+  /** One step's failure does not keep the others from freeing space. The first is thrown at the end. */
+  run(): Promise<void> {
+    return this.#passes.run(async () => {
+      const failures: unknown[] = [];
+      await this.#pass(async (step) => {
+        this.#context.closed.throwIfAborted();
+        await step().catch((error: unknown) => failures.push(error));
+      });
+      if (failures.length > 0) throw failures[0];
+    });
+  }
+
+  soon(): void {
+    if (this.#soon) return;
+    this.#soon = true;
+    this.#schedule(Math.min(SOON_MS, this.#context.settings.cleanupIntervalMs));
+  }
+
+  /** Call it once the broker's `closed` signal has aborted. */
+  stop(): Promise<void> {
+    this.#timer?.cancel();
+    return this.#passes.idle();
+  }
+
+  async #pass(attempt: (step: () => Promise<unknown>) => Promise<void>): Promise<void> {
+    const context = this.#context;
+    const { engine, catalog, closed } = context;
+    const current = function* (): Generator<Topic, void> {
+      for (const { id } of catalog.list()) {
+        const topic = catalog.getById(id);
+        if (topic) yield topic;
+      }
+    };
+    for (const topic of current()) {
+      if (topic.settings.expires)
+        await attempt(() => expire(context, this.#groups, topic, this.#turns));
+    }
+    await attempt(() => this.#forgetDeletedTopics());
+    // Before compaction too, which needs room for its copies.
+    await attempt(() => engine.reclaim(closed));
+
+    let compacted = false;
+    for (const topic of current()) {
+      for (
+        let partition = 0;
+        topic.settings.compacts && partition < topic.partitions;
+        partition++
+      ) {
+        await attempt(
+          async () =>
+            (compacted = (await compact(context, topic, partition, this.#turns)) || compacted),
+        );
+        await this.#turns.step();
+      }
+    }
+    if (compacted) await attempt(() => engine.reclaim(closed));
+  }
+
+  /** A topic's deletion is one small commit. What else was kept for it goes here. */
+  async #forgetDeletedTopics(): Promise<void> {
+    const { engine } = this.#context;
+    for (const kind of [KIND.groupOffset, KIND.compaction]) {
+      for (let topicId = 0; ; topicId++) {
+        const [first] = await engine.scan({
+          from: stateKey(kind, topicId),
+          to: stateKey(kind + 1),
+          limit: 1,
+        });
+        if (!first) break;
+        topicId = numberIn(first.key, 0);
+        await this.#turns.step();
+        // Only a durable deletion counts: one that is under way may yet fail.
+        const record = {
+          from: stateKey(KIND.topic, topicId),
+          to: stateKey(KIND.topic, topicId + 1),
+        };
+        if ((await engine.scan({ ...record, limit: 1 })).length > 0) continue;
+        for await (const page of statePages(engine, kind, topicId)) await deleteState(engine, page);
+      }
+    }
+  }
+
+  #schedule(delayMs: number): void {
+    const { settings, closed } = this.#context;
+    this.#timer?.cancel();
+    if (!closed.aborted)
+      this.#timer = settings.clock.after(delayMs, () => void this.#tick(), { background: true });
+  }
+
+  async #tick(): Promise<void> {
+    const { settings, closed } = this.#context;
+    await this.#passes.idle();
+    this.#soon = false;
+    const trouble = await this.run().then(() => undefined, describe);
+    if (trouble !== undefined && trouble !== this.#lastTrouble && !closed.aborted) {
+      const message = `A cleanup did not finish, and will be tried again. ${trouble}`;
+      settings.onEvent({ level: "warn", code: "cleanup-failed", message });
+    }
+    this.#lastTrouble = trouble;
+    if (!this.#soon) this.#schedule(settings.cleanupIntervalMs);
+  }
+}

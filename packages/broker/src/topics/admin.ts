@@ -1,0 +1,183 @@
+import type { Context } from "../context.ts";
+import { inCommits } from "../engine/limits.ts";
+import { BrokerError, closedError } from "../errors.ts";
+import type { CreateTopicOptions, Topic, Topics } from "../types.ts";
+import { settingsOf } from "./config.ts";
+import {
+  nextIdChange,
+  type StoredTopics,
+  topicChange,
+  topicDeletion,
+  type TopicRecord,
+  uuidFrom,
+} from "./records.ts";
+import { checkName, checkPartitions, PARTITIONS_MAX, TOPICS_MAX } from "./rules.ts";
+
+/** Creates, changes and deletes topics. Changes to one name take turns; others share their syncs. */
+export class TopicAdmin implements Topics {
+  readonly #context: Context;
+  readonly #onDiscard: () => void;
+  readonly #turns = new Map<string, Promise<unknown>>();
+  /** What the commits under way will add. */
+  readonly #promised = { topics: 0, partitions: 0 };
+  #nextId: number;
+
+  /** `onDiscard` hears that there may be space to free. */
+  constructor(context: Context, stored: StoredTopics, onDiscard: () => void) {
+    this.#context = context;
+    this.#onDiscard = onDiscard;
+    this.#nextId = stored.nextId;
+    for (const record of stored.records) context.catalog.set(this.#topicOf(record));
+  }
+
+  list(): Topic[] {
+    return this.#context.catalog.list();
+  }
+
+  get(name: string): Topic | undefined {
+    return this.#context.catalog.get(name);
+  }
+
+  getById(id: number): Topic | undefined {
+    return this.#context.catalog.getById(id);
+  }
+
+  getByUuid(uuid: string): Topic | undefined {
+    return this.#context.catalog.getByUuid(uuid);
+  }
+
+  create(name: string, options: CreateTopicOptions = {}): Promise<Topic> {
+    return this.#inTurn(name, () => this.#create(name, options));
+  }
+
+  async ensure(name: string): Promise<Topic> {
+    const { catalog, settings } = this.#context;
+    if (catalog.get(name) || !settings.autoCreateTopics) return catalog.require(name);
+    return this.#inTurn(name, async () => catalog.get(name) ?? this.#create(name, {}));
+  }
+
+  configure(name: string, changes: Readonly<Record<string, string | null>>): Promise<Topic> {
+    return this.#inTurn(name, async () => {
+      const old = this.#context.catalog.require(name);
+      const merged = Object.entries({ ...old.config, ...changes });
+      const config = Object.fromEntries(
+        merged.filter((entry): entry is [string, string] => entry[1] !== null),
+      );
+      // Shorter retention is a way out of a full disk.
+      const topic = await this.#store(this.#topicOf({ ...old, config }), old, true);
+      this.#onDiscard();
+      return topic;
+    });
+  }
+
+  addPartitions(name: string, partitions: number): Promise<Topic> {
+    return this.#inTurn(name, async () => {
+      const old = this.#context.catalog.require(name);
+      checkPartitions(partitions, old.partitions + 1);
+      this.#requireRoom(0, partitions - old.partitions);
+      return this.#store(this.#topicOf({ ...old, partitions }), old, false);
+    });
+  }
+
+  purge(name: string): Promise<void> {
+    return this.#inTurn(name, async () => {
+      const { engine, catalog } = this.#context;
+      const { id: topicId, partitions } = catalog.require(name);
+      const trims = Array.from({ length: partitions }, (_, partition) => {
+        const { start, end } = engine.offsets({ topicId, partition });
+        return start < end ? [{ topicId, partition, offset: end }] : [];
+      }).flat();
+      for (const some of inCommits(trims, () => 0, engine.maxCommitBytes)) {
+        await engine.commit({ trims: some, reserve: true });
+      }
+      this.#onDiscard();
+    });
+  }
+
+  delete(name: string): Promise<void> {
+    return this.#inTurn(name, async () => {
+      const { engine, catalog, arrivals } = this.#context;
+      const topic = catalog.require(name);
+      const committed = engine.commit({
+        state: [topicDeletion(topic)],
+        drops: [topic.id],
+        reserve: true,
+      });
+      // At once, since nothing may be written to it behind that commit.
+      catalog.remove(topic);
+      await committed.catch((error: unknown) => {
+        catalog.set(topic);
+        throw error;
+      });
+      arrivals.wakeTopic(topic.id);
+      this.#onDiscard();
+    });
+  }
+
+  async #create(name: string, options: CreateTopicOptions): Promise<Topic> {
+    const { catalog, settings } = this.#context;
+    const { partitions = settings.defaultPartitions, config = {} } = options;
+    checkName(name);
+    if (catalog.get(name)) {
+      throw new BrokerError(
+        "BROKER_TOPIC_EXISTS",
+        `Topic ${name} exists already. Use it, or choose another name.`,
+      );
+    }
+    checkPartitions(partitions);
+    this.#requireRoom(1, partitions);
+    const uuid = uuidFrom(settings.randomBytes(16));
+    const topic = this.#topicOf({ id: this.#nextId, name, uuid, partitions, config });
+    if (options.validateOnly) return topic;
+    this.#nextId++;
+    return this.#store(topic, undefined, false);
+  }
+
+  async #store(topic: Topic, old: Topic | undefined, reserve: boolean): Promise<Topic> {
+    const promise = (sign: 1 | -1): void => {
+      this.#promised.topics += old ? 0 : sign;
+      this.#promised.partitions += sign * (topic.partitions - (old?.partitions ?? 0));
+    };
+    const state = old ? [topicChange(topic)] : [topicChange(topic), nextIdChange(this.#nextId)];
+    promise(1);
+    try {
+      await this.#context.engine.commit({ state, reserve });
+    } finally {
+      promise(-1);
+    }
+    this.#context.catalog.set(topic);
+    return topic;
+  }
+
+  #topicOf({ id, name, uuid, partitions, config }: TopicRecord): Topic {
+    const settings = settingsOf(config, this.#context.settings.maxBatchBytes);
+    return Object.freeze({
+      id,
+      name,
+      uuid,
+      partitions,
+      config: Object.freeze({ ...config }),
+      settings,
+    });
+  }
+
+  #requireRoom(topics: number, partitions: number): void {
+    const { catalog } = this.#context;
+    const tooMany =
+      catalog.size + this.#promised.topics + topics > TOPICS_MAX ||
+      catalog.partitions + this.#promised.partitions + partitions > PARTITIONS_MAX;
+    if (!tooMany) return;
+    const message = `A broker holds at most ${TOPICS_MAX} topics and ${PARTITIONS_MAX} partitions. Delete some first.`;
+    throw new BrokerError("BROKER_INVALID_PARTITIONS", message);
+  }
+
+  #inTurn<Result>(name: string, change: () => Promise<Result>): Promise<Result> {
+    if (this.#context.closed.aborted) return Promise.reject(closedError());
+    const result = this.#turns.get(name)?.then(change) ?? change();
+    const ended: Promise<unknown> = result
+      .catch(() => {})
+      .then(() => this.#turns.get(name) === ended && this.#turns.delete(name));
+    this.#turns.set(name, ended);
+    return result;
+  }
+}

@@ -1,0 +1,63 @@
+import { BrokerError, quote } from "../errors.ts";
+import type { Topic } from "../types.ts";
+import { checkName } from "./rules.ts";
+
+/** The topics that exist, to be looked up. */
+export class Catalog {
+  partitions = 0;
+  readonly #byName = new Map<string, Topic>();
+  readonly #byId = new Map<number, Topic>();
+  readonly #byUuid = new Map<string, Topic>();
+
+  get size(): number {
+    return this.#byName.size;
+  }
+
+  list(): Topic[] {
+    return [...this.#byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  get(name: string): Topic | undefined {
+    return this.#byName.get(name);
+  }
+
+  getById(id: number): Topic | undefined {
+    return this.#byId.get(id);
+  }
+
+  getByUuid(uuid: string): Topic | undefined {
+    return this.#byUuid.get(uuid);
+  }
+
+  require(name: string): Topic {
+    const topic = this.#byName.get(name);
+    if (topic) return topic;
+    checkName(name);
+    throw new BrokerError(
+      "BROKER_UNKNOWN_TOPIC",
+      `There is no topic ${quote(name)}. Check the name, or create it.`,
+    );
+  }
+
+  /** The topic, having checked that it has the partition. */
+  requirePartition(name: string, partition: number): Topic {
+    const topic = this.require(name);
+    if (Number.isInteger(partition) && partition >= 0 && partition < topic.partitions) return topic;
+    const message = `Topic ${name} has no partition ${quote(partition)}. Use one from 0 to ${topic.partitions - 1}.`;
+    throw new BrokerError("BROKER_UNKNOWN_PARTITION", message);
+  }
+
+  set(topic: Topic): void {
+    this.partitions += topic.partitions - (this.#byId.get(topic.id)?.partitions ?? 0);
+    this.#byName.set(topic.name, topic);
+    this.#byId.set(topic.id, topic);
+    this.#byUuid.set(topic.uuid, topic);
+  }
+
+  remove(topic: Topic): void {
+    this.partitions -= topic.partitions;
+    this.#byName.delete(topic.name);
+    this.#byId.delete(topic.id);
+    this.#byUuid.delete(topic.uuid);
+  }
+}

@@ -1,0 +1,49 @@
+// Topics as an engine's state.
+
+import type { Engine, StateChange } from "../engine/engine.ts";
+import { decodeValue, encodeValue, KIND, numberIn, stateKey, statePages } from "../state.ts";
+import type { Topic } from "../types.ts";
+
+export type TopicRecord = Omit<Topic, "settings">;
+
+export interface StoredTopics {
+  readonly records: readonly TopicRecord[];
+  readonly nextId: number;
+}
+
+export function topicChange({ id, name, uuid, partitions, config }: TopicRecord): StateChange {
+  return { key: stateKey(KIND.topic, id), value: encodeValue({ name, uuid, partitions, config }) };
+}
+
+export function topicDeletion({ id }: TopicRecord): StateChange {
+  return { key: stateKey(KIND.topic, id), value: undefined };
+}
+
+export function nextIdChange(nextId: number): StateChange {
+  return { key: stateKey(KIND.nextTopicId), value: encodeValue(nextId) };
+}
+
+export async function loadTopics(engine: Engine): Promise<StoredTopics> {
+  const records: TopicRecord[] = [];
+  for await (const page of statePages(engine, KIND.topic)) {
+    for (const { key, value } of page) {
+      records.push({ ...(decodeValue(value) as Omit<TopicRecord, "id">), id: numberIn(key, 0) });
+    }
+  }
+  const stored = await engine.get(stateKey(KIND.nextTopicId));
+  // The counter alone would do, unless a repair had to give it up.
+  const used = [...records.map(({ id }) => id), ...engine.topicIds()];
+  const nextId = used.reduce(
+    (next, id) => Math.max(next, id + 1),
+    stored ? Number(decodeValue(stored)) : 1,
+  );
+  return { records, nextId };
+}
+
+/** A version 4 UUID from 16 random bytes. */
+export function uuidFrom(random: Uint8Array): string {
+  const bytes = Buffer.from(random);
+  bytes[6] = (bytes.readUInt8(6) & 0x0f) | 0x40;
+  bytes[8] = (bytes.readUInt8(8) & 0x3f) | 0x80;
+  return bytes.toString("hex").replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}

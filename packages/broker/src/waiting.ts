@@ -1,0 +1,40 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Clock } from "@varve/store";
+
+const STEPS_PER_TURN = 256;
+const BYTES_PER_STEP = 4096;
+
+/** Keeps a long loop, whose awaits may all be answered from memory, from holding the event loop. */
+export class Turns {
+  #steps = 0;
+
+  /** Counts a step that handled `bytes`. Await the result. */
+  step(bytes = 0): Promise<void> | undefined {
+    this.#steps += 1 + bytes / BYTES_PER_STEP;
+    if (this.#steps < STEPS_PER_TURN) return undefined;
+    this.#steps = 0;
+    return nextTurn();
+  }
+}
+
+/** Waits for as long as `bytes` take at a rate. Throws the signal's reason once it aborts. */
+export async function pace(
+  clock: Clock,
+  bytes: number,
+  bytesPerSecond: number,
+  signal: AbortSignal,
+): Promise<void> {
+  const ms = (1000 * bytes) / bytesPerSecond;
+  if (ms >= 1 && !signal.aborted) {
+    await new Promise<void>((resolve) => {
+      const wake = (): void => {
+        timer.cancel();
+        signal.removeEventListener("abort", wake);
+        resolve();
+      };
+      const timer = clock.after(ms, wake);
+      signal.addEventListener("abort", wake);
+    });
+  }
+  signal.throwIfAborted();
+}
