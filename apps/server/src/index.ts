@@ -1,1 +1,3 @@
-export {};
+export type { ServerConfig } from "./config/settings.ts";
+export { ServerError, type ServerErrorCode } from "./errors.ts";
+export { type Server, type StartOptions, startServer } from "./server.ts";

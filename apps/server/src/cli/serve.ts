@@ -1,0 +1,77 @@
+import { once } from "node:events";
+import { resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { resolveSettings } from "../config/resolve.ts";
+import { SETTINGS, type Settings } from "../config/settings.ts";
+import { fromEnvironment, fromFile, fromFlags } from "../config/sources.ts";
+import { createLogger } from "../log.ts";
+import type { Server } from "../server.ts";
+import { printable } from "../text/terminal.ts";
+import { print } from "./output.ts";
+
+const STOP_SIGNALS = ["SIGTERM", "SIGINT"] as const;
+/** npm passes on the Ctrl-C that the terminal has already delivered; that echo is no insistence. */
+const ECHO_MS = 1000;
+
+const SOURCES = `
+Each setting is also a variable (VARVE_DATA_DIR) and a key of the --config file (data-dir).
+A flag overrides a variable, which overrides the file. Sizes take units: 64KiB, 256MiB, 1GiB.`;
+
+export function define(command: Command): void {
+  command
+    .description("Runs a broker until SIGTERM or SIGINT.")
+    .addOption(new Option("--config <file>", "a TOML file of settings").env("VARVE_CONFIG"))
+    .addHelpText("after", SOURCES)
+    .action(serve);
+  for (const { key, value, about, default: fallback } of SETTINGS) {
+    command.option(`--${key} ${value}`, fallback ? `${about} (default: ${fallback})` : about);
+  }
+}
+
+async function serve(flags: { config?: string } & Record<string, unknown>): Promise<void> {
+  const environment = fromEnvironment(process.env);
+  const file = flags.config ? [await fromFile(flags.config)] : [];
+  const settings = resolveSettings([...file, environment, fromFlags(flags)]);
+  const logger = createLogger(settings.logLevel);
+  const signal = stopSignal();
+
+  const { startServer } = await import("../server.ts");
+  const server = await startServer(settings, { logger, signal }).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
+  if (!server) return;
+  try {
+    for (const name of environment.ignored)
+      logger.warn(`${name} is not a setting, and is ignored.`);
+    await print(banner(server, settings));
+    if (!signal.aborted) await once(signal, "abort");
+    logger.info(`Stopping on ${String(signal.reason)}.`);
+  } finally {
+    await server.close();
+  }
+}
+
+/** Aborts at the first signal. A later one ends the process at once, which the log survives. */
+function stopSignal(): AbortSignal {
+  const stopping = new AbortController();
+  const stop = (name: NodeJS.Signals): void => {
+    stopping.abort(name);
+    setTimeout(() => STOP_SIGNALS.forEach((each) => process.off(each, stop)), ECHO_MS).unref();
+  };
+  for (const name of STOP_SIGNALS) process.on(name, stop);
+  return stopping.signal;
+}
+
+function banner({ address, url }: Server, { engine, dataDir, flush }: Settings): string {
+  const durability = {
+    sync: "sync: acknowledged means on disk",
+    async: "async: a power cut can lose the last acknowledged messages",
+  };
+  const inMemory = engine === "memory";
+  return `Varve is ready.
+  Kafka and SDK   ${address}
+  Console         ${url}
+  Data directory  ${inMemory ? "none: the engine is memory" : printable(resolve(dataDir))}
+  Flush           ${inMemory ? "none: messages are lost when the server stops" : durability[flush]}
+`;
+}

@@ -1,0 +1,72 @@
+import { BlockList, isIP } from "node:net";
+import { inspect } from "node:util";
+import { ServerError } from "../errors.ts";
+import { nearest } from "./nearest.ts";
+import { SETTINGS, type Setting, type Settings, schema } from "./settings.ts";
+
+/** Values from one place, such as the flags or a file, under the names that they have there. */
+export interface Source {
+  readonly values: Readonly<Record<string, unknown>>;
+  nameOf(setting: Setting): string;
+  /** How an error points at a name: `port in varve.toml`. */
+  locate(name: string): string;
+}
+
+export function fromProgram(values: Source["values"]): Source {
+  return { values, nameOf: (setting) => setting.property, locate: (name) => name };
+}
+
+/** Checks every value of every source. Where several give a setting, the last one wins. */
+export function resolveSettings(sources: readonly Source[]): Settings {
+  const merged: Record<string, unknown> = {};
+  for (const source of sources) {
+    for (const [name, value] of Object.entries(source.values)) {
+      if (value === undefined) continue;
+      const { property } = settingCalled(name, source);
+      const [issue] = schema.safeParse({ [property]: value }).error?.issues ?? [];
+      if (issue) throw invalid(`${source.locate(name)} is ${show(value)}; give ${issue.message}.`);
+      merged[property] = value;
+    }
+  }
+  const settings = schema.parse(merged);
+  checkTogether(settings);
+  return settings;
+}
+
+function settingCalled(name: string, source: Source): Setting {
+  const setting = SETTINGS.find((each) => source.nameOf(each) === name);
+  if (setting) return setting;
+  const names = SETTINGS.map((each) => source.nameOf(each));
+  const match = nearest(name, names);
+  throw invalid(`${source.locate(name)} is not a setting; the nearest is ${match.name}.`);
+}
+
+function checkTogether({ host, insecure, port, httpPort }: Settings): void {
+  if (!insecure && !isLoopback(host)) {
+    throw invalid(
+      `The host ${host} is not a loopback address, and anyone who reaches it could read and ` +
+        "write every topic; use 127.0.0.1, or add --insecure on a network that you trust.",
+    );
+  }
+  if (port !== 0 && port === httpPort) {
+    throw invalid(`--port and --http-port are both ${port}; give each its own.`);
+  }
+}
+
+function isLoopback(host: string): boolean {
+  if (!isIP(host)) return host.toLowerCase() === "localhost";
+  const loopback = new BlockList();
+  loopback.addSubnet("127.0.0.0", 8, "ipv4");
+  loopback.addAddress("::1", "ipv6");
+  return loopback.check(host, isIP(host) === 4 ? "ipv4" : "ipv6");
+}
+
+function show(value: unknown): string {
+  return typeof value === "string"
+    ? JSON.stringify(value)
+    : inspect(value, { breakLength: Infinity });
+}
+
+function invalid(message: string): ServerError {
+  return new ServerError("SERVER_INVALID_CONFIG", message);
+}

@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { oneOf, size, text, truth, whole } from "./values.ts";
+
+interface Help {
+  /** What follows the flag in `--help`. In square brackets, the flag may stand alone for true. */
+  readonly value: string;
+  readonly about: string;
+}
+
+const help = z.registry<Help>();
+
+const host = (): z.ZodType<string, string> =>
+  text("a host name or an IP address, without a port", /^([\w.-]+|[\da-f.]*:[\da-f.]*:[\w:.%]*)$/i);
+
+/** Every setting. An entry here gives it a flag, a variable, a TOML key and its line of help. */
+export const schema = z.object({
+  dataDir: text("a path")
+    .prefault("./varve-data")
+    .register(help, { value: "<path>", about: "where the log and its indexes are kept" }),
+  host: host()
+    .prefault("127.0.0.1")
+    .register(help, { value: "<host>", about: "the address to listen on" }),
+  port: whole(0, 65535)
+    .prefault(9092)
+    .register(help, { value: "<port>", about: "for the SDK and Kafka clients; 0 picks one" }),
+  httpPort: whole(0, 65535)
+    .prefault(8092)
+    .register(help, { value: "<port>", about: "for the console and health checks; 0 picks one" }),
+  advertisedHost: host()
+    .optional()
+    .register(help, { value: "<host>", about: "the name that clients are told to connect to" }),
+  insecure: truth()
+    .prefault(false)
+    .register(help, { value: "[true|false]", about: "allow a host that other machines can reach" }),
+  engine: oneOf("file", "memory")
+    .prefault("file")
+    .register(help, { value: "<file|memory>", about: "where messages are stored" }),
+  flush: oneOf("sync", "async")
+    .prefault("sync")
+    .register(help, { value: "<sync|async>", about: "acknowledge after the sync, or before it" }),
+  segmentSize: size("64KiB", "1GiB", "4KiB")
+    .prefault("256MiB")
+    .register(help, { value: "<size>", about: "the size of each new file of the log" }),
+  autoCreateTopics: truth()
+    .prefault(true)
+    .register(help, { value: "[true|false]", about: "create a topic on the first send to it" }),
+  defaultPartitions: whole(1, 10_000)
+    .prefault(1)
+    .register(help, { value: "<count>", about: "partitions of a topic that names no number" }),
+  maxBatchSize: size("1KiB", "15MiB")
+    .prefault("4MiB")
+    .register(help, { value: "<size>", about: "the largest batch, and so the largest message" }),
+  logLevel: oneOf("debug", "info", "warn", "error", "silent")
+    .prefault("info")
+    .register(help, { value: "<level>", about: "debug, info, warn, error or silent" }),
+});
+
+/** What `startServer` takes. Everything is optional, and sizes are bytes or text like "64MiB". */
+export type ServerConfig = z.input<typeof schema>;
+
+/** A `ServerConfig` that has been checked, with the defaults filled in and sizes in bytes. */
+export type Settings = z.output<typeof schema>;
+
+export interface Setting extends Help {
+  /** In `ServerConfig`: `dataDir`. */
+  readonly property: string;
+  /** In TOML and, after two dashes, as a flag: `data-dir`. */
+  readonly key: string;
+  /** `VARVE_DATA_DIR`. */
+  readonly variable: string;
+  /** As a user would write it. */
+  readonly default: string | undefined;
+}
+
+export const SETTINGS: readonly Setting[] = Object.entries(schema.shape).map(([property, type]) => {
+  const key = property.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  return {
+    value: "<value>",
+    about: "",
+    ...help.get(type),
+    property,
+    key,
+    variable: `VARVE_${key.replaceAll("-", "_").toUpperCase()}`,
+    default: type instanceof z.ZodPrefault ? String(type.def.defaultValue) : undefined,
+  };
+});

@@ -1,0 +1,70 @@
+import { readFile } from "node:fs/promises";
+import { TomlError, parse } from "smol-toml";
+import { ServerError, unreadable } from "../errors.ts";
+import { decodeText } from "../text/encoding.ts";
+import { nearest } from "./nearest.ts";
+import type { Source } from "./resolve.ts";
+import { SETTINGS } from "./settings.ts";
+
+/** Read by the commands, and not settings of the server. */
+const OTHER_VARIABLES = ["VARVE_CONFIG", "VARVE_SERVER"];
+const MISTYPED_WITHIN_EDITS = 2;
+
+/** `values` are under their property names, as the parser of the command line leaves them. */
+export function fromFlags(values: Source["values"]): Source {
+  const flags = SETTINGS.map(({ key, property }) => [`--${key}`, values[property]] as const);
+  return {
+    values: Object.fromEntries(flags),
+    nameOf: (setting) => `--${setting.key}`,
+    locate: (name) => name,
+  };
+}
+
+/**
+ * Other programs set `VARVE_…` variables too, as Kubernetes does for a service of that name. So
+ * only one that is nearly a setting counts as mistyped, and the rest are listed as `ignored`.
+ */
+export function fromEnvironment(env: NodeJS.ProcessEnv): Source & { readonly ignored: string[] } {
+  const variables = SETTINGS.map((setting) => setting.variable);
+  const values: Record<string, unknown> = {};
+  const ignored: string[] = [];
+  for (const [name, value] of Object.entries(env)) {
+    if (!name.startsWith("VARVE_") || OTHER_VARIABLES.includes(name) || !value) continue;
+    if (nearest(name, variables).edits <= MISTYPED_WITHIN_EDITS) values[name] = value;
+    else ignored.push(name);
+  }
+  return { values, ignored, nameOf: (setting) => setting.variable, locate: (name) => name };
+}
+
+export async function fromFile(path: string): Promise<Source> {
+  const bytes = await readFile(path).catch((cause: unknown) => {
+    throw new ServerError("SERVER_INVALID_CONFIG", unreadable(path, cause), { cause });
+  });
+  const text = decodeText(bytes);
+  const undecoded = text.search(/[\0\uFFFD]/);
+  if (undecoded >= 0) {
+    const line = text.slice(0, undecoded).split("\n").length;
+    const message = `Line ${line} of ${path} is not UTF-8 text; save the file as UTF-8.`;
+    throw new ServerError("SERVER_INVALID_CONFIG", message);
+  }
+  return {
+    values: parseToml(text, path),
+    nameOf: (setting) => setting.key,
+    locate: (name) => `${JSON.stringify(name)} in ${path}`,
+  };
+}
+
+function parseToml(text: string, path: string): Source["values"] {
+  try {
+    return parse(text);
+  } catch (cause) {
+    if (!(cause instanceof TomlError)) throw cause;
+    const reason = cause.message.replace(/^Invalid TOML document: |\n.*/gs, "");
+    throw new ServerError(
+      "SERVER_INVALID_CONFIG",
+      `Line ${cause.line} of ${path} is not valid TOML (${reason}); ` +
+        'write each setting once, like port = 9092 or flush = "sync".',
+      { cause },
+    );
+  }
+}

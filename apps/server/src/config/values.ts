@@ -1,0 +1,67 @@
+// The kinds of value that a setting can have. Flags and variables are always text, and TOML and
+// programs have types of their own, so each kind takes both. Every failure says what to give.
+
+import { z } from "zod";
+
+const UNITS = { B: 1, kB: 1e3, MB: 1e6, GB: 1e9, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30 };
+const BYTES_IN = new Map(Object.entries(UNITS).map(([unit, bytes]) => [unit.toLowerCase(), bytes]));
+
+/** Bytes, from "4096", "64KiB" or "1.5 GB". A bare K or M could mean either, and is refused. */
+function parseSize(text: string): number {
+  const [, amount, unit] = /^(\d+(?:\.\d+)?) ?([a-z]*)$/i.exec(text) ?? [];
+  return Number(amount) * (BYTES_IN.get(unit?.toLowerCase() || "b") ?? Number.NaN);
+}
+
+function kind<Input, Output>(
+  expected: string,
+  parse: (value: Input) => Output | undefined,
+): z.ZodType<Output, Input> {
+  return z.custom<Input>().transform((value, context) => {
+    const parsed = parse(value);
+    if (parsed !== undefined) return parsed;
+    context.addIssue({ code: "custom", message: expected });
+    return z.NEVER;
+  });
+}
+
+export function text(expected: string, pattern = /\S/): z.ZodType<string, string> {
+  return kind(expected, (value) =>
+    typeof value === "string" && pattern.test(value) ? value : undefined,
+  );
+}
+
+export function whole(least: number, most: number): z.ZodType<number, number | string> {
+  return kind(`a whole number from ${least} to ${most}`, (value) => {
+    const number = typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value;
+    if (typeof number !== "number" || !Number.isInteger(number)) return undefined;
+    return number >= least && number <= most ? number : undefined;
+  });
+}
+
+export function size(
+  least: string,
+  most: string,
+  step?: string,
+): z.ZodType<number, number | string> {
+  const multiple = step === undefined ? "" : ` that is a multiple of ${step}`;
+  return kind(`a size from ${least} to ${most}${multiple}`, (value) => {
+    const bytes = typeof value === "string" ? parseSize(value) : value;
+    if (typeof bytes !== "number" || bytes % parseSize(step ?? "1") !== 0) return undefined;
+    return bytes >= parseSize(least) && bytes <= parseSize(most) ? bytes : undefined;
+  });
+}
+
+export function oneOf<const Choice extends string>(
+  ...choices: Choice[]
+): z.ZodType<Choice, Choice> {
+  const expected = `${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}`;
+  return kind(expected, (value) => choices.find((choice) => choice === value));
+}
+
+export function truth(): z.ZodType<boolean, boolean | string> {
+  return kind("true or false", (value) => {
+    if (typeof value === "boolean") return value;
+    if (/^(true|1)$/i.test(value)) return true;
+    return /^(false|0)$/i.test(value) ? false : undefined;
+  });
+}

@@ -1,0 +1,124 @@
+import { resolve } from "node:path";
+import { type Broker, openBroker } from "@varve/broker";
+import type { Logger } from "pino";
+import { fromProgram, resolveSettings } from "./config/resolve.ts";
+import type { ServerConfig, Settings } from "./config/settings.ts";
+import { ServerError, codeOf, messageOf } from "./errors.ts";
+import { type ServerState, listenHttp } from "./http/index.ts";
+import { listenKafka } from "./kafka/index.ts";
+import { createLogger } from "./log.ts";
+
+export interface Server extends AsyncDisposable {
+  /** `HOST:PORT` of the Kafka protocol, with the port that was really taken. */
+  readonly address: string;
+  /** `http://HOST:PORT` of the console and the health checks. */
+  readonly url: string;
+  /** For use in this process, without a socket. */
+  readonly broker: Broker;
+  /** Answers the sends already received, closes the log, and frees the ports. */
+  close(): Promise<void>;
+}
+
+export interface StartOptions {
+  /** Default: JSON on stderr, at `logLevel`. */
+  readonly logger?: Logger;
+  /** Gives up a start that is still recovering. */
+  readonly signal?: AbortSignal;
+}
+
+/**
+ * Starts a broker and its listeners, and resolves once it is ready. The ports are taken first, so
+ * that health checks are answered during a long recovery, and a port in use leaves no file behind.
+ */
+export async function startServer(
+  config: ServerConfig = {},
+  options: StartOptions = {},
+): Promise<Server> {
+  const settings = resolveSettings([fromProgram(config)]);
+  const { host, port, httpPort, advertisedHost } = settings;
+  const { logger = createLogger(settings.logLevel), signal } = options;
+
+  let state: ServerState = { status: "recovering" };
+  // In the order of closing: the broker outlives its clients, and the health checks outlive both.
+  const parts: Partial<Record<"kafka" | "broker" | "http", { close(): Promise<void> }>> = {};
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> => {
+    state = { status: "closing" };
+    return (closing ??= closeInTurn([parts.kafka, parts.broker, parts.http]));
+  };
+
+  try {
+    let admitClients: (broker: Broker) => void = () => {};
+    const opened = new Promise<Broker>((resolve) => (admitClients = resolve));
+    const kafka = await listenKafka({ broker: opened, host, port, advertisedHost, logger }).catch(
+      explainListenFailure(host, port, "--port"),
+    );
+    parts.kafka = kafka;
+
+    const allowedHosts = advertisedHost === undefined ? [] : [advertisedHost];
+    const httpOptions = { host, port: httpPort, logger, allowedHosts, state: () => state };
+    const http = await listenHttp(httpOptions).catch(
+      explainListenFailure(host, httpPort, "--http-port"),
+    );
+    parts.http = http;
+
+    const broker = await openBroker({
+      ...brokerOptions(settings),
+      signal,
+      onEvent: ({ level, code, message }) => logger[level]({ code }, message),
+      onProgress: (progress) => (state = { status: "recovering", progress }),
+    });
+    parts.broker = broker;
+    state = { status: "ready", broker };
+    admitClients(broker);
+
+    const address = hostAndPort(kafka.address);
+    const url = `http://${hostAndPort(http.address)}`;
+    return { address, url, broker, close, [Symbol.asyncDispose]: close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+function brokerOptions(settings: Settings): Parameters<typeof openBroker>[0] {
+  return {
+    dataDir: resolve(settings.dataDir),
+    engine: settings.engine,
+    flush: settings.flush,
+    segmentBytes: settings.segmentSize,
+    autoCreateTopics: settings.autoCreateTopics,
+    defaultPartitions: settings.defaultPartitions,
+    maxBatchBytes: settings.maxBatchSize,
+  };
+}
+
+/** One part that fails to close does not leave the others open. */
+async function closeInTurn(
+  parts: readonly ({ close(): Promise<void> } | undefined)[],
+): Promise<void> {
+  const failures: unknown[] = [];
+  for (const part of parts) await part?.close().catch((error: unknown) => failures.push(error));
+  if (failures.length > 0) throw failures[0];
+}
+
+function explainListenFailure(host: string, port: number, flag: string): (cause: unknown) => never {
+  const notOurs = `${host} is not an address of this machine; correct --host.`;
+  const reasons: Readonly<Record<string, string>> = {
+    EADDRINUSE: `Port ${port} on ${host} is in use; stop what holds it, or choose another with ${flag}.`,
+    EACCES: `This user may not listen on port ${port}; choose one above 1023 with ${flag}.`,
+    EADDRNOTAVAIL: notOurs,
+    ENOTFOUND: notOurs,
+    EAI_AGAIN: notOurs,
+  };
+  return (cause) => {
+    const message =
+      reasons[codeOf(cause) ?? ""] ??
+      `Cannot listen on port ${port} of ${host} (${messageOf(cause)}); check --host and ${flag}.`;
+    throw new ServerError("SERVER_CANNOT_LISTEN", message, { cause });
+  };
+}
+
+function hostAndPort({ host, port }: { host: string; port: number }): string {
+  return host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
+}

@@ -1,0 +1,205 @@
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { connect } from "@varve/client";
+import type { Browser, Page } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { type ServerState, listenHttp } from "../../apps/server/src/http/index.ts";
+import { createLogger } from "../../apps/server/src/log.ts";
+import { ServerProcess } from "../support/index.ts";
+import { launchChromium, openPage } from "./browser.ts";
+
+const SEGMENT_BYTES = 64 * 1024;
+const POINTERS = ["written", "committed", "flushed", "indexed"];
+
+let browser: Browser;
+beforeAll(async () => void (browser = await launchChromium()));
+afterAll(() => browser?.close());
+
+const soon = <Value>(read: () => Value) => expect.poll(read, { timeout: 20_000 });
+const startServer = () => ServerProcess.start({ flags: ["--segment-size", `${SEGMENT_BYTES}`] });
+
+/** Sends this many segments' worth, a quarter of one at a time. */
+async function fill(server: ServerProcess, segments: number) {
+  await using client = await connect(server.address);
+  for (let sent = 0; sent < segments * 4; sent++)
+    await client.send("t", Buffer.alloc(SEGMENT_BYTES / 4));
+}
+
+function filesOf(server: ServerProcess) {
+  return readdirSync(join(server.dataDir, "commitlog"))
+    .filter((name) => /^\d{20}$/.test(name))
+    .sort();
+}
+
+const connection = (page: Page) => page.getByRole("status", { name: "Connection" }).textContent();
+const mainText = (page: Page) => page.getByRole("main").textContent();
+const strip = (page: Page) => page.getByRole("list", { name: "Segment files" });
+const inStrip = (page: Page) => strip(page).locator(".segment-name").allTextContents();
+const inTable = async (page: Page) =>
+  (await page.getByRole("rowheader").allTextContents()).reverse();
+
+async function reading(page: Page, pointer: string) {
+  const shown = await page.locator(`[data-pointer=${pointer}] data`).textContent();
+  return Number(shown?.replaceAll(",", ""));
+}
+
+async function boxOf(page: Page, selector: string) {
+  const box = await page.locator(selector).boundingBox();
+  if (!box) throw new Error(`${selector} is not visible.`);
+  return { ...box, right: box.x + box.width, bottom: box.y + box.height };
+}
+
+async function expectFilesShown(page: Page, server: ServerProcess) {
+  await soon(async () => {
+    expect([await inStrip(page), await inTable(page)]).toEqual([filesOf(server), filesOf(server)]);
+    return (await strip(page).getByRole("listitem").last().textContent()) ?? "";
+  }).toContain("Pre-allocated");
+}
+
+test("the segments shown are the files on disk, as the log grows", async () => {
+  await using server = await startServer();
+  const page = await openPage(browser, server.url);
+  await expectFilesShown(page, server);
+  expect(await mainText(page)).toContain("No messages yet");
+
+  await fill(server, 3);
+  await expectFilesShown(page, server);
+  expect(filesOf(server).length).toBeGreaterThan(4);
+  expect(await mainText(page)).not.toContain("No messages yet");
+});
+
+test("the pointers move as messages are sent, and are drawn at their bytes", async () => {
+  await using server = await startServer();
+  const page = await openPage(browser, server.url);
+  for (let round = 0; round < 3; round++) {
+    const before = await reading(page, "written");
+    await fill(server, 0.5);
+    for (const pointer of POINTERS) {
+      await soon(() => reading(page, pointer)).toBeGreaterThan(before + SEGMENT_BYTES / 2);
+      await soon(async () => {
+        const position = await reading(page, pointer);
+        const name = `${position - (position % SEGMENT_BYTES)}`.padStart(20, "0");
+        const cell = await boxOf(page, `.strip li:has-text("${name}")`);
+        const lane = await boxOf(page, `.lane[data-pointer=${pointer}]`);
+        return Math.abs(
+          cell.x + (cell.width * (position % SEGMENT_BYTES)) / SEGMENT_BYTES - lane.right,
+        );
+      }).toBeLessThan(1.5);
+    }
+  }
+});
+
+test.each([320, 820, 1360])(
+  "at %i px nothing overflows, and no pointer hides another",
+  async (width) => {
+    await using server = await startServer();
+    await fill(server, 14);
+    const page = await openPage(browser, server.url, { viewport: { width, height: 900 } });
+    let above = 0;
+    for (const pointer of POINTERS) {
+      const flag = await boxOf(page, `[data-pointer=${pointer}] .flag`);
+      expect(flag.y).toBeGreaterThanOrEqual(above);
+      expect(flag.x).toBeGreaterThan(0);
+      expect(flag.right).toBeLessThan(width);
+      above = flag.bottom;
+    }
+    expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(width);
+  },
+);
+
+test("the keyboard reaches every part of a long log, and the URL keeps the place", async () => {
+  await using server = await startServer();
+  await fill(server, 40);
+  const page = await openPage(browser, server.url);
+  await soon(async () => (await inTable(page)).at(-1) === filesOf(server).at(-1)).toBe(true);
+  const files = filesOf(server);
+
+  await page.getByRole("slider").press("Home");
+  await soon(() => inTable(page)).toEqual(files.slice(0, 12));
+  await page.keyboard.press("ArrowRight");
+  await soon(async () => (await inStrip(page))[0]).toBe(files[1]);
+  await page.getByRole("button", { name: "Newer" }).press("Enter");
+  await soon(() => inTable(page)).toEqual(files.slice(12, 24));
+
+  await page.waitForURL(`**/storage?at=${Number(files[23])}`);
+  await fill(server, 2);
+  await page.reload();
+  await soon(() => inTable(page)).toEqual(files.slice(12, 24));
+  await page.getByRole("button", { name: "Follow the newest" }).press("Enter");
+  await soon(async () => (await inStrip(page)).at(-1) === filesOf(server).at(-1)).toBe(true);
+});
+
+test("a file that is gone shows as a gap", async () => {
+  await using server = await startServer();
+  await fill(server, 4);
+  await server.stop();
+  const [first, gone = "", ...rest] = filesOf(server);
+  rmSync(join(server.dataDir, "commitlog", gone));
+  await server.restart();
+
+  const page = await openPage(browser, server.url);
+  await soon(() => inTable(page)).toEqual([first, "No file", ...rest]);
+  expect(await strip(page).getByRole("listitem").nth(1).textContent()).toBe("64 KiBGap");
+});
+
+test("a killed server shows as disconnected, and the page recovers with it", async () => {
+  await using server = await startServer();
+  const page = await openPage(browser, server.url);
+  await soon(() => connection(page)).toBe("Live");
+  await server.kill();
+  await soon(() => connection(page)).toBe("Disconnected");
+  expect(await page.getByRole("alert").textContent()).toContain("What you see is as of");
+
+  await server.restart();
+  await fill(server, 2);
+  await soon(() => connection(page)).toBe("Live");
+  await expectFilesShown(page, server);
+  expect(await page.getByRole("alert").count()).toBe(0);
+  expect(await mainText(page)).not.toContain("Began a new log");
+});
+
+test("a server that hangs does not stay shown as live", async () => {
+  await using server = await startServer();
+  const page = await openPage(browser, server.url);
+  await soon(() => connection(page)).toBe("Live");
+  server.signal("SIGSTOP");
+  await soon(() => mainText(page)).toContain("The server is not answering");
+  server.signal("SIGCONT");
+  await soon(() => connection(page)).toBe("Live");
+});
+
+test("recovery shows its progress", async () => {
+  // A real recovery of a test's log is over before a browser could look.
+  let state: ServerState = { status: "recovering" };
+  const logger = createLogger("silent");
+  const http = await listenHttp({ host: "127.0.0.1", port: 0, logger, state: () => state });
+  onTestFinished(() => http.close());
+  const page = await openPage(browser, `http://127.0.0.1:${http.address.port}`);
+  await soon(() => mainText(page)).toContain("The broker is recovering");
+  state = { status: "recovering", progress: { phase: "log", doneBytes: 1024, totalBytes: 4096 } };
+  await soon(() => mainText(page)).toContain("1 KiB of 4 KiB");
+  state = { status: "closing" };
+  await soon(() => mainText(page)).toContain("The broker is shutting down");
+});
+
+test("the memory engine shows its own facts", async () => {
+  await using server = await ServerProcess.start({ flags: ["--engine", "memory"] });
+  const page = await openPage(browser, server.url);
+  await fill(server, 2);
+  const used = async () => Number(await page.getByRole("meter").getAttribute("value"));
+  await soon(used).toBeGreaterThan(2 * SEGMENT_BYTES);
+  expect(await mainText(page)).toContain("Nothing is on disk");
+  expect(await strip(page).count()).toBe(0);
+});
+
+test("the theme follows the system until one is chosen, which is then kept", async () => {
+  await using server = await startServer();
+  const page = await openPage(browser, server.url, { colorScheme: "dark" });
+  const ground = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
+  const dark = await ground();
+  await page.emulateMedia({ colorScheme: "light" });
+  expect(await ground()).not.toBe(dark);
+  await page.getByRole("radio", { name: "Dark" }).check();
+  await page.reload();
+  await soon(ground).toBe(dark);
+});

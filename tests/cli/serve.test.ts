@@ -1,0 +1,117 @@
+import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { connect } from "@varve/client";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import {
+  type Outcome,
+  ServerProcess,
+  readAll,
+  run,
+  scratchDirectory,
+  start,
+  texts,
+  varveCommand,
+} from "../support/index.ts";
+
+const ANY_PORTS = ["--port", "0", "--http-port", "0"];
+
+let server: ServerProcess;
+beforeAll(async () => {
+  server = await ServerProcess.start();
+});
+afterAll(() => server.close());
+
+function expectOneLine(outcome: Outcome, code: number, pattern: RegExp) {
+  expect(outcome.stderr).toMatch(/^varve: [^\n]+\n$/);
+  expect(outcome.stderr).toMatch(pattern);
+  expect(outcome.stdout.toString()).toBe("");
+  expect(outcome.code).toBe(code);
+}
+
+test("flags override variables, which override the file", async () => {
+  const cwd = scratchDirectory();
+  const toml = 'data-dir = "from-file"\r\nflush = "sync"\r\nsegment-size = "64KiB"\r\nport = 1\r\n';
+  writeFileSync(join(cwd, "varve.toml"), `\uFEFF${toml}`, "utf16le");
+  const env = {
+    VARVE_CONFIG: "varve.toml",
+    VARVE_FLUSH: "async",
+    VARVE_PORT: "2",
+    VARVE_SKY: "blue",
+  };
+  const running = start(varveCommand("serve", ...ANY_PORTS), { cwd, env });
+  onTestFinished(() => void running.child.kill("SIGKILL"));
+  await vi.waitFor(() => expect(running.stdout()).toContain("Flush"), { timeout: 30_000 });
+  running.child.kill("SIGINT");
+
+  const { code, stdout, stderr } = await running.outcome;
+  expect(code).toBe(0);
+  expect(stdout.toString()).toMatch(/127\.0\.0\.1:\d{4,}\n.*\n.*\/from-file\n +Flush +async/);
+  const logged = stderr
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(logged).toContainEqual(
+    expect.objectContaining({ level: "warn", msg: expect.stringContaining("VARVE_SKY") }),
+  );
+});
+
+test("SIGTERM ends the server cleanly while a reader waits, and keeps what was sent", async () => {
+  await using client = await connect(server.address);
+  await client.send("kept", "before");
+  const reader = client.read("kept", { follow: true });
+  await reader.next();
+  expect((await server.stop("SIGTERM"))?.code).toBe(0);
+  await server.restart();
+  expect(texts(await readAll(server.address, "kept"))).toEqual(["before"]);
+});
+
+test.for(["--port", "--http-port"])("%s in use fails before any file is made", async (flag) => {
+  const dataDir = join(scratchDirectory(), "data");
+  const args = ["--data-dir", dataDir, ...ANY_PORTS, flag, `${server.port}`];
+  const outcome = await run(varveCommand("serve", ...args));
+  expectOneLine(outcome, 1, new RegExp(`${server.port} .*in use.* ${flag}`));
+  expect(existsSync(dataDir)).toBe(false);
+});
+
+test("a directory that another server holds is refused", async () => {
+  const outcome = await run(varveCommand("serve", "--data-dir", server.dataDir, ...ANY_PORTS));
+  expectOneLine(outcome, 1, /another/i);
+  expect(outcome.stderr).toContain(server.dataDir);
+});
+
+test("a directory that cannot be made is refused", async () => {
+  const file = join(scratchDirectory(), "file");
+  writeFileSync(file, "");
+  const outcome = await run(varveCommand("serve", "--data-dir", join(file, "data"), ...ANY_PORTS));
+  expectOneLine(outcome, 1, /file\/data/);
+});
+
+test.for([
+  { args: ["serve", "--prot", "1"], says: /'--prot'\. Did you mean --port\?/ },
+  { args: ["srve"], says: /'srve'\. Did you mean serve\?/ },
+  { args: ["serve", "--segment-size", "256M"], says: /--segment-size is "256M"; give a size/ },
+  { args: ["serve"], env: { VARVE_DATADIR: "x" }, says: /nearest is VARVE_DATA_DIR/ },
+  { args: ["serve"], env: { VARVE_FLUSH: "no\nway" }, says: /VARVE_FLUSH .*sync or async/ },
+  { args: ["serve"], toml: "segment_sise = 1", says: /in v.toml .*nearest is segment-size/ },
+  { args: ["serve"], toml: "port = 0\nflush = sync", says: /Line 2 of v.toml is not valid TOML/ },
+  { args: ["serve", "--config", "missing.toml"], says: /missing.toml does not exist/ },
+])("a mistake gets one line: $says", async ({ args, env, toml, says }) => {
+  const cwd = scratchDirectory();
+  if (toml) writeFileSync(join(cwd, "v.toml"), toml);
+  const config = toml ? ["--config", "v.toml"] : [];
+  expectOneLine(await run(varveCommand(...args, ...ANY_PORTS, ...config), { cwd, env }), 2, says);
+  expect(readdirSync(cwd)).not.toContain("varve-data");
+});
+
+test.for([
+  ["configuration.md", ["serve"]],
+  ["cli.md", ["produce"]],
+  ["cli.md", ["consume"]],
+  ["cli.md", ["topics", "create"]],
+] as const)("docs/%s has every flag of %s", async ([page, command]) => {
+  const help = (await run(varveCommand(...command, "--help"))).stdout.toString();
+  const text = readFileSync(new URL(`../../docs/${page}`, import.meta.url), "utf8");
+  const flags = help.match(/(?<=^ {2})--[a-z-]+/gm) ?? [];
+  expect(flags.length).toBeGreaterThan(3);
+  expect(flags.filter((flag) => !new RegExp(`\`${flag}[ \`]`).test(text))).toEqual([]);
+});

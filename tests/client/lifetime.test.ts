@@ -1,0 +1,59 @@
+import { readFileSync } from "node:fs";
+import { connect } from "@varve/client";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { ServerProcess, run, texts } from "../support/index.ts";
+
+let server: ServerProcess;
+beforeAll(async () => {
+  server = await ServerProcess.start();
+});
+afterAll(() => server.close());
+
+const runScript = (script: string) =>
+  run([process.execPath, "--input-type=module", "--eval", script], { cwd: import.meta.dirname });
+
+test("the README's example prints what it says", async () => {
+  const readme = readFileSync(new URL("../../packages/client/README.md", import.meta.url), "utf8");
+  const [, example = "", output] = /```js\n(.*?)```.*?```text\n(.*?)```/s.exec(readme) ?? [];
+  const { stdout, stderr } = await runScript(example.replace("127.0.0.1:9092", server.address));
+  expect({ stdout: `${stdout}`, stderr }).toEqual({ stdout: output, stderr: "" });
+});
+
+test("a closed client leaves no socket or timer, even with a reader abandoned", async () => {
+  const { stdout, stderr } = await runScript(`
+    import { connect } from "@varve/client";
+    const client = await connect("${server.address}");
+    await client.send("handles", "x");
+    await client.read("handles", { follow: true }).next();
+    void client.send("handles-too", "y");
+    await client.close();
+    await new Promise(setImmediate);
+    const open = process.getActiveResourcesInfo().filter((kind) => /TCP|Timeout/.test(kind));
+    console.log(JSON.stringify(open));
+  `);
+  expect({ stdout: `${stdout}`, stderr }).toEqual({ stdout: "[]\n", stderr: "" });
+});
+
+test("connect says why it cannot, and one good address among several is enough", async () => {
+  const web = `127.0.0.1:${server.httpPort}`;
+  await expect(connect(web)).rejects.toMatchObject({ code: "CLIENT_PROTOCOL", retriable: false });
+  await using client = await connect([web, server.address]);
+  expect(await client.topics.create("b", { partitions: 3 })).toEqual({ name: "b", partitions: 3 });
+  await expect(client.topics.create("b")).rejects.toMatchObject({ code: "CLIENT_TOPIC_EXISTS" });
+  expect(await client.topics.list()).toContainEqual({ name: "b", partitions: 3 });
+});
+
+test("sends and a follower carry on across a restart", async () => {
+  await using client = await connect(server.address);
+  await client.send("restart", "before");
+  const follower = client.read("restart", { follow: true });
+  await follower.next();
+  await server.stop();
+  const unreachable = { code: "CLIENT_UNREACHABLE", retriable: true };
+  await expect(connect(server.address)).rejects.toMatchObject(unreachable);
+
+  const during = client.send("restart", "during");
+  await server.restart();
+  expect(await during).toMatchObject({ offset: 1 });
+  expect(texts((await follower.next()).value ?? [])).toEqual(["during"]);
+});
