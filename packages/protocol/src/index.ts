@@ -23,8 +23,20 @@ export {
   SIZE_PREFIX_BYTES,
 } from "./frames.ts";
 export { ApiVersions } from "./messages/api-versions.ts";
-export { ConfigSource, CreateTopics } from "./messages/create-topics.ts";
+export {
+  ConfigOperation,
+  ConfigResource,
+  ConfigSource,
+  ConfigType,
+  DescribeConfigs,
+  IncrementalAlterConfigs,
+} from "./messages/configs.ts";
+export { CreatePartitions } from "./messages/create-partitions.ts";
+export { CreateTopics } from "./messages/create-topics.ts";
+export { DeleteTopics } from "./messages/delete-topics.ts";
 export { Fetch } from "./messages/fetch.ts";
 export { ListOffsets, OffsetQuery } from "./messages/list-offsets.ts";
 export { Metadata } from "./messages/metadata.ts";
+export { Find, GetMessage } from "./messages/private/look-up.ts";
+export { Backup, PurgeTopic, ResumeTimers } from "./messages/private/operations.ts";
 export { Produce } from "./messages/produce.ts";

@@ -6,6 +6,7 @@ import type { Answer, Endpoint, Session } from "./handlers/handler.ts";
 import { type Call, route } from "./handlers/index.ts";
 import type { KafkaLimits } from "./limits.ts";
 import type { BufferPool } from "./transport/buffer-pool.ts";
+import { isLoopback } from "./transport/loopback.ts";
 import { ReplyQueue, type ReplySlot, type ReplyTotals } from "./transport/reply-queue.ts";
 import type { RequestBudget } from "./transport/request-budget.ts";
 import { RequestReader, SMALL_REQUEST_BYTES } from "./transport/request-reader.ts";
@@ -61,7 +62,14 @@ export class Connection {
     const { limits, pool, replyTotals } = shared;
     this.#shared = shared;
     this.#peer = `${accepted.remoteAddress}:${accepted.remotePort}`;
-    this.#session = { broker, endpoint, limits, replyTotals, ending: this.#ending.signal };
+    this.#session = {
+      broker,
+      endpoint,
+      fromLoopback: isLoopback(accepted.remoteAddress),
+      limits,
+      replyTotals,
+      ending: this.#ending.signal,
+    };
     this.#reader = new RequestReader(pool, {
       admit: (size) => this.#admit(size),
       request: (memory, size) => this.#onRequest(memory, size),

@@ -1,8 +1,5 @@
 import { array, boolean, defineApi, int8, int16, int32, string, uuid } from "../codec/index.ts";
 
-/** Where a setting's value comes from. */
-export const ConfigSource = { TOPIC: 1, DEFAULT: 5 } as const;
-
 /** Creates topics, each succeeding or failing on its own. */
 export const CreateTopics = defineApi({
   key: 19,

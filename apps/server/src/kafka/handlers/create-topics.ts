@@ -1,62 +1,49 @@
 import type { Topics } from "@varve/broker";
 import {
-  ConfigSource,
   CreateTopics,
   ErrorCode,
   NIL_UUID,
   type RequestOf,
   type ResponseInput,
 } from "@varve/protocol";
-import { type Failure, translate } from "./errors.ts";
+import type { Failure } from "./errors.ts";
 import { type Answer, type Handler, NODE_ID } from "./handler.ts";
-import { repeated } from "./repeats.ts";
+import { changeEach } from "./repeats.ts";
+import { isAssignedHere } from "./topic-checks.ts";
+import { describeSettings } from "./topic-settings.ts";
 
 type Wanted = RequestOf<typeof CreateTopics>["topics"][number];
-type TopicResponse = ResponseInput<typeof CreateTopics>["topics"][number];
+type Created = Omit<ResponseInput<typeof CreateTopics>["topics"][number], "name">;
 
 const UNSET = -1;
-const NAMED_TWICE: Failure = {
-  errorCode: ErrorCode.INVALID_REQUEST,
-  errorMessage: "The request names this topic more than once. Name it once.",
-};
 
 export const createTopics: Handler<typeof CreateTopics> = {
   api: CreateTopics,
 
   async handle(request, { broker }): Promise<Answer<typeof CreateTopics>> {
-    const twice = repeated(request.topics.map(({ name }) => name));
-    const distinct = new Map(request.topics.map((wanted) => [wanted.name, wanted]));
-    const results = [...distinct].map(async ([name, wanted]) => {
-      const failure = twice.has(name) ? NAMED_TWICE : refusal(wanted);
-      return failure ? { name, ...failure } : create(broker.topics, wanted, request.validateOnly);
-    });
-    return { body: { topics: await Promise.all(results) } };
+    const results = await changeEach(
+      request.topics,
+      ({ name }) => name,
+      async (wanted) => refusal(wanted) ?? create(broker.topics, wanted, request.validateOnly),
+    );
+    return { body: { topics: results.map(([{ name }, result]) => ({ name, ...result })) } };
   },
 };
 
-async function create(
-  topics: Topics,
-  wanted: Wanted,
-  validateOnly: boolean,
-): Promise<TopicResponse> {
+async function create(topics: Topics, wanted: Wanted, validateOnly: boolean): Promise<Created> {
   const { name, assignments, numPartitions } = wanted;
   const partitions = assignments.length > 0 ? assignments.length : numPartitions;
-  try {
-    const topic = await topics.create(name, {
-      ...(partitions === UNSET ? {} : { partitions }),
-      config: Object.fromEntries(wanted.configs.map((config) => [config.name, config.value ?? ""])),
-      validateOnly,
-    });
-    return {
-      name,
-      topicId: validateOnly ? NIL_UUID : topic.uuid,
-      numPartitions: topic.partitions,
-      replicationFactor: 1,
-      configs: wanted.configs.map((config) => ({ ...config, configSource: ConfigSource.TOPIC })),
-    };
-  } catch (error) {
-    return { name, ...translate(error) };
-  }
+  const topic = await topics.create(name, {
+    ...(partitions === UNSET ? {} : { partitions }),
+    config: Object.fromEntries(wanted.configs.map((config) => [config.name, config.value ?? ""])),
+    validateOnly,
+  });
+  return {
+    topicId: validateOnly ? NIL_UUID : topic.uuid,
+    numPartitions: topic.partitions,
+    replicationFactor: 1,
+    configs: describeSettings(topic),
+  };
 }
 
 /** What Kafka's request can say and the broker has no words for. */
@@ -80,10 +67,7 @@ function refusal({
   }
   const assignedHere = assignments
     .toSorted((a, b) => a.partition - b.partition)
-    .every(
-      ({ partition, brokerIds }, index) =>
-        partition === index && brokerIds.length === 1 && brokerIds[0] === NODE_ID,
-    );
+    .every((each, index) => each.partition === index && isAssignedHere(each));
   if (!assignedHere) {
     return {
       errorCode: ErrorCode.INVALID_REPLICA_ASSIGNMENT,

@@ -16,6 +16,8 @@ const USUAL: Translation = {
   BROKER_TOO_LARGE: ErrorCode.MESSAGE_TOO_LARGE,
   BROKER_OFFSET_OUT_OF_RANGE: ErrorCode.OFFSET_OUT_OF_RANGE,
   BROKER_INVALID_ARGUMENT: ErrorCode.INVALID_REQUEST,
+  BROKER_UNUSABLE_BACKUP: ErrorCode.INVALID_REQUEST,
+  BROKER_UNSUPPORTED: ErrorCode.INVALID_REQUEST,
   BROKER_BUSY: ErrorCode.KAFKA_STORAGE_ERROR,
   BROKER_FULL: ErrorCode.KAFKA_STORAGE_ERROR,
   BROKER_STORAGE_FAILED: ErrorCode.KAFKA_STORAGE_ERROR,
@@ -39,4 +41,15 @@ export function translate(error: unknown, special?: Translation): Failure {
     // It may quote a name from the request, which can be as long as a string may be.
     errorMessage: error.message.slice(0, MAX_MESSAGE_LENGTH),
   };
+}
+
+export function invalidRequest(errorMessage: string): Failure {
+  return { errorCode: ErrorCode.INVALID_REQUEST, errorMessage };
+}
+
+/** For a call that succeeds or fails as a whole. */
+export async function answerOrFailure<Body>(
+  call: () => Promise<Body>,
+): Promise<{ body: Body | Failure }> {
+  return { body: await call().catch(translate) };
 }

@@ -16,6 +16,7 @@ export interface Session {
   readonly broker: Broker;
   /** Where this client can reach the server. */
   readonly endpoint: Endpoint;
+  readonly fromLoopback: boolean;
   readonly limits: KafkaLimits;
   readonly replyTotals: Readonly<ReplyTotals>;
   /** Aborts when the connection is closing: stop waiting, and answer with what there is. */

@@ -8,15 +8,35 @@ import {
   type RequestOf,
 } from "@varve/protocol";
 import { apiVersions, refuseApiVersions } from "./api-versions.ts";
+import { describeConfigs, incrementalAlterConfigs } from "./configs.ts";
+import { createPartitions } from "./create-partitions.ts";
 import { createTopics } from "./create-topics.ts";
+import { deleteTopics } from "./delete-topics.ts";
 import { fetch } from "./fetch.ts";
 import type { Handler } from "./handler.ts";
 import { listOffsets } from "./list-offsets.ts";
+import { find, getMessage } from "./look-up.ts";
 import { metadata } from "./metadata.ts";
+import { backup, purgeTopic, resumeTimers } from "./operations.ts";
 import { produce } from "./produce.ts";
 
 /** A handler listed here is both served and announced. */
-const HANDLERS: readonly Handler[] = [produce, fetch, listOffsets, metadata, createTopics];
+const HANDLERS: readonly Handler[] = [
+  produce,
+  fetch,
+  listOffsets,
+  metadata,
+  createTopics,
+  deleteTopics,
+  createPartitions,
+  describeConfigs,
+  incrementalAlterConfigs,
+  find,
+  getMessage,
+  purgeTopic,
+  backup,
+  resumeTimers,
+];
 
 const BY_KEY = new Map<number, Handler>(
   [...HANDLERS, apiVersions(HANDLERS)].map((handler) => [handler.api.key, handler]),

@@ -1,0 +1,124 @@
+import type { Topic, Topics } from "@varve/broker";
+import {
+  ConfigOperation,
+  ConfigResource,
+  ConfigType,
+  DescribeConfigs,
+  ErrorCode,
+  IncrementalAlterConfigs,
+  type RequestOf,
+  type ResponseInput,
+} from "@varve/protocol";
+import { type Failure, invalidRequest, translate } from "./errors.ts";
+import type { Answer, Handler } from "./handler.ts";
+import { changeEach, repeated } from "./repeats.ts";
+import { requireTopic, validate } from "./topic-checks.ts";
+import { describeSettings } from "./topic-settings.ts";
+
+type Asked = RequestOf<typeof DescribeConfigs>["resources"][number];
+type Described = ResponseInput<typeof DescribeConfigs>["resources"][number];
+type Wanted = RequestOf<typeof IncrementalAlterConfigs>["resources"][number];
+type Change = Wanted["configs"][number];
+
+const NOT_A_TOPIC = invalidRequest(
+  "Only topics have settings here. The broker's are flags of varve serve.",
+);
+
+export const describeConfigs: Handler<typeof DescribeConfigs> = {
+  api: DescribeConfigs,
+
+  handle(request, { broker }): Answer<typeof DescribeConfigs> {
+    // Each once: the answer is fifty times the size of the question.
+    const distinct = new Map(request.resources.map((asked) => [keyOf(asked), asked]));
+    const resources = [...distinct.values()].map((asked) =>
+      describe(broker.topics, asked, request.includeSynonyms),
+    );
+    return { body: { resources } };
+  },
+};
+
+export const incrementalAlterConfigs: Handler<typeof IncrementalAlterConfigs> = {
+  api: IncrementalAlterConfigs,
+
+  async handle(request, { broker }): Promise<Answer<typeof IncrementalAlterConfigs>> {
+    const results = await changeEach(request.resources, keyOf, (wanted) =>
+      alter(broker.topics, wanted, request.validateOnly),
+    );
+    const resources = results.map(([{ resourceType, name }, failure]) => ({
+      resourceType,
+      name,
+      ...failure,
+    }));
+    return { body: { resources } };
+  },
+};
+
+function keyOf({ resourceType, name }: Asked | Wanted): string {
+  return `${resourceType} ${name}`;
+}
+
+function describe(topics: Topics, asked: Asked, includeSynonyms: boolean): Described {
+  const { resourceType, name, configNames } = asked;
+  if (resourceType !== ConfigResource.TOPIC) return { resourceType, name, ...NOT_A_TOPIC };
+  try {
+    const configs = describeSettings(requireTopic(topics, name))
+      .filter((setting) => !configNames?.length || configNames.includes(setting.name))
+      .map((setting) => ({ ...setting, synonyms: includeSynonyms ? [setting] : [] }));
+    return { resourceType, name, configs };
+  } catch (error) {
+    return { resourceType, name, ...translate(error) };
+  }
+}
+
+async function alter(
+  topics: Topics,
+  { resourceType, name, configs }: Wanted,
+  validateOnly: boolean,
+): Promise<Failure | undefined> {
+  if (resourceType !== ConfigResource.TOPIC) return NOT_A_TOPIC;
+  if (repeated(configs.map((change) => change.name)).size > 0) {
+    return invalidRequest("The request changes a setting more than once. Name each once.");
+  }
+  const topic = requireTopic(topics, name);
+  const changes: [string, string | null][] = [];
+  for (const change of configs) {
+    const value = valueAfter(topic, change);
+    if (typeof value === "object" && value !== null) return value;
+    changes.push([change.name, value]);
+  }
+  if (validateOnly) {
+    // Each setting is valid or not by itself, and a default always is.
+    const given = changes.filter((change): change is [string, string] => change[1] !== null);
+    await validate(topics, { partitions: 1, config: Object.fromEntries(given) });
+  } else {
+    await topics.configure(name, Object.fromEntries(changes));
+  }
+  return undefined;
+}
+
+/** Null stands for the default. */
+function valueAfter(topic: Topic, { name, operation, value }: Change): string | null | Failure {
+  if (operation === ConfigOperation.DELETE) return null;
+  if (value === null)
+    return invalidRequest("A setting has a null value. Give it one, or delete it.");
+  if (operation === ConfigOperation.SET) return value;
+  if (operation !== ConfigOperation.APPEND && operation !== ConfigOperation.SUBTRACT) {
+    return invalidRequest(`There is no operation ${operation}. Set, delete, append or subtract.`);
+  }
+  const setting = describeSettings(topic).find((each) => each.name === name);
+  if (setting?.configType !== ConfigType.LIST) {
+    const errorMessage =
+      "Only a list can be appended to or subtracted from. Set the value instead.";
+    return { errorCode: ErrorCode.INVALID_CONFIG, errorMessage };
+  }
+  const items = new Set(itemsOf(setting.value ?? ""));
+  for (const item of itemsOf(value)) {
+    if (operation === ConfigOperation.APPEND) items.add(item);
+    else items.delete(item);
+  }
+  return [...items].join();
+}
+
+function itemsOf(list: string): string[] {
+  return list.split(",").map((item) => item.trim());
+}

@@ -1,0 +1,49 @@
+import type { Topics } from "@varve/broker";
+import { CreatePartitions, ErrorCode, type RequestOf } from "@varve/protocol";
+import type { Failure } from "./errors.ts";
+import { type Answer, type Handler, NODE_ID } from "./handler.ts";
+import { changeEach } from "./repeats.ts";
+import { isAssignedHere, requireTopic, validate } from "./topic-checks.ts";
+
+type Wanted = RequestOf<typeof CreatePartitions>["topics"][number];
+
+export const createPartitions: Handler<typeof CreatePartitions> = {
+  api: CreatePartitions,
+
+  async handle(request, { broker }): Promise<Answer<typeof CreatePartitions>> {
+    const results = await changeEach(
+      request.topics,
+      ({ name }) => name,
+      (wanted) => grow(broker.topics, wanted, request.validateOnly),
+    );
+    return { body: { topics: results.map(([{ name }, failure]) => ({ name, ...failure })) } };
+  },
+};
+
+async function grow(
+  topics: Topics,
+  { name, count, assignments }: Wanted,
+  validateOnly: boolean,
+): Promise<Failure | undefined> {
+  const { partitions } = requireTopic(topics, name);
+  if (count <= partitions) {
+    return {
+      errorCode: ErrorCode.INVALID_PARTITIONS,
+      errorMessage: `The partition count of ${name} is ${partitions}, and can only grow. Give a larger total.`,
+    };
+  }
+  // KafkaJS sends an empty list for none.
+  if (
+    assignments?.length &&
+    !(assignments.length === count - partitions && assignments.every(isAssignedHere))
+  ) {
+    return {
+      errorCode: ErrorCode.INVALID_REPLICA_ASSIGNMENT,
+      errorMessage: `Assign each new partition to broker ${NODE_ID} alone, or give no assignments.`,
+    };
+  }
+  await (validateOnly
+    ? validate(topics, { partitions: count })
+    : topics.addPartitions(name, count));
+  return undefined;
+}

@@ -1,0 +1,40 @@
+import type { Message } from "@varve/broker";
+import { Find, GetMessage, type ResponseInput } from "@varve/protocol";
+import { answerOrFailure } from "./errors.ts";
+import type { Handler } from "./handler.ts";
+import { requireTopic } from "./topic-checks.ts";
+
+type WireMessage = NonNullable<ResponseInput<typeof Find>["messages"]>[number];
+
+export const find: Handler<typeof Find> = {
+  api: Find,
+
+  handle: ({ key, topic, since, until, limit, cursor }, { broker, limits, replyTotals }) =>
+    answerOrFailure(async () => {
+      const crowded = replyTotals.unwrittenBytes >= limits.totalReplyBytes;
+      const found = await broker.find(key, {
+        topic: topic ?? undefined,
+        since: since === -Infinity ? undefined : since,
+        until: until === Infinity ? undefined : until,
+        limit: crowded ? Math.min(limit, 1) : limit,
+        cursor: cursor ?? undefined,
+      });
+      return { messages: found.messages.map(describe), cursor: found.cursor };
+    }),
+};
+
+export const getMessage: Handler<typeof GetMessage> = {
+  api: GetMessage,
+
+  handle: ({ topic, topicId, partition, offset }, { broker }) =>
+    answerOrFailure(async () => {
+      const id = topic === null ? topicId : requireTopic(broker.topics, topic).id;
+      const message = await broker.message({ topicId: id, partition, offset });
+      return { messages: message ? [describe(message)] : [] };
+    }),
+};
+
+function describe(message: Message): WireMessage {
+  const headers = message.headers.map(({ key, value }) => ({ key: Buffer.from(key), value }));
+  return { ...message, headers };
+}

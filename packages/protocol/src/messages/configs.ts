@@ -1,0 +1,64 @@
+import { array, boolean, defineApi, int8, int16, int32, string } from "../codec/index.ts";
+
+/** What a setting belongs to. */
+export const ConfigResource = { TOPIC: 2, BROKER: 4 } as const;
+/** Where a setting's value comes from. */
+export const ConfigSource = { TOPIC: 1, DEFAULT: 5 } as const;
+export const ConfigType = { BOOLEAN: 1, STRING: 2, INT: 3, LONG: 5, DOUBLE: 6, LIST: 7 } as const;
+/** `DELETE` brings back the default. `APPEND` and `SUBTRACT` are for lists. */
+export const ConfigOperation = { SET: 0, DELETE: 1, APPEND: 2, SUBTRACT: 3 } as const;
+
+const resource = { resourceType: int8, name: string };
+const outcome = { errorCode: int16.default(0), errorMessage: string.nullable().default(null) };
+
+/** The settings in force, whether given or default. */
+export const DescribeConfigs = defineApi({
+  key: 32,
+  name: "DescribeConfigs",
+  minVersion: 1,
+  maxVersion: 4,
+  firstFlexibleVersion: 4,
+  request: {
+    /** Null or empty `configNames` asks for all. */
+    resources: array({ ...resource, configNames: array(string).nullable().default(null) }),
+    includeSynonyms: boolean.default(false),
+    includeDocumentation: boolean.since(3),
+  },
+  response: {
+    throttleTimeMs: int32.default(0),
+    resources: array({
+      ...outcome,
+      ...resource,
+      configs: array({
+        name: string,
+        value: string.nullable(),
+        readOnly: boolean.default(false),
+        configSource: int8.default(-1),
+        isSensitive: boolean.default(false),
+        synonyms: array({ name: string, value: string.nullable(), configSource: int8 }).default([]),
+        configType: int8.since(3),
+        documentation: string.nullable().since(3).default(null),
+      }).default([]),
+    }),
+  },
+});
+
+/** Changes the settings named, and leaves the rest. A resource's changes apply all or none. */
+export const IncrementalAlterConfigs = defineApi({
+  key: 44,
+  name: "IncrementalAlterConfigs",
+  minVersion: 0,
+  maxVersion: 1,
+  firstFlexibleVersion: 1,
+  request: {
+    resources: array({
+      ...resource,
+      configs: array({ name: string, operation: int8, value: string.nullable().default(null) }),
+    }),
+    validateOnly: boolean.default(false),
+  },
+  response: {
+    throttleTimeMs: int32.default(0),
+    resources: array({ ...outcome, ...resource }),
+  },
+});
