@@ -1,7 +1,7 @@
 // A random workload on the simulated disk, and what must be true of the log after it is cut off.
 
 import assert from "node:assert/strict";
-import type { CommitLog, LogOptions } from "@varve/store";
+import { type CommitLog, type LogOptions, StoreError } from "@varve/store";
 import { SeededRandom } from "@varve/store/testing";
 import { KIB, labelled, labelOf, Machine } from "./support.ts";
 
@@ -19,6 +19,7 @@ export class Trial {
   #commits: Commit[] = [];
   readonly #removals: { start: number; end: number; done: boolean }[] = [];
   #nextLabel = 0;
+  #failingDisk: unknown;
 
   constructor(seed: number, writePath: LogOptions["writePath"]) {
     this.#random = new SeededRandom(seed);
@@ -27,8 +28,17 @@ export class Trial {
 
   /** Opens, checks and works, until the work is done or the process has died. */
   async live(operations: number) {
-    const { disk } = this.machine;
-    await Promise.race([this.#work(operations), disk.ended.then(() => disk.idle())]);
+    const { disk, clock } = this.machine;
+    let working = true;
+    // An allocation that failed is tried again only as time passes.
+    const passTime = async () => {
+      while (working && this.#failingDisk === disk && disk.alive) {
+        await disk.idle();
+        if (working) clock.advance(500);
+      }
+    };
+    const work = Promise.race([this.#work(operations), disk.ended.then(() => disk.idle())]);
+    await Promise.all([work.finally(() => (working = false)), passTime()]);
   }
 
   async #work(operations: number) {
@@ -44,8 +54,18 @@ export class Trial {
         for (const commit of this.#commits) commit.fate = "must";
       }
     } catch (error) {
+      if (this.#failingDisk === disk && error instanceof StoreError && error.cause) return;
       if (disk.alive || error instanceof assert.AssertionError) throw error;
     }
+  }
+
+  /** Fails a share of this process's calls. It stops working at the first that it is told of. */
+  failCalls(share: number) {
+    const { disk } = this.machine;
+    this.#failingDisk = disk;
+    disk.intercept(() =>
+      this.#random.chance(share) ? this.#random.pick(["EIO", "ENOSPC"] as const) : undefined,
+    );
   }
 
   /** Only opens: a process that is to die during recovery. */
@@ -186,7 +206,7 @@ export class Trial {
 export async function randomLives(
   seed: number,
   writePath: LogOptions["writePath"],
-  prepare: (machine: Machine) => void = () => {},
+  prepare: (trial: Trial) => void = () => {},
 ) {
   const random = new SeededRandom(~seed);
   const trial = new Trial(seed, writePath);
@@ -199,7 +219,7 @@ export async function randomLives(
       if (step > lastStep) end();
       return undefined;
     });
-    prepare(machine);
+    prepare(trial);
     await trial.live(25);
     end();
     machine.kill();

@@ -2,7 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import { randomLives, Trial } from "./power-cut-model.ts";
-import { type Machine, WRITE_PATHS } from "./support.ts";
+import { WRITE_PATHS } from "./support.ts";
 
 const FIRST_SEED = Number(process.env.SEED ?? 1);
 const SEEDS = Number(process.env.SEEDS ?? 100);
@@ -69,13 +69,25 @@ describe.each(WRITE_PATHS)(`the %s path, from seed ${FIRST_SEED}`, (writePath) =
     },
   );
 
+  test(
+    `survives them on a disk whose calls fail, for ${SEEDS} seeds`,
+    { timeout: SEEDS * 600 },
+    async () => {
+      for (let seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
+        await named(`seed ${seed}`, () =>
+          randomLives(seed, writePath, (trial) => trial.failCalls(0.01)),
+        );
+      }
+    },
+  );
+
   test.each([
     ["segments", "sync", /\d{20}$/],
     ["new segments", "sync", /\.tmp$/],
     ["checkpoints", "sync", /checkpoint/],
     ["the directory", "syncDirectory", /log$/],
   ])("is caught by this test when the sync of %s is left out", async (_, operation, path) => {
-    const leaveOut = ({ disk }: Machine) =>
+    const leaveOut = ({ machine: { disk } }: Trial) =>
       disk.intercept((call) =>
         call.operation === operation && path.test(call.path) ? "ignore" : undefined,
       );

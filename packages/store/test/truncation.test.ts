@@ -6,6 +6,7 @@ import {
   labels,
   located,
   Machine,
+  SEGMENT_FILE,
   upTo,
   watch,
   WRITE_PATHS,
@@ -64,6 +65,22 @@ describe.each(WRITE_PATHS)("the %s path", (writePath) => {
     resume();
     await truncated;
     await expect.poll(() => reading.outcome).toBe("STORE_TRUNCATED");
+  });
+
+  test("also removes a spare segment whose creation failed at the last step", async () => {
+    const machine = new Machine({ writePath });
+    const log = await machine.open();
+    const positions = await fill(log, 2, 8000);
+    await machine.disk.idle();
+    machine.disk.failNext("syncDirectory", "EIO");
+    await log.append(labelled(2, 8000));
+    await machine.disk.idle();
+    expect(machine.warnings).toEqual(["allocation-failed"]);
+    machine.hold("space");
+    await log.truncate(positions[0]!);
+    expect(
+      (await machine.disk.list("/log")).filter((name) => SEGMENT_FILE.test(name)),
+    ).toHaveLength(1);
   });
 
   test("stops the log if it fails halfway, and the next start finishes it", async () => {

@@ -1,11 +1,12 @@
 // Making the log end at a position, for good: the writing half of recovery, and all of truncation.
 
+import { join } from "node:path";
 import { type DiskFile, isOutOfSpace } from "../disk/disk.ts";
 import { writeZeros, withFile } from "../disk/files.ts";
 import { blockCeiling } from "../format/numbers.ts";
 import type { LogContext } from "../log/context.ts";
 import { below } from "../segments/ranges.ts";
-import { firstFrameOf, framesWithin } from "../segments/segment.ts";
+import { firstFrameOf, framesWithin, SEGMENT_NAME } from "../segments/segment.ts";
 
 /**
  * Erases everything from `end` on, which holds only zeros from `blankFrom`. The decision is stored
@@ -29,7 +30,6 @@ export async function discardFrom(
   for (const segment of table.within({ start: end, end: Infinity })) {
     if (segment.start > end) {
       table.remove(segment);
-      await disk.remove(segment.path);
       continue;
     }
     const dirty = framesWithin(segment, { start: end, end: blockCeiling(blankFrom) });
@@ -39,6 +39,10 @@ export async function discardFrom(
       await writeZeros(file, dirty.start - segment.start, dirty.end - segment.start);
       await file.sync();
     });
+  }
+  // By name, since an allocation that failed late leaves a file that the table does not know.
+  for (const name of await disk.list(directory)) {
+    if (SEGMENT_NAME.test(name) && Number(name) > end) await disk.remove(join(directory, name));
   }
   await disk.syncDirectory(directory);
 }
