@@ -370,6 +370,9 @@ importers:
 
   tests:
     devDependencies:
+      '@varve/bench':
+        specifier: workspace:*
+        version: link:../bench
       '@varve/broker':
         specifier: workspace:*
         version: link:../packages/broker
