@@ -3,6 +3,11 @@ export type ServerErrorCode =
   | "SERVER_INVALID_CONFIG"
   /** A port is taken or forbidden, or the host is not this machine. */
   | "SERVER_CANNOT_LISTEN"
+  | "SERVER_UNUSABLE_ARCHIVE"
+  /** `varve verify` or `varve dump` ran to its end, and what it read is not sound. */
+  | "SERVER_DAMAGE_FOUND"
+  /** `varve find --id` was given the id of a message that is not kept. */
+  | "SERVER_NOT_FOUND"
   /** Not every line given to `varve produce` was stored. */
   | "SERVER_PRODUCE_FAILED"
   | "SERVER_OUTPUT_FAILED";

@@ -1,6 +1,6 @@
-import { resolve } from "node:path";
-import { type Broker, openBroker } from "@varve/broker";
+import type { Broker } from "@varve/broker";
 import type { Logger } from "pino";
+import { openConfiguredBroker } from "./broker.ts";
 import { fromProgram, resolveSettings } from "./config/resolve.ts";
 import type { ServerConfig, Settings } from "./config/settings.ts";
 import { ServerError, codeOf, messageOf } from "./errors.ts";
@@ -34,7 +34,10 @@ export async function startServer(
   config: ServerConfig = {},
   options: StartOptions = {},
 ): Promise<Server> {
-  const settings = resolveSettings([fromProgram(config)]);
+  return startWith(resolveSettings([fromProgram(config)]), options);
+}
+
+export async function startWith(settings: Settings, options: StartOptions): Promise<Server> {
   const { host, port, httpPort, advertisedHost } = settings;
   const { logger = createLogger(settings.logLevel), signal } = options;
 
@@ -56,16 +59,21 @@ export async function startServer(
     parts.kafka = kafka;
 
     const allowedHosts = advertisedHost === undefined ? [] : [advertisedHost];
-    const httpOptions = { host, port: httpPort, logger, allowedHosts, state: () => state };
+    const httpOptions = {
+      host,
+      port: httpPort,
+      logger,
+      allowedHosts,
+      state: () => currently(state),
+    };
     const http = await listenHttp(httpOptions).catch(
       explainListenFailure(host, httpPort, "--http-port"),
     );
     parts.http = http;
 
-    const broker = await openBroker({
-      ...brokerOptions(settings),
+    const broker = await openConfiguredBroker(settings, {
+      logger,
       signal,
-      onEvent: ({ level, code, message }) => logger[level]({ code }, message),
       onProgress: (progress) => (state = { status: "recovering", progress }),
     });
     parts.broker = broker;
@@ -74,6 +82,7 @@ export async function startServer(
 
     const address = hostAndPort(kafka.address);
     const url = `http://${hostAndPort(http.address)}`;
+    if (broker.timers.paused) logger.warn({ code: "timers-paused" }, timersPaused(address));
     return { address, url, broker, close, [Symbol.asyncDispose]: close };
   } catch (error) {
     await close();
@@ -81,16 +90,17 @@ export async function startServer(
   }
 }
 
-function brokerOptions(settings: Settings): Parameters<typeof openBroker>[0] {
-  return {
-    dataDir: resolve(settings.dataDir),
-    engine: settings.engine,
-    flush: settings.flush,
-    segmentBytes: settings.segmentSize,
-    autoCreateTopics: settings.autoCreateTopics,
-    defaultPartitions: settings.defaultPartitions,
-    maxBatchBytes: settings.maxBatchSize,
-  };
+/** A broker that finds an index damaged rebuilds it while it runs, and is not ready meanwhile. */
+function currently(state: ServerState): ServerState {
+  const progress = state.status === "ready" && state.broker.recovering;
+  return progress ? { status: "recovering", progress } : state;
+}
+
+function timersPaused(address: string): string {
+  return (
+    "Timers are paused: this data was restored from a backup, and some may have fired since it " +
+    `was taken. To let them fire, run: varve timers resume --server ${address}`
+  );
 }
 
 /** One part that fails to close does not leave the others open. */

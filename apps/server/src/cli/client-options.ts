@@ -1,5 +1,5 @@
 import { type Client, connect } from "@varve/client";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 
 export interface ClientFlags {
   readonly server: string;
@@ -22,11 +22,4 @@ export async function withClient<Result>(
 ): Promise<Result> {
   await using client = await connect(server, { clientId: "varve-cli", timeout });
   return await use(client);
-}
-
-export function wholeNumber(least: number): (text: string) => number {
-  return (text) => {
-    if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
-  };
 }

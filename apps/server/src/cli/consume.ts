@@ -2,7 +2,8 @@ import { isUtf8 } from "node:buffer";
 import type { Message, ReadOptions } from "@varve/client";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { printable } from "../text/terminal.ts";
-import { type ClientFlags, addClientOptions, wholeNumber, withClient } from "./client-options.ts";
+import { moment, wholeNumber } from "./arguments.ts";
+import { type ClientFlags, addClientOptions, withClient } from "./client-options.ts";
 import { print } from "./output.ts";
 
 interface Flags extends ClientFlags, Pick<ReadOptions, "from" | "since" | "partition"> {
@@ -29,7 +30,7 @@ export function define(command: Command): void {
       "where to start (default: latest, or earliest with --to-end)",
       parseFrom,
     )
-    .addOption(since.argParser(parseSince).conflicts("from"))
+    .addOption(since.argParser(moment).conflicts("from"))
     .option("--partition <number>", "read only this partition", wholeNumber(0))
     .option("--count <number>", "stop after this many messages", wholeNumber(1))
     .option("--to-end", "stop after the last message that is stored now")
@@ -92,12 +93,4 @@ function parseFrom(text: string): ReadOptions["from"] {
   if (text === "earliest" || text === "latest") return text;
   if (/^\d{1,15}$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give earliest, latest or an offset.");
-}
-
-/** Anything that does not start like a date is left for the client to read as a duration. */
-function parseSince(text: string): Date | string {
-  if (!/^\d{4}-/.test(text)) return text;
-  const hasZone = /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(text);
-  if (hasZone && !Number.isNaN(Date.parse(text))) return new Date(text);
-  throw new InvalidArgumentError("Give a time with its zone, like 2031-04-05T06:00:00Z.");
 }

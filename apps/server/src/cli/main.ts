@@ -3,10 +3,18 @@ import { Command, CommanderError } from "commander";
 import { codeOf, messageOf } from "../errors.ts";
 import { printable } from "../text/terminal.ts";
 
-const EXIT = { done: 0, failed: 1, misused: 2 } as const;
+const EXIT = { done: 0, failed: 1, misused: 2, damaged: 3 } as const;
 
-/** Codes that mean the command was typed wrongly, as opposed to having failed. */
-const MISUSE = ["SERVER_INVALID_CONFIG", "CLIENT_INVALID_ARGUMENT"];
+const EXIT_CODES = `
+Exit codes: 0 done, 1 failed, 2 a wrong flag, argument or setting, 3 damage was found.`;
+
+/** Any other error means that the command failed. */
+const EXIT_AFTER = new Map<string | undefined, number>([
+  ["SERVER_INVALID_CONFIG", EXIT.misused],
+  ["CLIENT_INVALID_ARGUMENT", EXIT.misused],
+  ["BROKER_INVALID_ARGUMENT", EXIT.misused],
+  ["SERVER_DAMAGE_FOUND", EXIT.damaged],
+]);
 
 interface Entry {
   readonly summary: string;
@@ -19,6 +27,10 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
   produce: { summary: "send a message for each line", load: () => import("./produce.ts") },
   consume: { summary: "print messages, one on each line", load: () => import("./consume.ts") },
   topics: { summary: "create and list topics", load: () => import("./topics.ts") },
+  verify: { summary: "check a stopped broker's data", load: () => import("./offline/verify.ts") },
+  dump: { summary: "print a stopped broker's log", load: () => import("./offline/dump.ts") },
+  repair: { summary: "salvage a damaged log", load: () => import("./offline/repair.ts") },
+  restore: { summary: "unpack a backup", load: () => import("./offline/restore.ts") },
 };
 
 /** Runs the `varve` command, and returns its exit code. A failure is one line on stderr. */
@@ -26,7 +38,7 @@ export async function main(args: readonly string[]): Promise<number> {
   const program = new Command("varve")
     .description("A durable message broker.")
     .version(version())
-    .addHelpText("after", "\nExit codes: 0 done, 1 failed, 2 a wrong flag, argument or setting.")
+    .addHelpText("after", EXIT_CODES)
     .configureOutput({ outputError: () => {} })
     .exitOverride();
   const named = args[0] === "help" ? args[1] : args[0];
@@ -46,7 +58,7 @@ export async function main(args: readonly string[]): Promise<number> {
   } catch (error) {
     if (error instanceof CommanderError) return explainMisuse(error, help);
     complain(messageOf(error));
-    return MISUSE.includes(codeOf(error) ?? "") ? EXIT.misused : EXIT.failed;
+    return EXIT_AFTER.get(codeOf(error)) ?? EXIT.failed;
   }
 }
 

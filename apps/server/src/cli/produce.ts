@@ -6,7 +6,8 @@ import { ServerError, codeOf, messageOf, unreadable } from "../errors.ts";
 import { keyOf } from "../text/key-field.ts";
 import { LineError, readLines } from "../text/lines.ts";
 import { counted } from "../text/terminal.ts";
-import { type ClientFlags, addClientOptions, wholeNumber, withClient } from "./client-options.ts";
+import { wholeNumber } from "./arguments.ts";
+import { type ClientFlags, addClientOptions, withClient } from "./client-options.ts";
 import { print } from "./output.ts";
 
 /** No request is larger, so no message is. It bounds what a file without newlines can cost. */

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { resolveSettings } from "../config/resolve.ts";
 import { SETTINGS, type Settings } from "../config/settings.ts";
-import { fromEnvironment, fromFile, fromFlags } from "../config/sources.ts";
+import { type Flags, sourcesOf } from "../config/sources.ts";
 import { createLogger } from "../log.ts";
 import type { Server } from "../server.ts";
 import { printable } from "../text/terminal.ts";
@@ -15,7 +15,8 @@ const ECHO_MS = 1000;
 
 const SOURCES = `
 Each setting is also a variable (VARVE_DATA_DIR) and a key of the --config file (data-dir).
-A flag overrides a variable, which overrides the file. Sizes take units: 64KiB, 256MiB, 1GiB.`;
+A flag overrides a variable, which overrides the file.
+Sizes and durations take units: 64KiB, 256MiB, 1GiB; 500ms, 30s, 5m.`;
 
 export function define(command: Command): void {
   command
@@ -28,21 +29,19 @@ export function define(command: Command): void {
   }
 }
 
-async function serve(flags: { config?: string } & Record<string, unknown>): Promise<void> {
-  const environment = fromEnvironment(process.env);
-  const file = flags.config ? [await fromFile(flags.config)] : [];
-  const settings = resolveSettings([...file, environment, fromFlags(flags)]);
+async function serve(flags: Flags): Promise<void> {
+  const { sources, ignored } = await sourcesOf(flags);
+  const settings = resolveSettings(sources);
   const logger = createLogger(settings.logLevel);
   const signal = stopSignal();
 
-  const { startServer } = await import("../server.ts");
-  const server = await startServer(settings, { logger, signal }).catch((error: unknown) => {
+  const { startWith } = await import("../server.ts");
+  const server = await startWith(settings, { logger, signal }).catch((error: unknown) => {
     if (!signal.aborted) throw error;
   });
   if (!server) return;
   try {
-    for (const name of environment.ignored)
-      logger.warn(`${name} is not a setting, and is ignored.`);
+    for (const name of ignored) logger.warn(`${name} is not a setting, and is ignored.`);
     await print(banner(server, settings));
     if (!signal.aborted) await once(signal, "abort");
     logger.info(`Stopping on ${String(signal.reason)}.`);

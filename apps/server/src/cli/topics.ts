@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { counted, table } from "../text/terminal.ts";
-import { type ClientFlags, addClientOptions, wholeNumber, withClient } from "./client-options.ts";
+import { wholeNumber } from "./arguments.ts";
+import { type ClientFlags, addClientOptions, withClient } from "./client-options.ts";
 import { print } from "./output.ts";
 
 type Config = Readonly<Record<string, string>>;

@@ -16,8 +16,15 @@ export function fromProgram(values: Source["values"]): Source {
   return { values, nameOf: (setting) => setting.property, locate: (name) => name };
 }
 
-/** Checks every value of every source. Where several give a setting, the last one wins. */
+/** The settings of a server, which must also make sense together. */
 export function resolveSettings(sources: readonly Source[]): Settings {
+  const settings = mergeSettings(sources);
+  checkTogether(settings);
+  return settings;
+}
+
+/** Checks every value of every source. Where several give a setting, the last one wins. */
+export function mergeSettings(sources: readonly Source[]): Settings {
   const merged: Record<string, unknown> = {};
   for (const source of sources) {
     for (const [name, value] of Object.entries(source.values)) {
@@ -28,9 +35,7 @@ export function resolveSettings(sources: readonly Source[]): Settings {
       merged[property] = value;
     }
   }
-  const settings = schema.parse(merged);
-  checkTogether(settings);
-  return settings;
+  return schema.parse(merged);
 }
 
 function settingCalled(name: string, source: Source): Setting {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { oneOf, size, text, truth, whole } from "./values.ts";
+import { duration, oneOf, size, text, truth, whole } from "./values.ts";
 
 interface Help {
   /** What follows the flag in `--help`. In square brackets, the flag may stand alone for true. */
@@ -35,12 +35,36 @@ export const schema = z.object({
   engine: oneOf("file", "memory")
     .prefault("file")
     .register(help, { value: "<file|memory>", about: "where messages are stored" }),
+  memoryLimit: size("1KiB", "1024GiB")
+    .prefault("256MiB")
+    .register(help, { value: "<size>", about: "the memory engine refuses sends beyond this" }),
   flush: oneOf("sync", "async")
     .prefault("sync")
     .register(help, { value: "<sync|async>", about: "acknowledge after the sync, or before it" }),
   segmentSize: size("64KiB", "1GiB", "4KiB")
     .prefault("256MiB")
     .register(help, { value: "<size>", about: "the size of each new file of the log" }),
+  index: oneOf("btree", "leveldb")
+    .prefault("btree")
+    .register(help, { value: "<btree|leveldb>", about: "the ordered index; a change rebuilds it" }),
+  indexCacheSize: size("0", "64GiB")
+    .prefault("32MiB")
+    .register(help, { value: "<size>", about: "the ordered index's cache" }),
+  checkpointInterval: duration("10ms", "24h")
+    .prefault("5s")
+    .register(help, { value: "<duration>", about: "time between the indexes' checkpoints" }),
+  checkpointSize: size("4KiB", "64MiB")
+    .prefault("16MiB")
+    .register(help, { value: "<size>", about: "index changes that start a checkpoint early" }),
+  cleanupInterval: duration("10ms", "24h")
+    .prefault("30s")
+    .register(help, { value: "<duration>", about: "time between passes of retention" }),
+  cleanupRate: size("1KiB", "64GiB")
+    .prefault("32MiB")
+    .register(help, { value: "<size>", about: "what cleanup may copy in a second" }),
+  archiveDir: text("a path")
+    .optional()
+    .register(help, { value: "<path>", about: "move dead segments here, and do not delete them" }),
   autoCreateTopics: truth()
     .prefault(true)
     .register(help, { value: "[true|false]", about: "create a topic on the first send to it" }),
@@ -55,10 +79,10 @@ export const schema = z.object({
     .register(help, { value: "<level>", about: "debug, info, warn, error or silent" }),
 });
 
-/** What `startServer` takes. Everything is optional, and sizes are bytes or text like "64MiB". */
+/** What `startServer` takes. All is optional. Sizes are bytes or like "64MiB"; durations like "30s". */
 export type ServerConfig = z.input<typeof schema>;
 
-/** A `ServerConfig` that has been checked, with the defaults filled in and sizes in bytes. */
+/** A `ServerConfig` that has been checked, with the defaults filled in, in bytes and milliseconds. */
 export type Settings = z.output<typeof schema>;
 
 export interface Setting extends Help {

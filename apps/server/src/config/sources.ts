@@ -10,8 +10,17 @@ import { SETTINGS } from "./settings.ts";
 const OTHER_VARIABLES = ["VARVE_CONFIG", "VARVE_SERVER"];
 const MISTYPED_WITHIN_EDITS = 2;
 
-/** `values` are under their property names, as the parser of the command line leaves them. */
-export function fromFlags(values: Source["values"]): Source {
+/** Under their property names, as the parser of the command line leaves them. */
+export type Flags = Source["values"] & { readonly config?: string };
+
+/** A command's file, variables and flags, each overriding the one before. */
+export async function sourcesOf(flags: Flags): Promise<{ sources: Source[]; ignored: string[] }> {
+  const { ignored, ...environment } = fromEnvironment(process.env);
+  const file = flags.config ? [await fromFile(flags.config)] : [];
+  return { sources: [...file, environment, fromFlags(flags)], ignored };
+}
+
+function fromFlags(values: Source["values"]): Source {
   const flags = SETTINGS.map(({ key, property }) => [`--${key}`, values[property]] as const);
   return {
     values: Object.fromEntries(flags),
@@ -24,7 +33,7 @@ export function fromFlags(values: Source["values"]): Source {
  * Other programs set `VARVE_…` variables too, as Kubernetes does for a service of that name. So
  * only one that is nearly a setting counts as mistyped, and the rest are listed as `ignored`.
  */
-export function fromEnvironment(env: NodeJS.ProcessEnv): Source & { readonly ignored: string[] } {
+function fromEnvironment(env: NodeJS.ProcessEnv): Source & { readonly ignored: string[] } {
   const variables = SETTINGS.map((setting) => setting.variable);
   const values: Record<string, unknown> = {};
   const ignored: string[] = [];
@@ -36,7 +45,7 @@ export function fromEnvironment(env: NodeJS.ProcessEnv): Source & { readonly ign
   return { values, ignored, nameOf: (setting) => setting.variable, locate: (name) => name };
 }
 
-export async function fromFile(path: string): Promise<Source> {
+async function fromFile(path: string): Promise<Source> {
   const bytes = await readFile(path).catch((cause: unknown) => {
     throw new ServerError("SERVER_INVALID_CONFIG", unreadable(path, cause), { cause });
   });

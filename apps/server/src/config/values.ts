@@ -12,6 +12,14 @@ function parseSize(text: string): number {
   return Number(amount) * (BYTES_IN.get(unit?.toLowerCase() || "b") ?? Number.NaN);
 }
 
+const MS_IN = new Map(Object.entries({ ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 }));
+
+/** Milliseconds, from "500ms" or "1.5 h". A bare number could mean any unit, and is refused. */
+function parseDuration(text: string): number {
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?([a-z]+)$/.exec(text) ?? [];
+  return Math.round(Number(amount) * (MS_IN.get(unit) ?? Number.NaN));
+}
+
 function kind<Input, Output>(
   expected: string,
   parse: (value: Input) => Output | undefined,
@@ -48,6 +56,13 @@ export function size(
     const bytes = typeof value === "string" ? parseSize(value) : value;
     if (typeof bytes !== "number" || bytes % parseSize(step ?? "1") !== 0) return undefined;
     return bytes >= parseSize(least) && bytes <= parseSize(most) ? bytes : undefined;
+  });
+}
+
+export function duration(least: string, most: string): z.ZodType<number, string> {
+  return kind(`a duration from ${least} to ${most}, with its unit: ms, s, m, h or d`, (value) => {
+    const ms = typeof value === "string" ? parseDuration(value) : Number.NaN;
+    return ms >= parseDuration(least) && ms <= parseDuration(most) ? ms : undefined;
   });
 }
 

@@ -1,0 +1,79 @@
+import { access, constants, mkdir } from "node:fs/promises";
+import { resolve } from "node:path";
+import { type Broker, type BrokerOptions, type Progress, openBroker } from "@varve/broker";
+import type { Logger } from "pino";
+import type { Settings } from "./config/settings.ts";
+import { ServerError, codeOf, messageOf } from "./errors.ts";
+import { tellProgress } from "./text/progress.ts";
+
+const WATCH_MS = 250;
+
+interface OpenOptions {
+  readonly logger: Logger;
+  readonly signal: AbortSignal | undefined;
+  readonly onProgress: (progress: Progress) => void;
+}
+
+/** Opens the broker that `settings` describe, and logs its events and its recoveries. */
+export async function openConfiguredBroker(
+  settings: Settings,
+  { logger, signal, onProgress }: OpenOptions,
+): Promise<Broker> {
+  const options = brokerOptions(settings);
+  if (options.engine === "file" && options.archiveDir) await checkArchive(options.archiveDir);
+
+  const tell = tellProgress((sentence) => logger.info({ code: "recovery-progress" }, sentence));
+  let broker: Broker | undefined;
+  // Once open, a broker shows a recovery's progress only to those who look.
+  const watch = (): void => {
+    if (!broker?.recovering) return;
+    tell(broker.recovering);
+    setTimeout(watch, WATCH_MS).unref();
+  };
+  broker = await openBroker({
+    ...options,
+    signal,
+    onEvent({ level, code, message }) {
+      logger[level]({ code }, message);
+      if (code === "index-failed") watch();
+    },
+    onProgress(progress) {
+      tell(progress);
+      onProgress(progress);
+    },
+  });
+  return broker;
+}
+
+function brokerOptions(settings: Settings): BrokerOptions {
+  return {
+    dataDir: resolve(settings.dataDir),
+    engine: settings.engine,
+    memoryLimitBytes: settings.memoryLimit,
+    flush: settings.flush,
+    segmentBytes: settings.segmentSize,
+    index: settings.index,
+    indexCacheBytes: settings.indexCacheSize,
+    checkpointIntervalMs: settings.checkpointInterval,
+    checkpointBytes: settings.checkpointSize,
+    cleanupIntervalMs: settings.cleanupInterval,
+    cleanupBytesPerSecond: settings.cleanupRate,
+    archiveDir: settings.archiveDir && resolve(settings.archiveDir),
+    autoCreateTopics: settings.autoCreateTopics,
+    defaultPartitions: settings.defaultPartitions,
+    maxBatchBytes: settings.maxBatchSize,
+  };
+}
+
+/** Otherwise a wrong path would show only days later, when the first segment dies. */
+async function checkArchive(directory: string): Promise<void> {
+  try {
+    await mkdir(directory, { recursive: true });
+    await access(directory, constants.W_OK);
+  } catch (cause) {
+    const message =
+      `Cannot write to the archive ${directory} (${codeOf(cause) ?? messageOf(cause)}); ` +
+      "check its path and permissions, or correct --archive-dir.";
+    throw new ServerError("SERVER_UNUSABLE_ARCHIVE", message, { cause });
+  }
+}
