@@ -5,8 +5,8 @@ import { measureDelays } from "./delays.ts";
 
 /** Each crosses at least four rolls. */
 const FULL: readonly Appends[] = [
-  { label: "4 KiB", sizeBytes: 4 * KIB, count: 8192, segmentBytes: 8 * MIB },
-  { label: "2 MiB", sizeBytes: 2 * MIB, count: 256, segmentBytes: 64 * MIB },
+  { label: "4 KiB", sizeBytes: 4 * KIB, count: 8192, warmUpCount: 6000, segmentBytes: 8 * MIB },
+  { label: "2 MiB", sizeBytes: 2 * MIB, count: 256, warmUpCount: 64, segmentBytes: 64 * MIB },
 ];
 const QUICK_SHARE = 1 / 4;
 
@@ -18,8 +18,9 @@ export const storeSuite: Suite = {
   async measure(session) {
     const parts: RowPart[] = [];
     for (const appends of FULL) {
-      const count = appends.count * (session.quick ? QUICK_SHARE : 1);
-      parts.push(await measureAppends(session, { ...appends, count }));
+      const share = session.quick ? QUICK_SHARE : 1;
+      const counts = { count: appends.count * share, warmUpCount: appends.warmUpCount * share };
+      parts.push(await measureAppends(session, { ...appends, ...counts }));
     }
     parts.push(await measureDelays(session));
     const comparisons = parts.flatMap((part) => part.comparisons);
