@@ -320,6 +320,10 @@ importers:
       '@varve/store':
         specifier: workspace:*
         version: link:../store
+    devDependencies:
+      '@node-rs/crc32':
+        specifier: ^1.10.8
+        version: 1.10.8
 
   packages/client:
     dependencies:

@@ -1,0 +1,219 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { type Broker, dumpDataDirectory, verifyDataDirectory } from "@varve/broker";
+import { describe, expect, test } from "vitest";
+import {
+  all,
+  contents,
+  DAY,
+  failsWith,
+  fileStats,
+  KIB,
+  logBytes,
+  Machine,
+  padded,
+  realBroker,
+  SEGMENT,
+  temporaryDirectory,
+  upTo,
+} from "./support.ts";
+
+const CONSUMED = { config: { "retention.consumed": "true" } };
+
+function consumeAll(broker: Broker, topic: string) {
+  return broker.groups.commit("g", [{ topic, partition: 0, offset: broker.offsets(topic, 0).end }]);
+}
+
+function liveBytes(broker: Broker) {
+  const stats = fileStats(broker);
+  return stats.log.segments.reduce((sum, { start }) => sum + stats.keeps(start).liveBytes, 0);
+}
+
+/** Sends until one is refused, and resolves to the error. */
+async function fillUp(send: (n: number) => Promise<unknown>) {
+  for (let n = 0; n < 10_000; n++) {
+    const error = await send(n).then(
+      () => undefined,
+      (refusal: unknown) => refusal,
+    );
+    if (error) return error;
+  }
+  throw new Error("The disk never filled.");
+}
+
+describe("disk use", () => {
+  test("follows the live bytes, though every segment has one message that nobody consumes (F6)", async () => {
+    const dataDir = temporaryDirectory();
+    const onDisk = () =>
+      readdirSync(join(dataDir, "commitlog")).reduce(
+        (sum, name) =>
+          sum + (/^\d+$/.test(name) ? statSync(join(dataDir, "commitlog", name)).blocks * 512 : 0),
+        0,
+      );
+    const broker = await realBroker({ dataDir, segmentBytes: SEGMENT });
+    const idle = await broker.topics.create("idle", CONSUMED);
+    await broker.topics.create("busy", CONSUMED);
+    for (const n of upTo(100)) {
+      await broker.send("idle", [{ key: `k${n}`, value: padded(n, 3 * KIB) }]);
+      await broker.send("busy", [{ value: padded(n, 46 * KIB) }]);
+      await consumeAll(broker, "busy");
+    }
+    expect(onDisk()).toBeGreaterThanOrEqual(100 * SEGMENT);
+
+    await broker.cleanUp();
+    expect(liveBytes(broker)).toBeLessThan(100 * 3.25 * KIB);
+    expect(onDisk()).toBeLessThanOrEqual(2 * 100 * 3 * KIB + 3 * SEGMENT);
+    expect(await contents(broker, "idle")).toEqual(upTo(100).map((n) => `${n}:k${n}=${n}`));
+    expect((await broker.find("k42")).messages).toHaveLength(1);
+    const stats = fileStats(broker);
+    const sealed = stats.log.segments.filter(({ state }) => state === "sealed");
+    expect(sealed.length).toBeGreaterThan(3);
+    for (const { start } of sealed)
+      expect(stats.keeps(start).topics).toEqual([
+        { topicId: idle.id, liveBytes: expect.any(Number) },
+      ]);
+
+    await broker.topics.purge("idle");
+    await broker.cleanUp();
+    expect(onDisk()).toBeLessThanOrEqual(2 * SEGMENT);
+    await broker.close();
+    expect(await verifyDataDirectory({ dataDir })).toMatchObject({ ok: true, indexChecked: true });
+  });
+
+  test("does not copy the rest of the segment that retention is working through", async () => {
+    const machine = new Machine();
+    const broker = await machine.open();
+    await broker.topics.create("t", { config: { "retention.bytes": String(300 * KIB) } });
+    for (const n of upTo(120)) {
+      await broker.send("t", [{ value: padded(n, 11 * KIB) }]);
+      await broker.cleanUp();
+    }
+    await broker.close();
+    const types = (await all(dumpDataDirectory(machine.options()))).map(({ type }) => type);
+    expect(types).toContain("batch");
+    expect(types).not.toContain("moved-batch");
+  });
+
+  test("lets go of expired messages in the active segment too, into an archive if there is one", async () => {
+    const machine = new Machine({ archiveDir: "/archive" });
+    const broker = await machine.open();
+    await broker.send("t", [{ value: "a secret" }]);
+    machine.age(8 * DAY);
+    await broker.cleanUp();
+    const holding = async (directory: string) =>
+      (await machine.disk.list(directory)).filter((name) =>
+        machine.disk.contents(`${directory}/${name}`).includes("a secret"),
+      );
+    expect([await holding("/data/commitlog"), await holding("/archive")]).toEqual([
+      [],
+      ["0".repeat(20)],
+    ]);
+    const { flushed } = fileStats(broker).log.pointers;
+    await broker.cleanUp();
+    expect(fileStats(broker).log.pointers.flushed).toBe(flushed);
+  });
+
+  test("drops the key files of dead messages, though an older one is still needed", async () => {
+    const machine = new Machine({ keyIndex: { entriesPerFile: 50 } });
+    const broker = await machine.open();
+    const send = (topic: string, count: number) =>
+      broker.send(
+        topic,
+        upTo(count).map((n) => ({ key: `${topic}${n}`, value: padded(n, KIB) })),
+      );
+    await send("kept", 50);
+    for (const _ of upTo(30)) {
+      await send("passing", 50);
+      await machine.pass(5000, 5000);
+    }
+    await broker.topics.delete("passing");
+    await broker.cleanUp();
+    expect(fileStats(broker).index.keyEntries).toBeLessThanOrEqual(150);
+    expect((await broker.find("kept7")).messages).toHaveLength(1);
+  });
+
+  test("is reclaimed no faster than the rate allows, and a close does not wait for that", async () => {
+    const machine = new Machine({ cleanupBytesPerSecond: 10 * KIB });
+    const broker = await machine.open();
+    for (const n of upTo(10))
+      for (const [topic, size] of [
+        ["kept", 10],
+        ["gone", 44],
+      ] as const)
+        await broker.send(topic, [{ value: padded(n, size * KIB) }]);
+    await broker.topics.delete("gone");
+    const before = fileStats(broker).log.pointers.written;
+    const cleaning = expect(broker.cleanUp()).rejects.toMatchObject(failsWith("BROKER_CLOSED"));
+    await machine.pass(3000);
+    const copied = fileStats(broker).log.pointers.written - before;
+    expect(copied).toBeGreaterThan(20 * KIB);
+    expect(copied).toBeLessThan(SEGMENT);
+    await broker.close();
+    await cleaning;
+    await machine.expectSound();
+  });
+});
+
+describe("a full disk", () => {
+  test("refuses sends and deletes nothing that is retained, when another file fills it (F7)", async () => {
+    const machine = new Machine();
+    machine.disk.capacityBytes = 4096 * KIB;
+    const broker = await machine.open();
+    const send = (n: number) =>
+      broker.send("backlog", [{ key: `k${n}`, value: padded(n, 8 * KIB) }]);
+    for (const n of upTo(40)) await send(n);
+    await machine.disk.idle();
+    await machine.write(
+      "/unrelated",
+      Buffer.alloc(machine.disk.capacityBytes - machine.disk.usedBytes),
+    );
+
+    expect(await fillUp((n) => send(40 + n))).toMatchObject({
+      ...failsWith("BROKER_FULL", /disk of \/data is full/),
+      retriable: true,
+    });
+    const { end } = broker.offsets("backlog", 0);
+    for (const _ of upTo(3)) {
+      await machine.pass(5000, 1000);
+      await broker.cleanUp();
+    }
+    expect(await contents(broker, "backlog")).toEqual(upTo(end).map((n) => `${n}:k${n}=${n}`));
+    expect((await broker.find(`k${end - 1}`)).messages).toHaveLength(1);
+
+    await machine.disk.remove("/unrelated");
+    await machine.pass(1000);
+    expect(await send(end)).toMatchObject([{ offset: end }]);
+    await broker.close();
+    await machine.expectSound();
+  });
+
+  test.each([
+    ["sends have filled it", false],
+    ["another file has taken the last byte", true],
+  ])("still boots, acknowledges, deletes and relocates when %s (F8)", async (_, lastByte) => {
+    const machine = new Machine();
+    machine.disk.capacityBytes = 3072 * KIB;
+    let broker = await machine.open();
+    await broker.topics.create("long", CONSUMED);
+    await broker.topics.create("short");
+    const send = (n: number) =>
+      broker.send(n % 2 ? "short" : "long", [{ key: "k", value: padded(n, 7 * KIB) }]);
+    expect(await fillUp(send)).toMatchObject(failsWith("BROKER_FULL"));
+    const kept = await contents(broker, "long");
+    machine.cutPower();
+    if (lastByte) machine.disk.capacityBytes = machine.disk.usedBytes;
+
+    broker = await machine.open();
+    await expect(fillUp((n) => send(2 * n + 1))).resolves.toMatchObject(failsWith("BROKER_FULL"));
+    await broker.groups.commit("g", [{ topic: "long", partition: 0, offset: 1 }]);
+    await broker.topics.delete("short");
+    await broker.cleanUp();
+    await machine.pass(1000);
+
+    expect(logBytes(broker)).toBeLessThan(0.7 * machine.disk.capacityBytes);
+    expect(await send(0)).toMatchObject([{ offset: kept.length }]);
+    expect((await contents(broker, "long")).slice(0, -1)).toEqual(kept.slice(1));
+    await broker.close();
+    await machine.expectSound();
+  });
+});
