@@ -8,6 +8,8 @@ export type ServerErrorCode =
   | "SERVER_DAMAGE_FOUND"
   /** `varve find --id` was given the id of a message that is not kept. */
   | "SERVER_NOT_FOUND"
+  /** A command made some of its changes, and failed at another. */
+  | "SERVER_PARTLY_DONE"
   /** Not every line given to `varve produce` was stored. */
   | "SERVER_PRODUCE_FAILED"
   | "SERVER_OUTPUT_FAILED";

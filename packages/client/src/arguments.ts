@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { ClientError } from "./errors.ts";
-import type { Duration } from "./types.ts";
+import type { Duration, Moment } from "./types.ts";
 
 const MS_IN: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 };
 
@@ -10,7 +10,12 @@ export interface Address {
 }
 
 export function invalid(name: string, value: unknown, expected: string): ClientError {
-  const given = inspect(value, { breakLength: Infinity, depth: 0, maxStringLength: 60 });
+  const given = inspect(value, {
+    breakLength: Infinity,
+    depth: 0,
+    maxStringLength: 60,
+    maxArrayLength: 8,
+  });
   return new ClientError("CLIENT_INVALID_ARGUMENT", `${name} is ${given}; give ${expected}.`);
 }
 
@@ -24,6 +29,13 @@ export function milliseconds(name: string, duration: Duration): number {
   const ms = typeof duration === "number" ? duration : Number(amount) * (MS_IN[unit] ?? Number.NaN);
   if (Number.isFinite(ms) && ms >= 0) return Math.round(ms);
   throw invalid(name, duration, "a duration with a unit, like 500ms, 30s, 5m, 2h or 7d");
+}
+
+/** Milliseconds since 1970. A number is refused: it could be a time or a duration. */
+export function timeOf(name: string, moment: Moment): number {
+  if (typeof moment === "string") return Math.max(Date.now() - milliseconds(name, moment), 0);
+  if (moment instanceof Date && moment.getTime() >= 0) return moment.getTime();
+  throw invalid(name, moment, 'a Date from 1970 on, or a duration like "2h"');
 }
 
 /** The broker's rule, checked here too so that a name too long to encode fails like any other. */

@@ -1,6 +1,9 @@
 import { setMaxListeners } from "node:events";
-import { topicsOf } from "./admin.ts";
 import { invalid, parseAddress } from "./arguments.ts";
+import { Caller } from "./calls/caller.ts";
+import { find, messageById } from "./calls/look-up.ts";
+import { backUp, timersOf } from "./calls/operations.ts";
+import { topicsOf } from "./calls/topics.ts";
 import { closedError } from "./errors.ts";
 import { Cluster } from "./network/cluster.ts";
 import { Pool } from "./network/pool.ts";
@@ -34,19 +37,26 @@ export async function connect(
   const closing = closer.signal;
   // Each reader and each call under way listens.
   setMaxListeners(0, closing);
+  const caller = new Caller(settings, cluster, closing);
   let closed: Promise<void> | undefined;
   const close = (): Promise<void> => {
     closer.abort(closedError());
-    return (closed ??= producer.close().then(() => pool.close()));
+    return (closed ??= Promise.all([producer.close(), caller.pool.close()]).then(() =>
+      pool.close(),
+    ));
   };
 
   return {
-    topics: topicsOf(cluster, settings.timeoutMs, closing),
+    topics: topicsOf(caller, (topic) => producer.doubtRoute(topic)),
+    timers: timersOf(caller),
     send: (topic, value, sendOptions = {}) =>
       closed ? Promise.reject(closedError()) : producer.send(topic, value, sendOptions),
     ready: () => producer.backlog.ready(),
     flush: () => producer.backlog.flush(),
     read: (topic, readOptions = {}) => read({ settings, cluster, closing }, topic, readOptions),
+    find: (key, findOptions = {}) => find(caller, key, findOptions),
+    message: (id) => messageById(caller, id),
+    backUp: (directory) => backUp(caller, directory),
     close,
     [Symbol.asyncDispose]: close,
   };

@@ -1,6 +1,9 @@
 /** Milliseconds, or text with a unit: `"500ms"`, `"30s"`, `"5m"`, `"2h"`, `"7d"`. */
 export type Duration = number | string;
 
+/** A time, or how long ago with a unit: `"2h"`. */
+export type Moment = Date | string;
+
 /** Text is sent as UTF-8. `null` is kept distinct from empty. */
 export type Payload = string | Uint8Array | null;
 
@@ -19,6 +22,7 @@ export interface ClientOptions {
 
 export interface Client extends AsyncDisposable {
   readonly topics: Topics;
+  readonly timers: Timers;
 
   /**
    * Sends one message, and resolves once it is durable. Messages sent without waiting for each
@@ -36,6 +40,17 @@ export interface Client extends AsyncDisposable {
    * happens, and "latest" is not looked up, until the first array is asked for.
    */
   read(topic: string, options?: ReadOptions): AsyncGenerator<Message[], void, undefined>;
+
+  /** A page of the messages that have this key, or this value in an indexed header: newest first. */
+  find(key: string | Uint8Array, options?: FindOptions): Promise<Found>;
+  /** The message with this id, or at the place that `send` gave, if it is still kept. */
+  message(id: string | Receipt): Promise<FoundMessage | undefined>;
+
+  /**
+   * Has the broker copy everything acknowledged so far to an absolute path on its own machine; only
+   * what is new, if an older backup is there. It has no deadline.
+   */
+  backUp(directory: string): Promise<BackupResult>;
 
   /** Ends the readers, lets the sends already made settle, and closes every connection. */
   close(): Promise<void>;
@@ -73,7 +88,7 @@ export interface ReadOptions {
   /** Default `earliest`. An offset needs `partition`, unless the topic has only one. */
   readonly from?: number | "earliest" | "latest" | undefined;
   /** Instead of `from`: the first message stamped at this time, or this long ago, or later. */
-  readonly since?: Date | string | undefined;
+  readonly since?: Moment | undefined;
   /**
    * Wait for new messages, through any outage, instead of stopping at what was the end when
    * reading began. Default: only when `from` is `latest`.
@@ -83,15 +98,72 @@ export interface ReadOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
+export interface FindOptions {
+  /** Default: every topic. */
+  readonly topic?: string | undefined;
+  /** Bounds on a message's timestamp, both inclusive. */
+  readonly since?: Moment | undefined;
+  readonly until?: Moment | undefined;
+  /** Up to 1,000. Default 100. A page may hold fewer, and still not be the last. */
+  readonly limit?: number | undefined;
+  /** From the page before. */
+  readonly cursor?: string | undefined;
+}
+
+export interface Found {
+  readonly messages: FoundMessage[];
+  /** Undefined on the last page. */
+  readonly cursor: string | undefined;
+}
+
+export interface FoundMessage extends Message {
+  /** Never given to another message, even in a later topic of the same name. */
+  readonly id: string;
+}
+
+export interface BackupResult {
+  /** Where in the log the backup ends. */
+  readonly position: number;
+  readonly copiedBytes: number;
+  readonly segments: number;
+}
+
+export interface Timers {
+  /** Lets timers fire again after a restore. */
+  resume(): Promise<{ readonly wasPaused: boolean }>;
+}
+
 export interface Topics {
   create(name: string, options?: CreateTopicOptions): Promise<Topic>;
   /** By name. */
   list(): Promise<Topic[]>;
+  describe(name: string): Promise<TopicDetails>;
+  /** Changes the settings named, all or none. `null` brings back the default. */
+  configure(name: string, changes: Readonly<Record<string, string | null>>): Promise<void>;
+  /** Raises the number of partitions to `total`. Keys sent afterwards may land elsewhere. */
+  addPartitions(name: string, total: number): Promise<void>;
+  /** Discards every message stored so far. Offsets go on from where they were. */
+  purge(name: string): Promise<void>;
+  /** Discards the topic, its messages and its groups' offsets. */
+  delete(name: string): Promise<void>;
 }
 
 export interface Topic {
   readonly name: string;
   readonly partitions: number;
+}
+
+export interface TopicDetails extends Topic {
+  /** By partition: the first offset still kept, and the one that the next message will get. */
+  readonly offsets: readonly {
+    readonly partition: number;
+    readonly start: number;
+    readonly end: number;
+  }[];
+  /** The settings that were given. */
+  readonly config: Readonly<Record<string, string>>;
+  /** The others, with the values in force. */
+  readonly defaults: Readonly<Record<string, string | null>>;
 }
 
 export interface CreateTopicOptions {

@@ -1,10 +1,10 @@
-import { isUtf8 } from "node:buffer";
 import type { Message, ReadOptions } from "@varve/client";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { printable } from "../text/terminal.ts";
 import { moment, wholeNumber } from "./arguments.ts";
 import { type ClientFlags, addClientOptions, withClient } from "./client-options.ts";
-import { print } from "./output.ts";
+import { asJson } from "./messages.ts";
+import { print, remark } from "./output.ts";
 
 interface Flags extends ClientFlags, Pick<ReadOptions, "from" | "since" | "partition"> {
   readonly count?: number;
@@ -48,7 +48,7 @@ async function consume(topic: string, flags: Flags): Promise<void> {
 
   await withClient(flags, async (client) => {
     if (fromNowOn && process.stderr.isTTY) {
-      process.stderr.write("Waiting for new messages; --from earliest shows stored ones too.\n");
+      remark("Waiting for new messages; --from earliest shows stored ones too.");
     }
     for await (const messages of client.read(topic, options)) {
       const stillRead = await print(render(messages.slice(0, wanted)));
@@ -72,21 +72,6 @@ function asBytes(messages: readonly Message[]): Buffer {
 
 function forTerminal(messages: readonly Message[]): string {
   return messages.map(({ value }) => `${printable(value?.toString() ?? "")}\n`).join("");
-}
-
-function asJson(messages: readonly Message[]): string {
-  const objects = messages.map((message) => ({
-    ...message,
-    key: jsonOf(message.key),
-    value: jsonOf(message.value),
-    headers: message.headers.map(({ key, value }) => ({ key, value: jsonOf(value) })),
-  }));
-  return objects.map((object) => `${printable(JSON.stringify(object))}\n`).join("");
-}
-
-function jsonOf(bytes: Buffer | null): string | { base64: string } | null {
-  if (bytes === null) return null;
-  return isUtf8(bytes) ? bytes.toString() : { base64: bytes.toString("base64") };
 }
 
 function parseFrom(text: string): ReadOptions["from"] {

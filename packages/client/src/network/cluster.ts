@@ -1,15 +1,34 @@
 import { Metadata, type RequestInput, type ResponseOf } from "@varve/protocol";
-import type { Address } from "../arguments.ts";
-import { isRetriable } from "../errors.ts";
+import { type Address, formatAddress } from "../arguments.ts";
+import { ClientError, isRetriable } from "../errors.ts";
 import type { Connection } from "./connection.ts";
 import type { Pool } from "./pool.ts";
 import { refusal, unanswered } from "./refusals.ts";
 
 /** Where a topic's partitions are. */
 export interface Route {
+  readonly topic: string;
   readonly topicId: string;
   /** By partition. One is missing while its leader is being chosen. */
   readonly leaders: readonly (Address | undefined)[];
+}
+
+export interface Group {
+  readonly leader: Address | undefined;
+  readonly partitions: number[];
+}
+
+/** Keyed by the leader's address, with the leaderless under "". */
+export function groupByLeader(route: Route, partitions: readonly number[]): Map<string, Group> {
+  const groups = new Map<string, Group>();
+  for (const partition of partitions) {
+    const leader = route.leaders[partition];
+    const key = leader ? formatAddress(leader) : "";
+    const group = groups.get(key) ?? { leader, partitions: [] };
+    group.partitions.push(partition);
+    groups.set(key, group);
+  }
+  return groups;
 }
 
 /** What the brokers say of themselves and their topics. Each method makes one attempt. */
@@ -32,14 +51,15 @@ export class Cluster {
       .toSorted((a, b) => a.partition - b.partition)
       .map(({ leaderId }) => this.#brokers.get(leaderId));
     if (leaders.length === 0) throw unanswered(`the partitions of ${topic}`);
-    return { topicId: found.topicId, leaders };
+    return { topic, topicId: found.topicId, leaders };
   }
 
-  /** A connection to the broker that creates topics. */
-  async controller(): Promise<Connection> {
+  /** The broker that changes topics. */
+  async controller(): Promise<Address> {
     const { controllerId } = await this.metadata({ topics: [] });
     const address = this.#brokers.get(controllerId);
-    return address ? this.#pool.open(address) : this.#anyBroker();
+    if (address) return address;
+    throw new ClientError("CLIENT_UNAVAILABLE", "No broker is in charge; check the brokers.");
   }
 
   async metadata(request: RequestInput<typeof Metadata>): Promise<ResponseOf<typeof Metadata>> {

@@ -2,7 +2,6 @@ import { type Socket, connect } from "node:net";
 import {
   type Api,
   ApiVersions,
-  CreateTopics,
   Fetch,
   ListOffsets,
   Metadata,
@@ -18,14 +17,16 @@ import { ClientError, closedError } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 import { FrameReader } from "./frames.ts";
 
-const CALLS: readonly Api[] = [Metadata, Produce, Fetch, ListOffsets, CreateTopics];
+/** Without these there is no client. Any other call fails alone if the broker lacks it. */
+const ESSENTIAL: readonly Api[] = [Metadata, Produce, Fetch, ListOffsets];
+const FIRST_CALL = { minVersion: 3, maxVersion: 3 };
 /** Short of the default deadline, so that a silent host leaves time to try another. */
 const CONNECT_MS_MAX = 10_000;
 const KEEP_ALIVE_MS = 30_000;
 
 interface Call {
   readonly correlationId: number;
-  readonly timer: NodeJS.Timeout;
+  readonly timer: NodeJS.Timeout | undefined;
   answer(frame: Buffer): void;
   fail(error: ClientError): void;
 }
@@ -39,7 +40,8 @@ export class Connection {
   readonly #socket: Socket;
   readonly #socketClosed: Promise<void>;
   readonly #frames = new FrameReader();
-  readonly #versions = new Map<Api, number>([[ApiVersions, 3]]);
+  /** What the broker answers, by the call's key. */
+  readonly #offered = new Map([[ApiVersions.key, FIRST_CALL]]);
   /** Oldest first, which is the order of the replies. */
   readonly #calls: Call[] = [];
   #correlationId = 0;
@@ -68,15 +70,16 @@ export class Connection {
     return this.#state instanceof ClientError;
   }
 
-  /** `waitMs` is how long the broker has been told that it may hold the reply back. */
+  /** `waitMs` is how long the broker may hold the reply back. `Infinity` sets no deadline. */
   call<A extends Api>(api: A, body: RequestInput<A>, waitMs = 0): Promise<ResponseOf<A>> {
     return new Promise((resolve, fail) => {
       if (this.#state instanceof ClientError) throw this.#state;
       const { clientId, timeoutMs } = this.#settings;
-      const apiVersion = this.#versions.get(api) ?? api.minVersion;
+      const apiVersion = this.#versionOf(api);
       const correlationId = (this.#correlationId = (this.#correlationId + 1) | 0);
       const chunks = encodeRequest(api, { apiVersion, correlationId, clientId }, body);
-      const timer = setTimeout(() => this.#timedOut(), timeoutMs + waitMs);
+      const timer =
+        waitMs === Infinity ? undefined : setTimeout(() => this.#timedOut(), timeoutMs + waitMs);
       const answer = (frame: Buffer): void => resolve(decodeResponse(api, apiVersion, frame));
       this.#calls.push({ correlationId, timer, answer, fail });
 
@@ -93,19 +96,24 @@ export class Connection {
 
   async #negotiate(): Promise<this> {
     const software = { clientSoftwareName: "varve", clientSoftwareVersion: "0" };
-    const { apiKeys } = await this.call(ApiVersions, software);
-    for (const api of CALLS) {
-      const theirs = apiKeys.find(({ apiKey }) => apiKey === api.key);
-      const version = Math.min(api.maxVersion, theirs?.maxVersion ?? -1);
-      if (version < Math.max(api.minVersion, theirs?.minVersion ?? 0)) {
-        const message = `${this.name} and this client share no version of ${api.name}; upgrade the older.`;
-        this.#fail(new ClientError("CLIENT_PROTOCOL", message));
-      }
-      this.#versions.set(api, version);
+    const { apiKeys, privateApiKeys } = await this.call(ApiVersions, software);
+    for (const range of [...apiKeys, ...privateApiKeys]) this.#offered.set(range.apiKey, range);
+    try {
+      for (const api of ESSENTIAL) this.#versionOf(api);
+    } catch (error) {
+      this.#fail(error as ClientError);
     }
     if (this.#state instanceof ClientError) throw this.#state;
     this.#state = "open";
     return this;
+  }
+
+  #versionOf(api: Api): number {
+    const theirs = this.#offered.get(api.key);
+    const version = Math.min(api.maxVersion, theirs?.maxVersion ?? -1);
+    if (version >= Math.max(api.minVersion, theirs?.minVersion ?? 0)) return version;
+    const message = `${this.name} and this client share no version of ${api.name}; check that it is Varve, and upgrade the older.`;
+    throw new ClientError("CLIENT_PROTOCOL", message);
   }
 
   #receive(chunk: Buffer): void {

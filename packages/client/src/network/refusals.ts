@@ -36,6 +36,16 @@ export function refusal(errorCode: number, subject: string, message?: string | n
   return new ClientError(code, message || `${subject} ${sentence}`);
 }
 
+/** The answer, unless it is missing or is a refusal. */
+export function accepted<Answer extends { errorCode: number; errorMessage: string | null }>(
+  answer: Answer | undefined,
+  subject: string,
+): Answer {
+  if (answer === undefined) throw unanswered(subject.replace(/^./, (first) => first.toLowerCase()));
+  if (answer.errorCode !== 0) throw refusal(answer.errorCode, subject, answer.errorMessage);
+  return answer;
+}
+
 export function unknownPartition(topic: string, partition: number, count: number): ClientError {
   const message = `Topic ${topic} has no partition ${partition}; give one from 0 to ${count - 1}.`;
   return new ClientError("CLIENT_UNKNOWN_PARTITION", message);

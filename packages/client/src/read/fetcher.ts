@@ -1,14 +1,16 @@
-import { Fetch } from "@varve/protocol";
+import { Fetch, OffsetQuery } from "@varve/protocol";
 import type { Address } from "../arguments.ts";
 import { type ClientError, isRetriable } from "../errors.ts";
-import type { Cluster, Route } from "../network/cluster.ts";
+import { Cluster, type Route, groupByLeader } from "../network/cluster.ts";
+import { listOffsets } from "../network/offsets.ts";
 import type { Pool } from "../network/pool.ts";
 import { leaderless, refusal } from "../network/refusals.ts";
 import { backOff, timedOut } from "../network/retry.ts";
 import { type Chunk, takeChunk } from "./chunk.ts";
-import { type Plan, type Position, groupByLeader } from "./positions.ts";
+import type { Plan, Position } from "./positions.ts";
 
 const LONG_POLL_MS = 5000;
+const RECOUNT_MS = 1000;
 const FETCH_BYTES = 4 * 1024 * 1024;
 const PARTITION_BYTES = 1024 * 1024;
 
@@ -35,10 +37,14 @@ export class Fetcher {
   readonly #fetches = new Map<string, Promise<Fetched>>();
   #failures = 0;
   #failingSince = 0;
+  /** How many of the topic's partitions are known of, and when that was last asked. */
+  #known: number;
+  #countedAt = performance.now();
 
   constructor(context: FetchContext, route: Route, positions: readonly Position[]) {
     this.#context = context;
     this.#route = route;
+    this.#known = route.leaders.length;
     this.#resume(positions);
   }
 
@@ -76,7 +82,7 @@ export class Fetcher {
     const chunks: Chunk[] = [];
     const startedAt = performance.now();
     try {
-      await this.#fetch(leader, positions, chunks);
+      if (!(await this.#foundNewPartitions(leader))) await this.#fetch(leader, positions, chunks);
       this.#failures = 0;
     } catch (error) {
       if (!isRetriable(error)) throw error;
@@ -84,6 +90,26 @@ export class Fetcher {
       await this.#recover(error);
     }
     return chunks;
+  }
+
+  /** A follower of a whole topic reads the partitions that are added to it, from their start. */
+  async #foundNewPartitions(leader: Address | undefined): Promise<boolean> {
+    const { plan, pool } = this.#context;
+    if (!leader || !plan.follow || plan.partition !== undefined) return false;
+    if (performance.now() - this.#countedAt < RECOUNT_MS) return false;
+    this.#countedAt = performance.now();
+    // On the reader's own connection, which is idle now. The shared one may be waiting for a sync.
+    const route = await new Cluster(pool, [leader]).route(plan.topic, { create: false });
+    const added = [...route.leaders.keys()].slice(this.#known);
+    if (route.topicId !== this.#route.topicId || added.length === 0) return false;
+    const startOf = await listOffsets(pool, route, added, OffsetQuery.EARLIEST);
+    // The fetch at another leader may have got here first.
+    for (const partition of added.filter((each) => each >= this.#known)) {
+      this.#waiting.set(partition, { partition, offset: startOf(partition), end: Infinity });
+      this.#known = partition + 1;
+    }
+    this.#route = route;
+    return true;
   }
 
   /** Fills `chunks` from the partitions that answered well before it throws for one that did not. */

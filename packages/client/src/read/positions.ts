@@ -1,9 +1,10 @@
-import { ListOffsets, OffsetQuery } from "@varve/protocol";
-import { type Address, formatAddress, invalid, milliseconds, whole } from "../arguments.ts";
+import { OffsetQuery } from "@varve/protocol";
+import { invalid, timeOf, whole } from "../arguments.ts";
 import { ClientError } from "../errors.ts";
 import type { Route } from "../network/cluster.ts";
+import { listOffsets } from "../network/offsets.ts";
 import type { Pool } from "../network/pool.ts";
-import { leaderless, refusal, unanswered, unknownPartition } from "../network/refusals.ts";
+import { unknownPartition } from "../network/refusals.ts";
 import type { ReadOptions } from "../types.ts";
 
 /** `ReadOptions`, checked. */
@@ -32,14 +33,7 @@ export function planFrom(topic: string, options: ReadOptions): Plan {
   if (since === undefined) return { topic, partition, from, follow };
 
   if (options.from !== undefined) throw invalid("from", from, "either from or since, not both");
-  // A number could be a time or a duration, and the wrong guess would read the wrong messages.
-  if (typeof since === "string") {
-    const ago = new Date(Math.max(Date.now() - milliseconds("since", since), 0));
-    return { topic, partition, from: ago, follow };
-  }
-  if (since instanceof Date && since.getTime() >= 0)
-    return { topic, partition, from: since, follow };
-  throw invalid("since", since, 'a Date from 1970 on, or a duration like "2h"');
+  return { topic, partition, from: new Date(timeOf("since", since)), follow };
 }
 
 /** Where each partition that is to be read starts and ends. */
@@ -47,7 +41,7 @@ export async function startingPositions(plan: Plan, route: Route, pool: Pool): P
   const { topic, from, follow } = plan;
   const partitions = partitionsOf(plan, route.leaders.length);
   const lookUp = (time: number): Promise<(partition: number) => number> =>
-    listOffsets(pool, topic, groupByLeader(route, partitions), time);
+    listOffsets(pool, route, partitions, time);
 
   // The end comes first, so that a message stored between the two questions is not passed over.
   const endOf = await lookUp(OffsetQuery.LATEST);
@@ -65,24 +59,6 @@ export async function startingPositions(plan: Plan, route: Route, pool: Pool): P
   });
 }
 
-export interface Group {
-  readonly leader: Address | undefined;
-  readonly partitions: number[];
-}
-
-/** Keyed by the leader's address, with the leaderless under "". */
-export function groupByLeader(route: Route, partitions: readonly number[]): Map<string, Group> {
-  const groups = new Map<string, Group>();
-  for (const partition of partitions) {
-    const leader = route.leaders[partition];
-    const key = leader ? formatAddress(leader) : "";
-    const group = groups.get(key) ?? { leader, partitions: [] };
-    group.partitions.push(partition);
-    groups.set(key, group);
-  }
-  return groups;
-}
-
 function partitionsOf({ topic, partition, from }: Plan, count: number): number[] {
   if (partition !== undefined && partition >= count)
     throw unknownPartition(topic, partition, count);
@@ -92,30 +68,4 @@ function partitionsOf({ topic, partition, from }: Plan, count: number): number[]
     throw new ClientError("CLIENT_INVALID_ARGUMENT", message);
   }
   return Array.from({ length: count }, (_, index) => index);
-}
-
-async function listOffsets(
-  pool: Pool,
-  topic: string,
-  groups: Map<string, Group>,
-  timestamp: number,
-): Promise<(partition: number) => number> {
-  const offsets = new Map<number, number>();
-  const asking = [...groups.values()].map(async ({ leader, partitions }) => {
-    if (leader === undefined) throw leaderless(topic);
-    const topics = [
-      { name: topic, partitions: partitions.map((partition) => ({ partition, timestamp })) },
-    ];
-    const reply = await (await pool.open(leader)).call(ListOffsets, { topics });
-    for (const { partition, errorCode, offset } of reply.topics[0]?.partitions ?? []) {
-      if (errorCode !== 0) throw refusal(errorCode, `Partition ${partition} of ${topic}`);
-      offsets.set(partition, offset);
-    }
-  });
-  await Promise.all(asking);
-  return (partition) => {
-    const offset = offsets.get(partition);
-    if (offset === undefined) throw unanswered(`partition ${partition} of ${topic}`);
-    return offset;
-  };
 }

@@ -12,6 +12,8 @@ import { outcomeUnknown } from "./verdict.ts";
 /** Messages without a key stay with one partition for this much, so that they form batches. */
 const STICKY_BYTES = 64 * 1024;
 const RECORD_FRAMING_BYTES = 8;
+/** A broker does not say that a topic has gained partitions, so a route is looked up this often. */
+const ROUTE_AGE_MS_MAX = 30_000;
 
 /** One topic's unsettled messages. It chooses their partitions, and does no I/O. */
 export class Outbox {
@@ -24,6 +26,8 @@ export class Outbox {
   /** By partition. There are more than `#partitions` if the topic was made again with fewer. */
   readonly #lanes: Lane[] = [];
   #partitions = 0;
+  /** Undefined while new messages must wait for a fresh route. */
+  #routedAt: number | undefined;
   readonly #unrouted: { record: Outgoing; send: Pending; tick: number }[] = [];
   #sticky = Math.floor(Math.random() * 2 ** 30);
   #stuckBytes = 0;
@@ -45,14 +49,23 @@ export class Outbox {
   noteSuccess(): void {
     this.failures = 0;
     this.lastFailure = undefined;
+    if (performance.now() - (this.#routedAt ?? 0) > ROUTE_AGE_MS_MAX) this.doubtRoute();
+  }
+
+  doubtRoute(): void {
+    this.#routedAt = undefined;
   }
 
   /** Returns the lane that took the message, if one could yet. */
   add(record: Outgoing, send: Pending, tick: number): Lane | undefined {
-    if (!this.isRouted) {
-      this.#unrouted.push({ record: copyOf(record), send, tick });
-      return undefined;
-    }
+    // The partition may have been added since.
+    if ((record.partition ?? 0) >= this.#partitions) this.doubtRoute();
+    if (this.#routedAt !== undefined) return this.#place(record, send, tick);
+    this.#unrouted.push({ record: copyOf(record), send, tick });
+    return undefined;
+  }
+
+  #place(record: Outgoing, send: Pending, tick: number): Lane | undefined {
     const partition = record.partition ?? this.#choose(record);
     const lane = partition < this.#partitions ? this.#lanes[partition] : undefined;
     if (lane) lane.add(record, send, tick);
@@ -63,6 +76,7 @@ export class Outbox {
   /** Returns every lane, since any of them may now be able to send. */
   setRoute({ leaders }: Route): readonly Lane[] {
     this.#partitions = leaders.length;
+    this.#routedAt = performance.now();
     while (this.#lanes.length < leaders.length) {
       this.#lanes.push(new Lane(this.topic, this.#lanes.length, this.#settings.batchBytes));
     }
@@ -72,7 +86,7 @@ export class Outbox {
       if (lane.partition < leaders.length) continue;
       this.#failWaiting(lane, unknownPartition(this.topic, lane.partition, leaders.length));
     }
-    for (const { record, send, tick } of this.#unrouted.splice(0)) this.add(record, send, tick);
+    for (const { record, send, tick } of this.#unrouted.splice(0)) this.#place(record, send, tick);
     return this.#lanes;
   }
 

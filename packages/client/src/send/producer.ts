@@ -57,6 +57,11 @@ export class Producer {
     });
   }
 
+  /** Makes the next send to a topic look up its partitions again. */
+  doubtRoute(topic: string): void {
+    this.#outboxes.get(topic)?.doubtRoute();
+  }
+
   async close(): Promise<void> {
     await this.backlog.flush();
     this.#stopping.abort();

@@ -1,0 +1,58 @@
+import type { Api, RequestInput, ResponseOf } from "@varve/protocol";
+import { ClientError, isRetriable, messageOf } from "../errors.ts";
+import type { Cluster } from "../network/cluster.ts";
+import type { Connection } from "../network/connection.ts";
+import { Pool } from "../network/pool.ts";
+import { retrying } from "../network/retry.ts";
+import type { Settings } from "../settings.ts";
+
+/**
+ * Makes the calls that are neither sends nor reads. It has its own connections: a broker answers in
+ * order, so a slow query on the producer's would hold up every acknowledgement behind it.
+ */
+export class Caller {
+  readonly cluster: Cluster;
+  readonly pool: Pool;
+  readonly settings: Settings;
+  readonly #closing: AbortSignal;
+
+  constructor(settings: Settings, cluster: Cluster, closing: AbortSignal) {
+    this.cluster = cluster;
+    this.pool = new Pool(settings);
+    this.settings = settings;
+    this.#closing = closing;
+  }
+
+  /** For what changes nothing, and so may be tried until the deadline. */
+  ask<Result>(attempt: () => Promise<Result>): Promise<Result> {
+    return retrying(attempt, this.settings.timeoutMs, this.#closing);
+  }
+
+  async controller(pool: Pool = this.pool): Promise<Connection> {
+    return pool.open(await this.cluster.controller());
+  }
+
+  /** Waits for a connection, then calls once: a second purge would discard more than was meant. */
+  async change<A extends Api>(api: A, request: RequestInput<A>): Promise<ResponseOf<A>> {
+    const controller = await this.ask(() => this.controller());
+    return controller.call(api, request).catch((cause: unknown) => {
+      if (!isRetriable(cause) && !this.#closing.aborted) throw cause;
+      const message = `The broker may or may not have done it; look before asking again. ${messageOf(cause)}`;
+      throw new ClientError("CLIENT_OUTCOME_UNKNOWN", message, { cause });
+    });
+  }
+
+  /** Calls once, on a connection of its own, and waits for as long as that takes. */
+  async wait<A extends Api>(api: A, request: RequestInput<A>): Promise<ResponseOf<A>> {
+    const pool = new Pool(this.settings);
+    const giveUp = (): void => void pool.close();
+    this.#closing.addEventListener("abort", giveUp);
+    try {
+      const controller = await this.ask(() => this.controller(pool));
+      return await controller.call(api, request, Infinity);
+    } finally {
+      this.#closing.removeEventListener("abort", giveUp);
+      await pool.close();
+    }
+  }
+}

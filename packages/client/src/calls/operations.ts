@@ -1,0 +1,25 @@
+import { Backup, ResumeTimers } from "@varve/protocol";
+import { invalid } from "../arguments.ts";
+import { accepted } from "../network/refusals.ts";
+import type { BackupResult, Timers } from "../types.ts";
+import type { Caller } from "./caller.ts";
+
+const PATH_LENGTH_MAX = 4096;
+
+export async function backUp(caller: Caller, directory: string): Promise<BackupResult> {
+  if (typeof directory !== "string" || directory.length > PATH_LENGTH_MAX) {
+    throw invalid("The directory", directory, "an absolute path on the broker's machine");
+  }
+  const reply = await caller.wait(Backup, { directory });
+  const { position, copiedBytes, segments } = accepted(reply, "The backup");
+  return { position, copiedBytes, segments };
+}
+
+export function timersOf(caller: Caller): Timers {
+  return {
+    async resume() {
+      const { wasPaused } = accepted(await caller.change(ResumeTimers, {}), "Resuming timers");
+      return { wasPaused };
+    },
+  };
+}

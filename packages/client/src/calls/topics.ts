@@ -1,0 +1,92 @@
+import {
+  ConfigOperation,
+  ConfigResource,
+  CreatePartitions,
+  CreateTopics,
+  DeleteTopics,
+  IncrementalAlterConfigs,
+  PurgeTopic,
+} from "@varve/protocol";
+import { checkTopicName, invalid, whole } from "../arguments.ts";
+import { accepted } from "../network/refusals.ts";
+import type { Topics } from "../types.ts";
+import type { Caller } from "./caller.ts";
+import { describeTopic } from "./describe.ts";
+
+const SERVER_DEFAULT = -1;
+const PARTITIONS_MAX = 2 ** 31 - 1;
+/** Well within the protocol's strings, and beyond any that a broker takes. */
+const SETTING_LENGTH_MAX = 1000;
+
+/** `onReshaped` hears of a topic that may now have another number of partitions. */
+export function topicsOf(caller: Caller, onReshaped: (topic: string) => void): Topics {
+  const { timeoutMs } = caller.settings;
+  return {
+    async create(name, { partitions, config = {} } = {}) {
+      checkTopicName(name);
+      const numPartitions =
+        partitions === undefined
+          ? SERVER_DEFAULT
+          : whole("partitions", partitions, 1, PARTITIONS_MAX);
+      const configs = Object.entries(config).map(([key, value]) => setting(key, value));
+      const request = { topics: [{ name, numPartitions, configs }], timeoutMs };
+      const { topics } = await caller.change(CreateTopics, request);
+      const created = accepted(topics[0], `Topic ${name}`);
+      onReshaped(name);
+      return { name, partitions: created.numPartitions };
+    },
+
+    async list() {
+      const { topics } = await caller.ask(() => caller.cluster.metadata({ topics: null }));
+      return topics
+        .map(({ name, partitions }) => ({ name: name ?? "", partitions: partitions.length }))
+        .sort((a, b) => (a.name < b.name ? -1 : 1));
+    },
+
+    async describe(name) {
+      checkTopicName(name);
+      return caller.ask(() => describeTopic(caller, name));
+    },
+
+    async configure(name, changes) {
+      checkTopicName(name);
+      if (typeof changes !== "object" || changes === null) {
+        throw invalid("changes", changes, "an object of settings");
+      }
+      const configs = Object.entries(changes).map(([key, value]) => ({
+        ...setting(key, value === null ? "" : value),
+        operation: value === null ? ConfigOperation.DELETE : ConfigOperation.SET,
+      }));
+      const request = { resources: [{ resourceType: ConfigResource.TOPIC, name, configs }] };
+      const { resources } = await caller.change(IncrementalAlterConfigs, request);
+      accepted(resources[0], `Topic ${name}`);
+    },
+
+    async addPartitions(name, total) {
+      checkTopicName(name);
+      const count = whole("partitions", total, 1, PARTITIONS_MAX);
+      const request = { topics: [{ name, count }], timeoutMs };
+      accepted((await caller.change(CreatePartitions, request)).topics[0], `Topic ${name}`);
+      onReshaped(name);
+    },
+
+    async purge(name) {
+      checkTopicName(name);
+      accepted(await caller.change(PurgeTopic, { topic: name }), `Topic ${name}`);
+    },
+
+    async delete(name) {
+      checkTopicName(name);
+      const request = { topics: [{ name }], topicNames: [name], timeoutMs };
+      accepted((await caller.change(DeleteTopics, request)).topics[0], `Topic ${name}`);
+      onReshaped(name);
+    },
+  };
+}
+
+function setting(name: string, value: string): { name: string; value: string } {
+  if (name.length > SETTING_LENGTH_MAX) throw invalid("A setting's name", name, "a shorter one");
+  if (typeof value !== "string") throw invalid(name, value, "it as a string");
+  if (value.length > SETTING_LENGTH_MAX) throw invalid(name, value, "a shorter value");
+  return { name, value };
+}
