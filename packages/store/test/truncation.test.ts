@@ -68,7 +68,7 @@ describe.each(WRITE_PATHS)("the %s path", (writePath) => {
   });
 
   test("also removes a spare segment whose creation failed at the last step", async () => {
-    const machine = new Machine({ writePath });
+    const machine = new Machine({ writePath, reserveBytes: 0 });
     const log = await machine.open();
     const positions = await fill(log, 2, 8000);
     await machine.disk.idle();
