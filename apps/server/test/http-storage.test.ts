@@ -32,13 +32,24 @@ describe("GET /api/v1/storage", () => {
         expect(asFiles(page.segments)).toEqual(filesIn(dataDir));
         return page.segments.map(({ state }) => state).join();
       }, patience)
-      .toMatch(/^(sealed,){5,}active(,spare)+$/);
+      .toMatch(/^(sealed,){5,}active(,spare)?$/);
 
     const { engine, topics } = (await http.get(STORAGE)).body;
     expect(topics).toBe(1);
     expect(engine).toMatchObject({ dataDir, flush: "sync", recovery: { outcome: "created" } });
     expect(engine.pointers.flushed).toBeGreaterThan(5 * 64 * 1024);
     expect(engine.syncs.count).toBeGreaterThan(0);
+  });
+
+  test.each(["btree", "leveldb"] as const)("gives the %s index's checkpoint", async (kind) => {
+    const { http, broker } = await listenWithBroker({ index: kind, checkpointIntervalMs: 20 });
+    await fill(broker, 2);
+    await broker.send("t", [{ key: "k", value: "v" }]);
+    const index = async () => StoragePage.parse((await http.get(STORAGE)).body).engine.index;
+    await expect.poll(index, patience).toMatchObject({ kind, keyEntries: 1 });
+    await expect
+      .poll(async () => (await index()).checkpointed, patience)
+      .toBeGreaterThan(2 * 64 * 1024);
   });
 
   test("pages by position", async () => {
@@ -107,21 +118,22 @@ describe("the stream of storage events", () => {
   });
 
   test("names the segments that are gone", async () => {
-    const long = await listenWithBroker();
-    const short = await listenWithBroker();
-    await fill(long.broker, 6);
-    const stream = await long.http.watch();
+    const { http, broker, dataDir } = await listenWithBroker();
+    await fill(broker, 6);
+    const stream = await http.watch();
     const starts = new Set((await stream.nextReady()).changed.map(({ start }) => start));
 
-    long.http.state = short.http.state;
+    await broker.topics.purge("t");
+    await broker.cleanUp();
     await expect
       .poll(async () => {
         const { changed, removed } = await stream.nextReady();
         for (const { start } of changed) starts.add(start);
         for (const start of removed) starts.delete(start);
-        return [...starts];
+        expect([...starts]).toEqual(filesIn(dataDir).map(({ name }) => Number(name)));
+        return Math.min(...starts);
       }, patience)
-      .toEqual(filesIn(short.dataDir).map(({ name }) => Number(name)));
+      .toBeGreaterThan(5 * 64 * 1024);
   });
 
   test("gives a reader that fell behind the present, and all that it missed, in one event", async () => {

@@ -65,9 +65,9 @@ export async function listenWithBroker(options: Partial<BrokerOptions> = {}) {
 }
 
 /** Sends about this many segments' worth of messages. */
-export async function fill(broker: Broker, segments: number) {
+export async function fill(broker: Broker, segments: number, topic = "t") {
   const value = Buffer.alloc(SEGMENT_BYTES / 8);
-  await Promise.all(Array.from({ length: segments * 8 }, () => broker.send("t", [{ value }])));
+  await Promise.all(Array.from({ length: segments * 8 }, () => broker.send(topic, [{ value }])));
 }
 
 function watching(response: IncomingMessage) {

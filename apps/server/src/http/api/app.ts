@@ -4,9 +4,10 @@ import type { Logger } from "pino";
 import { HttpError, answerTo, notFound } from "../problem.ts";
 import { type ServerState, brokerOf } from "../state.ts";
 import { EventStreams } from "./event-streams.ts";
+import { pageOf } from "./segment-page.ts";
 import { StorageFeed } from "./storage-feed.ts";
 import { getStorage, watchStorage } from "./storage-routes.ts";
-import { segmentOf, segmentsIn, storageOf } from "./storage-view.ts";
+import { storageOf } from "./storage-view.ts";
 
 /** For hono's typed client: `hc<Api>(origin)`. */
 export type Api = ReturnType<typeof createApi>;
@@ -30,12 +31,12 @@ export function createApi(state: () => ServerState, logger: Logger) {
   api.doc31("/api/v1/openapi.json", { openapi: "3.1.0", info: { title: "Varve", version: "1" } });
 
   return api
-    .openapi(getStorage, (c) => {
+    .openapi(getStorage, async (c) => {
       const { from, limit } = c.req.valid("query");
-      const stats = brokerOf(state()).stats();
-      const rest = segmentsIn(stats).filter((segment) => segment.end > from);
-      const segments = rest.slice(0, limit).map(segmentOf);
-      return c.json({ ...storageOf(stats), segments, next: rest[limit]?.start ?? null }, 200);
+      const broker = brokerOf(state());
+      const stats = broker.stats();
+      const storage = storageOf(stats);
+      return c.json({ ...storage, ...(await pageOf(stats, broker.topics, from, limit)) }, 200);
     })
     .openapi(watchStorage, (c) => streams.respond(c.env.outgoing, storageFeed.watch()));
 }

@@ -14,6 +14,23 @@ export const Problem = z
   })
   .openapi("Problem");
 
+export const SegmentUse = z
+  .object({
+    liveBytes: count.describe("Of the batches that can still be read, as of the last cleanup."),
+    topics: z
+      .array(
+        z.object({
+          id: count,
+          name: z.string().nullable().describe("Null from a topic's deletion to the next cleanup."),
+          liveBytes: count,
+        }),
+      )
+      .describe("The topics that keep the segment: at most three, the largest first."),
+    topicCount: count.describe("Of all the topics that keep it."),
+    state: z.boolean().describe("Whether state in it must be logged again before it can go."),
+  })
+  .openapi("SegmentUse");
+
 export const Segment = range
   .extend({
     name: z.string().describe("The file's name: its starting position in 20 digits."),
@@ -24,6 +41,9 @@ export const Segment = range
     firstStoreTime: time.nullable(),
     mapped: z.boolean(),
     locked: z.boolean(),
+    use: z
+      .union([SegmentUse, z.null()])
+      .describe("What keeps it. Null only in a stream, until a long log's survey has reached it."),
   })
   .openapi("Segment");
 
@@ -50,6 +70,15 @@ export const Recovery = z
   })
   .openapi("Recovery");
 
+export const Index = z
+  .object({
+    kind: z.enum(["btree", "leveldb"]),
+    checkpointed: position.describe("Where a restart would begin to replay the log."),
+    stateFloor: position.describe("All live state was logged at or after this position."),
+    keyEntries: count.describe("In the key index, those of expired messages included."),
+  })
+  .openapi("Index");
+
 export const FileEngine = z
   .object({
     kind: z.literal("file"),
@@ -62,6 +91,7 @@ export const FileEngine = z
     writePath: z.enum(["pooled", "mapped"]),
     directIo: z.boolean(),
     pointers: Pointers,
+    index: Index,
     segmentCount: count,
     sizeBytes: count.describe("Of all segment files, the pre-allocated ones included."),
     commits: count.describe("Since the log was opened."),
@@ -111,6 +141,8 @@ export const StorageEvent = z
   .openapi("StorageEvent");
 
 export type Problem = z.infer<typeof Problem>;
+export type SegmentUse = z.infer<typeof SegmentUse>;
+export type Index = z.infer<typeof Index>;
 export type Segment = z.infer<typeof Segment>;
 export type Pointers = z.infer<typeof Pointers>;
 export type Recovery = z.infer<typeof Recovery>;

@@ -1,23 +1,25 @@
 import type { ServerState } from "../state.ts";
 import { Sampler } from "./sampler.ts";
 import type { Segment, Storage, StorageEvent } from "./schemas.ts";
-import { type SegmentStats, looksSame, segmentOf, segmentsIn, storageOf } from "./storage-view.ts";
+import { SegmentSurvey } from "./segment-survey.ts";
+import { storageOf } from "./storage-view.ts";
 
 type Sample =
   | Exclude<StorageEvent, { status: "ready" }>
-  | { status: "ready"; storage: Storage; segments: readonly SegmentStats[] };
+  | { status: "ready"; storage: Storage; segments: readonly Segment[] };
 
 /** Turns one series of samples into each watcher's events. */
 export class StorageFeed {
   readonly #sampler: Sampler<Sample>;
 
   constructor(state: () => ServerState) {
-    this.#sampler = new Sampler(() => sampleOf(state()));
+    const survey = new SegmentSurvey();
+    this.#sampler = new Sampler(() => sampleOf(state(), survey));
   }
 
   /** Endless. Segments are sent as their difference from what this watcher was last given. */
   async *watch(): AsyncGenerator<StorageEvent, never> {
-    let known: readonly SegmentStats[] = [];
+    let known: readonly Segment[] = [];
     for (;;) {
       const sample = await this.#sampler.next();
       if (sample.status === "ready") {
@@ -30,13 +32,14 @@ export class StorageFeed {
   }
 }
 
-function sampleOf(state: ServerState): Sample {
+function sampleOf(state: ServerState, survey: SegmentSurvey): Sample {
   switch (state.status) {
     case "recovering":
       return { status: "recovering", progress: state.progress ?? null };
     case "ready": {
       const stats = state.broker.stats();
-      return { status: "ready", storage: storageOf(stats), segments: segmentsIn(stats) };
+      const segments = survey.step(stats, state.broker.topics);
+      return { status: "ready", storage: storageOf(stats), segments };
     }
     case "closing":
       return { status: "closing" };
@@ -45,8 +48,8 @@ function sampleOf(state: ServerState): Sample {
 
 /** One walk over two lists that are both in order of position. */
 function difference(
-  before: readonly SegmentStats[],
-  after: readonly SegmentStats[],
+  before: readonly Segment[],
+  after: readonly Segment[],
 ): { changed: Segment[]; removed: number[] } {
   const changed: Segment[] = [];
   const removed: number[] = [];
@@ -56,9 +59,9 @@ function difference(
     for (; old && old.start < segment.start; old = before[++index]) removed.push(old.start);
     if (old?.start === segment.start) {
       index++;
-      if (looksSame(old, segment)) continue;
+      if (old === segment) continue;
     }
-    changed.push(segmentOf(segment));
+    changed.push(segment);
   }
   for (const old of before.slice(index)) removed.push(old.start);
   return { changed, removed };

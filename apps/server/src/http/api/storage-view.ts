@@ -1,12 +1,9 @@
 // The broker's statistics, as the API words them.
 
-import type { BrokerStats } from "@varve/broker";
-import type { FileEngine, Recovery, Segment, Storage } from "./schemas.ts";
+import type { BrokerStats, FileEngineStats } from "@varve/broker";
+import type { FileEngine, Recovery, Storage } from "./schemas.ts";
 
 const MAX_DAMAGE_LISTED = 100;
-
-type FileStats = Extract<BrokerStats["engine"], { kind: "file" }>;
-export type SegmentStats = FileStats["log"]["segments"][number];
 
 export function storageOf({ topics, partitions, engine }: BrokerStats): Storage {
   return {
@@ -20,30 +17,9 @@ export function storageOf({ topics, partitions, engine }: BrokerStats): Storage 
   };
 }
 
-export function segmentsIn({ engine }: BrokerStats): readonly SegmentStats[] {
-  return engine.kind === "file" ? engine.log.segments : [];
-}
-
-/** Without its age, which would make every segment differ from one moment to the next. */
-export function segmentOf(segment: SegmentStats): Segment {
-  const { name, start, end, sizeBytes, state, firstStoreTime = null, mapped, locked } = segment;
-  return { name, start, end, sizeBytes, state, firstStoreTime, mapped, locked };
-}
-
-/** Whether `segmentOf` would give the same for both, which share a `start`. */
-export function looksSame(a: SegmentStats, b: SegmentStats): boolean {
-  return (
-    a.end === b.end &&
-    a.sizeBytes === b.sizeBytes &&
-    a.state === b.state &&
-    a.firstStoreTime === b.firstStoreTime &&
-    a.mapped === b.mapped &&
-    a.locked === b.locked
-  );
-}
-
-function fileEngineOf({ dataDir, log, indexed, disk }: FileStats): FileEngine {
+function fileEngineOf({ dataDir, log, indexed, index, disk }: FileEngineStats): FileEngine {
   const { written, committed, flushed } = log.pointers;
+  const { kind, checkpointed, stateFloor, keyEntries } = index;
   return {
     kind: "file",
     dataDir,
@@ -53,6 +29,7 @@ function fileEngineOf({ dataDir, log, indexed, disk }: FileStats): FileEngine {
     writePath: log.writePath,
     directIo: log.directIo,
     pointers: { written, committed, flushed, indexed },
+    index: { kind, checkpointed, stateFloor, keyEntries },
     segmentCount: log.segments.length,
     sizeBytes: log.segments.reduce((sum, segment) => sum + segment.sizeBytes, 0),
     commits: log.commits,
@@ -62,7 +39,7 @@ function fileEngineOf({ dataDir, log, indexed, disk }: FileStats): FileEngine {
   };
 }
 
-function recoveryOf(recovery: FileStats["log"]["recovery"]): Recovery {
+function recoveryOf(recovery: FileEngineStats["log"]["recovery"]): Recovery {
   const { outcome, scanned, discarded, damage, durationMs } = recovery;
   return {
     outcome,

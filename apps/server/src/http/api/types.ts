@@ -3,11 +3,13 @@
 export type { Api } from "./app.ts";
 export type {
   FileEngine,
+  Index,
   MemoryEngine,
   Pointers,
   Problem,
   Recovery,
   Segment,
+  SegmentUse,
   Storage,
   StorageEvent,
   StoragePage,
