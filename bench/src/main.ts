@@ -1,14 +1,16 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { resolve } from "node:path";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { killChildren } from "./harness/child.ts";
 import { BenchError } from "./harness/errors.ts";
 import { describeMachine, requireSuitableMachine } from "./harness/machine.ts";
 import { findProgram } from "./harness/programs.ts";
 import { removeScratch } from "./harness/scratch.ts";
 import { type RowResult, Session, type Suite } from "./harness/session.ts";
-import { GIB } from "./harness/units.ts";
+import { GIB, secondsSince } from "./harness/units.ts";
+import { hottest } from "./profile/hottest.ts";
+import { profileProduce } from "./profile/produce.ts";
 import { withResults } from "./report/document.ts";
 import { TABLE_HEAD, tableLines, toJson } from "./report/results.ts";
 import { SUITES } from "./rows/index.ts";
@@ -16,14 +18,18 @@ import { SUITES } from "./rows/index.ts";
 const DOCUMENT = new URL("../../docs/performance.md", import.meta.url);
 const ROWS = SUITES.flatMap((suite) => suite.rows);
 const QUICK_DISK_BYTES = 4 * GIB;
+const PROFILE_DISK_BYTES = 7 * GIB;
+const FUNCTIONS_LISTED = 25;
 
 interface Options {
   readonly json?: string;
+  readonly profile?: string;
   readonly quick: boolean;
   readonly dataDir: string;
 }
 
 async function main(named: readonly string[], options: Options): Promise<void> {
+  if (options.profile !== undefined) return profile(options.profile, named, options);
   const rows = named.length === 0 ? ROWS : named.map(rowNamed);
   const suites = SUITES.filter((suite) => suite.rows.some((row) => rows.includes(row)));
 
@@ -54,6 +60,19 @@ async function main(named: readonly string[], options: Options): Promise<void> {
   );
 }
 
+async function profile(path: string, named: readonly string[], options: Options): Promise<void> {
+  if (named.some((name) => rowNamed(name) !== "B1")) {
+    throw new BenchError("BENCH_INVALID_ARGUMENT", "--profile runs B1's load; name no other row.");
+  }
+  requireSuitableMachine(options.dataDir, options.quick ? QUICK_DISK_BYTES : PROFILE_DISK_BYTES);
+  save("--profile", path, "");
+  await profileProduce(new Session(resolve(options.dataDir), options.quick), (taken) => {
+    save("--profile", path, JSON.stringify(taken));
+    for (const { name, share } of hottest(taken).slice(0, FUNCTIONS_LISTED))
+      console.log(`${(100 * share).toFixed(1).padStart(5)}%  ${name}`);
+  });
+}
+
 async function measure(
   suite: Suite,
   rows: readonly string[],
@@ -61,7 +80,9 @@ async function measure(
 ): Promise<RowResult[]> {
   console.error(rows.join(" and "));
   const session = new Session(resolve(options.dataDir), options.quick);
+  const start = performance.now();
   const results = await suite.measure(session, rows);
+  console.error(`  Took ${Math.round(secondsSince(start))} s.`);
   const today = new Date().toISOString().slice(0, 10);
   const context = [
     `\`npm run bench -- ${rows.join(" ")}\` on ${today}: ${describeMachine(options.dataDir)}.`,
@@ -81,10 +102,14 @@ function rowNamed(name: string): string {
 }
 
 function saveJson(path: string | undefined, results: readonly RowResult[]): void {
+  if (path !== undefined) save("--json", path, toJson(results));
+}
+
+function save(flag: string, path: string, text: string): void {
   try {
-    if (path !== undefined) writeFileSync(path, toJson(results));
+    writeFileSync(path, text);
   } catch {
-    const message = `${path} cannot be written; give --json a file in a directory that you may write to.`;
+    const message = `${path} cannot be written; give ${flag} a file in a directory that you may write to.`;
     throw new BenchError("BENCH_INVALID_ARGUMENT", message);
   }
 }
@@ -108,6 +133,12 @@ await new Command("npm run bench --")
   .description("Measures Varve beside its peers, and writes the figures into docs/performance.md.")
   .argument("[rows...]", `any of ${ROWS.join(", ")}; all by default`)
   .option("--json <file>", "also write the comparisons to this file")
+  .addOption(
+    new Option(
+      "--profile <file>",
+      "run Varve alone under B1's load, and write its CPU profile to this file",
+    ).conflicts("json"),
+  )
   .option("--quick", "small sizes and one round; leaves docs/performance.md alone", false)
   .option("--data-dir <directory>", "where data is written, and then removed", "/var/tmp")
   .action(main)

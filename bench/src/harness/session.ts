@@ -11,6 +11,9 @@ const QUIET_WINDOW_MS = 250;
 /** Of one core. */
 const QUIET_LOAD_MAX = 0.15;
 const SETTLE_MS_MAX = 15_000;
+/** After this many waits in vain the figures are marked anyway, and more would only cost time. */
+const DISTURBED_STARTS_PATIENT = 3;
+const SETTLE_MS_MAX_IMPATIENT = 500;
 
 /** Rows that share their rounds. To add a row, write one of these and list it in `rows/index.ts`. */
 export interface Suite {
@@ -55,7 +58,8 @@ export class Session {
   async settle(): Promise<void> {
     await run("sync", findProgram("sync"), ["--file-system", this.#directory]);
     if (this.quick) return;
-    const deadline = performance.now() + SETTLE_MS_MAX;
+    const patient = this.disturbedStarts < DISTURBED_STARTS_PATIENT;
+    const deadline = performance.now() + (patient ? SETTLE_MS_MAX : SETTLE_MS_MAX_IMPATIENT);
     while (performance.now() < deadline) {
       const before = machineBusySeconds();
       await sleep(QUIET_WINDOW_MS);

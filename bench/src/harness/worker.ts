@@ -13,8 +13,10 @@ interface Call {
 
 /** A module in a process of its own, so that its heap, compiled code and threads are its alone. */
 export class Worker<Served extends Methods> extends Child {
-  constructor(name: string, module: URL) {
-    super(name, process.execPath, [fileURLToPath(module)], { ipc: true });
+  /** With a `program`, which is a script and its arguments, the module is loaded ahead of that. */
+  constructor(name: string, module: URL, program?: readonly string[]) {
+    const args = program ? ["--import", module.href, ...program] : [fileURLToPath(module)];
+    super(name, process.execPath, args, { ipc: true });
   }
 
   /** Calls a method that the module gave to `serve`. One call at a time. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CreateTopics, describeError, ErrorCode, Fetch } from "@varve/protocol";
+import { CreateTopics, DeleteTopics, describeError, ErrorCode, Fetch } from "@varve/protocol";
 import { splitBatches } from "@varve/protocol/records";
 import { BenchError } from "../harness/errors.ts";
 import { MIB } from "../harness/units.ts";
@@ -50,6 +50,13 @@ export async function createTopic(
     }
   }
   return { port, name, partitions };
+}
+
+export async function deleteTopic(port: number, name: string): Promise<void> {
+  using connection = await Connection.open(port);
+  const request = { topics: [{ name }], timeoutMs: CREATE_MS_MAX };
+  const response = await connection.request(DeleteTopics, 6, request);
+  requireSuccess(`delete the topic ${name}`, response.topics[0]?.errorCode);
 }
 
 export async function fetchFrom(

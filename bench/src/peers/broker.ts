@@ -8,13 +8,19 @@ export interface RunningBroker extends AsyncDisposable {
   readonly port: number;
   /** Resolves once the work that the broker does behind its acknowledgements is done. */
   caughtUp(): Promise<void>;
+  /** The entries of its key index, if it has one. */
+  indexedKeys?(): Promise<number>;
+  /** Resolves once a topic's files are gone. A broker without it keeps them to the end of the run. */
+  discard?(topic: string): Promise<void>;
 }
+
+type Ready = Omit<RunningBroker, "child" | "directory" | keyof AsyncDisposable>;
 
 /** Waits for a broker's process to be ready, and ends it if it never is. */
 export async function whenReady(
   child: Child,
   directory: string,
-  probe: () => Promise<Pick<RunningBroker, "port" | "caughtUp"> | undefined>,
+  probe: () => Promise<Ready | undefined>,
 ): Promise<RunningBroker> {
   try {
     const ready = await child.until("it was ready", 120_000, probe);

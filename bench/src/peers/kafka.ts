@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { writeFile } from "node:fs/promises";
+import { readdir, writeFile } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { Child, run } from "../harness/child.ts";
 import { findProgram } from "../harness/programs.ts";
 import { MIB } from "../harness/units.ts";
 import { Connection } from "../load/connection.ts";
+import { deleteTopic } from "../load/topic.ts";
 import { type RunningBroker, whenReady } from "./broker.ts";
 import { kafkaClassPath, runWithKafka } from "./kafka-jars.ts";
 
@@ -15,6 +16,8 @@ export interface KafkaConfig {
   readonly javaOptions: readonly string[];
   readonly properties: Readonly<Record<string, string | number>>;
 }
+
+const DELETE_MS_MAX = 120_000;
 
 /** Touched before the broker starts, so that no round pays for the first touch of its heap. */
 const HEAP = ["-Xms2g", "-Xmx2g", "-XX:+AlwaysPreTouch", "-XX:+UseTransparentHugePages"];
@@ -59,13 +62,17 @@ function tuning(
 export async function startKafka(directory: string, config: KafkaConfig): Promise<RunningBroker> {
   const [port, controllerPort] = await twoFreePorts();
   const file = join(directory, "server.properties");
+  const logs = join(directory, "data");
   const properties = assignments({
     "process.roles": "broker,controller",
     "node.id": 1,
     "controller.quorum.voters": `1@127.0.0.1:${controllerPort}`,
     "controller.listener.names": "CONTROLLER",
     listeners: `PLAINTEXT://127.0.0.1:${port},CONTROLLER://127.0.0.1:${controllerPort}`,
-    "log.dirs": join(directory, "data"),
+    "log.dirs": logs,
+    // So that a deleted topic leaves the disk now, and not during a later round.
+    "log.segment.delete.delay.ms": 100,
+    "log.initial.task.delay.ms": 0,
     // An idle controller would otherwise sync twice a second, in the others' rounds.
     "metadata.max.idle.interval.ms": 0,
     ...config.properties,
@@ -80,9 +87,15 @@ export async function startKafka(directory: string, config: KafkaConfig): Promis
 
   const args = [...config.javaOptions, tidy, "-cp", await kafkaClassPath(), "kafka.Kafka", file];
   const child = new Child("Kafka", findProgram("java"), args, { cwd: directory });
+  const discard = async (topic: string): Promise<void> => {
+    await deleteTopic(port, topic);
+    await child.until(`it had deleted ${topic}`, DELETE_MS_MAX, async () =>
+      (await readdir(logs)).some((name) => name.startsWith(`${topic}-`)) ? undefined : true,
+    );
+  };
   return whenReady(child, directory, async () => {
     using connection = await Connection.open(port).catch(() => undefined);
-    return connection && { port, caughtUp: () => Promise.resolve() };
+    return connection && { port, caughtUp: () => Promise.resolve(), discard };
   });
 }
 

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import type { Storage } from "@varve/server/api";
+import type { FileEngine, Storage } from "@varve/server/api";
 import { Child } from "../harness/child.ts";
 import { type RunningBroker, whenReady } from "./broker.ts";
 
@@ -11,28 +11,41 @@ export function varveArguments(dataDir: string): string[] {
   return ["serve", "--data-dir", dataDir, "--port", "0", "--http-port", "0"];
 }
 
-/** The real command, with its defaults. */
-export function startVarve(dataDir: string): Promise<RunningBroker> {
-  const child = new Child("Varve", process.execPath, [COMMAND, ...varveArguments(dataDir)]);
+/** What Node is given to run the real command, with its defaults. */
+export function varveCommand(dataDir: string): string[] {
+  return [COMMAND, ...varveArguments(dataDir)];
+}
+
+export function startVarve(
+  dataDir: string,
+  child = new Child("Varve", process.execPath, varveCommand(dataDir)),
+): Promise<RunningBroker> {
   return whenReady(child, dataDir, async () => {
     const [, port, url] = BANNER.exec(child.output) ?? [];
-    return url === undefined
-      ? undefined
-      : { port: Number(port), caughtUp: () => indexed(child, url) };
+    if (url === undefined) return undefined;
+    return {
+      port: Number(port),
+      caughtUp: () => indexed(child, url),
+      indexedKeys: async () => (await engineOf(child, url)).index.keyEntries,
+    };
   });
 }
 
 async function indexed(child: Child, url: string): Promise<void> {
   let flushed: number | undefined;
   await child.until("its indexes caught up", CATCH_UP_MS_MAX, async () => {
-    const response = await fetch(`${url}/api/v1/storage`, {
-      signal: AbortSignal.timeout(CATCH_UP_MS_MAX),
-    });
-    if (!response.ok)
-      throw child.failure(`answered ${response.status} when asked about its storage`);
-    const { engine } = (await response.json()) as Storage;
-    if (engine.kind !== "file") throw child.failure("does not run the file engine");
-    flushed ??= engine.pointers.flushed;
-    return engine.pointers.indexed >= flushed ? true : undefined;
+    const { pointers } = await engineOf(child, url);
+    flushed ??= pointers.flushed;
+    return pointers.indexed >= flushed ? true : undefined;
   });
+}
+
+async function engineOf(child: Child, url: string): Promise<FileEngine> {
+  const response = await fetch(`${url}/api/v1/storage?limit=0`, {
+    signal: AbortSignal.timeout(CATCH_UP_MS_MAX),
+  });
+  if (!response.ok) throw child.failure(`answered ${response.status} when asked about its storage`);
+  const { engine } = (await response.json()) as Storage;
+  if (engine.kind !== "file") throw child.failure("does not run the file engine");
+  return engine;
 }

@@ -40,6 +40,7 @@ export const growthSuite: Suite = {
     ];
     const setup = [
       `${plan.rounds} rounds with the defaults of \`openLog\` and \`openBroker\`. Each appends ${count(plan.tailBatches)} batches of ${BATCH_BYTES / KIB} KiB (${figure((plan.tailBatches * BATCH_BYTES) / MB)} MB) and makes ${plan.lookups} look-ups of each kind.`,
+      "Timers are not measured: Varve has none yet.",
     ];
     return [{ row: "B12", comparisons, setup }];
   },

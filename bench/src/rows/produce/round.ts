@@ -1,15 +1,16 @@
-import { BenchError } from "../../harness/errors.ts";
+import { BenchError, wrongData } from "../../harness/errors.ts";
 import { evictDirectory } from "../../harness/page-cache.ts";
 import { cpuSeconds } from "../../harness/proc.ts";
 import type { Sample } from "../../harness/rounds.ts";
 import type { Session } from "../../harness/session.ts";
 import { GB, MB, secondsSince } from "../../harness/units.ts";
 import { VALUE_BYTES } from "../../load/batches.ts";
-import { Generator, type Shape } from "../../load/generator.ts";
+import { Generator } from "../../load/generator.ts";
 import { readBack, readBackCount } from "../../load/read-back.ts";
 import { createTopic, type Topic, type TopicConfig } from "../../load/topic.ts";
 import type { RunningBroker } from "../../peers/broker.ts";
 import { producerPerformance } from "../../peers/producer-performance.ts";
+import type { Workload } from "./workload.ts";
 
 /** Small batches bring the code that runs once a request to the compiler's thresholds quickly. */
 const WARM_UP_MESSAGES_PER_BATCH = 8;
@@ -18,19 +19,13 @@ const STORED_PER_VALUE_BYTE = 1.1;
 /** The JVM of the tool starts inside the timed part, and takes its share of the touched memory. */
 const TOOL_MEMORY_BYTES = 700 * MB;
 
-export interface Workload extends Shape {
-  readonly partitions: number;
-  readonly bytes: number;
-  readonly warmUpRequests: number;
-  readonly warmUpBytes: number;
-  readonly toolMessages: number;
-}
-
 /** A running broker, and the settings of the topics to measure it on. */
 export interface Subject {
   readonly broker: RunningBroker;
   readonly topicConfig: TopicConfig;
 }
+
+type Rates = Sample<"MB/s" | "CPU s/GB">;
 
 let topics = 0;
 
@@ -45,27 +40,49 @@ export function warmUp(subject: Subject, workload: Workload): Promise<void> {
   });
 }
 
+/** `around` runs the timed part, for whoever must act just before and after it. */
 export function measureGenerator(
   session: Session,
   subject: Subject,
   workload: Workload,
-): Promise<Sample<"MB/s" | "CPU s/GB">> {
+  around = (timed: () => Promise<Rates>): Promise<Rates> => timed(),
+): Promise<Rates> {
   const { broker } = subject;
   return onNewTopic(subject, workload, async (topic) => {
     using generator = await Generator.open(topic, workload);
-    const sample = await session.undisturbed(workload.bytes * STORED_PER_VALUE_BYTE, async () => {
+    const checkKeys = await watchKeys(subject);
+    const timed = async (): Promise<Rates> => {
       const cpuBefore = cpuSeconds(broker.child.pid);
       const start = performance.now();
       const bytes = await generator.send(workload.bytes);
       await broker.caughtUp();
-      return {
+      const rates = {
         "MB/s": bytes / MB / secondsSince(start),
         "CPU s/GB": (cpuSeconds(broker.child.pid) - cpuBefore) / (bytes / GB),
       };
-    });
+      await checkKeys(bytes / VALUE_BYTES);
+      return rates;
+    };
+    const cachedBytes = workload.bytes * STORED_PER_VALUE_BYTE;
+    const rates = await session.undisturbed(cachedBytes, () => around(timed));
     await readBack(topic, generator);
-    return sample;
+    return rates;
   });
+}
+
+/** Resolves to a check that the key index has since gained a key a message, or none if it is off. */
+export async function watchKeys({
+  broker,
+  topicConfig,
+}: Subject): Promise<(messages: number) => Promise<void>> {
+  const before = await broker.indexedKeys?.();
+  return async (messages) => {
+    const after = await broker.indexedKeys?.();
+    if (before === undefined || after === undefined) return;
+    const expected = topicConfig["index.keys"] === "false" ? 0 : messages;
+    if (after - before !== expected)
+      throw wrongData(`the key index gained ${after - before} entries, and not ${expected}`);
+  };
 }
 
 export function measureTool(
@@ -95,6 +112,7 @@ async function onNewTopic<T>(
     const name = `produce-${topics++}`;
     const result = await work(await createTopic(broker.port, name, partitions, topicConfig));
     await broker.caughtUp();
+    await broker.discard?.(name);
     await evictDirectory(broker.directory);
     return result;
   } catch (error) {

@@ -22,32 +22,8 @@ import {
 } from "../../peers/kafka.ts";
 import { producerPerformanceArguments } from "../../peers/producer-performance.ts";
 import { startVarve, varveArguments } from "../../peers/varve.ts";
-import { measureGenerator, measureTool, type Subject, warmUp, type Workload } from "./round.ts";
-
-/** Requests just under the 1 MiB, and the five in flight, that Kafka's producer allows by default. */
-const SHAPE = {
-  partitions: 16,
-  connections: 8,
-  requestsInFlight: 5,
-  batchesPerRequest: 2,
-  messagesPerBatch: 500,
-};
-
-const FULL: Workload = {
-  ...SHAPE,
-  bytes: 2 * GIB,
-  warmUpRequests: 30_000,
-  warmUpBytes: 512 * MIB,
-  toolMessages: 600_000,
-};
-
-const QUICK: Workload = {
-  ...SHAPE,
-  bytes: 320 * MIB,
-  warmUpRequests: 2000,
-  warmUpBytes: 32 * MIB,
-  toolMessages: 50_000,
-};
+import { measureGenerator, measureTool, type Subject, warmUp } from "./round.ts";
+import { FULL, QUICK, type Workload } from "./workload.ts";
 
 /** Syncs this large cost next to nothing, so this is about the most that the disk takes. */
 const DISK_ENGINE = { engine: "psync", direct: true };
@@ -76,13 +52,14 @@ interface Trial extends Kafka {
   readonly rate: number;
 }
 
+type Side = "varve" | "unindexed" | "kafka" | "disk";
 type Measure = "MB/s" | "CPU s/GB" | "ProducerPerformance MB/s";
 
 /** B1 and B2: batched produce. Varve is durable in both, so they share its rounds. */
 export const produceSuite: Suite = {
   rows: ROWS.map(({ row }) => row),
   programs: ["java", "mvn", "fio"],
-  diskBytes: 36 * GIB,
+  diskBytes: 21 * GIB,
   async measure(session, chosen) {
     await kafkaClassPath();
     const workload = session.quick ? QUICK : FULL;
@@ -97,6 +74,9 @@ export const produceSuite: Suite = {
 
     const ours = { broker: await warmed(startVarve), topicConfig: {} };
     const varve = contender(session, "Varve", ours, workload);
+    const unindexed = new Contender<Measure>("Varve, `index.keys=false`", () =>
+      measureGenerator(session, { ...ours, topicConfig: { "index.keys": "false" } }, workload),
+    );
     const kafkas: Kafka[] = [];
     for (const config of KAFKA_TUNINGS.slice(0, session.quick ? 1 : undefined)) {
       kafkas.push({ config, broker: await warmed((directory) => startKafka(directory, config)) });
@@ -111,7 +91,7 @@ export const produceSuite: Suite = {
     const disk = new Contender<Measure>("The disk, by fio", () =>
       fioRound(session, DISK_ENGINE, writes, "fresh"),
     );
-    await alternate([varve, disk, ...peers.map(({ kafka }) => kafka)], session.rounds);
+    await alternate([varve, ...peers.map(({ kafka }) => kafka), unindexed, disk], session.rounds);
 
     const java = await javaVersion();
     return peers.map(({ row, ranked, kafka }) => {
@@ -119,7 +99,7 @@ export const produceSuite: Suite = {
       const trials = ranked.map(({ config, rate }) => `${config.name}: ${figure(rate)}`);
       return {
         row: row.row,
-        comparisons: comparisons(row, varve, kafka, disk),
+        comparisons: comparisons(row, { varve, unindexed, kafka, disk }),
         setup: [
           `${session.rounds} rounds of ${figure(workload.bytes / GIB)} GiB, after a warm-up of ${count(workload.warmUpRequests)} small requests and ${workload.warmUpBytes / MIB} MiB.`,
           `Varve: \`varve ${varveArguments("DIR").join(" ")}\`.`,
@@ -165,14 +145,14 @@ async function tryTunings(
 
 function comparisons(
   { rate, cpu }: Row,
-  varve: Contender<Measure>,
-  kafka: Contender<Measure>,
-  disk: Contender<Measure>,
+  { varve, unindexed, kafka, disk }: Record<Side, Contender<Measure>>,
 ): Comparison[] {
   return [
-    varve.against(kafka, "MB/s", "Batched produce, MB/s", rate),
-    varve.against(disk, "MB/s", "Batched produce, MB/s"),
-    varve.against(kafka, "CPU s/GB", "Broker CPU, s per GB", cpu),
+    varve.against(kafka, "MB/s", "Batched produce, every key indexed, MB/s", rate),
+    varve.against(disk, "MB/s", "Batched produce, every key indexed, MB/s"),
+    unindexed.against(kafka, "MB/s", "Batched produce, no key index, MB/s"),
+    varve.against(kafka, "CPU s/GB", "Broker CPU, every key indexed, s per GB", cpu),
+    unindexed.against(kafka, "CPU s/GB", "Broker CPU, no key index, s per GB"),
     varve.against(kafka, "ProducerPerformance MB/s", "Kafka's ProducerPerformance, MB/s"),
   ];
 }
