@@ -1,11 +1,12 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "@varve/client";
+import { startServer as startInProcess } from "@varve/server";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { type ServerState, listenHttp } from "../../apps/server/src/http/index.ts";
 import { createLogger } from "../../apps/server/src/log.ts";
-import { ServerProcess } from "../support/index.ts";
+import { ServerProcess, scratchDirectory } from "../support/index.ts";
 import { launchChromium, openPage } from "./browser.ts";
 
 const SEGMENT_BYTES = 64 * 1024;
@@ -19,10 +20,10 @@ const soon = <Value>(read: () => Value) => expect.poll(read, { timeout: 20_000 }
 const startServer = () => ServerProcess.start({ flags: ["--segment-size", `${SEGMENT_BYTES}`] });
 
 /** Sends this many segments' worth, a quarter of one at a time. */
-async function fill(server: ServerProcess, segments: number) {
+async function fill(server: ServerProcess, segments: number, topic = "t") {
   await using client = await connect(server.address);
   for (let sent = 0; sent < segments * 4; sent++)
-    await client.send("t", Buffer.alloc(SEGMENT_BYTES / 4));
+    await client.send(topic, Buffer.alloc(SEGMENT_BYTES / 4));
 }
 
 function filesOf(server: ServerProcess) {
@@ -52,14 +53,15 @@ async function boxOf(page: Page, selector: string) {
 async function expectFilesShown(page: Page, server: ServerProcess) {
   await soon(async () => {
     expect([await inStrip(page), await inTable(page)]).toEqual([filesOf(server), filesOf(server)]);
-    return (await strip(page).getByRole("listitem").last().textContent()) ?? "";
-  }).toContain("Pre-allocated");
+    return (await strip(page).getByRole("listitem").allTextContents()).join();
+  }).toMatch(/^(\d+% live,)*\d+Active, \d+% of 64 KiB(,\d+Pre-allocated)?$/);
 }
 
 test("the segments shown are the files on disk, as the log grows", async () => {
   await using server = await startServer();
   const page = await openPage(browser, server.url);
   await expectFilesShown(page, server);
+  await soon(() => mainText(page)).toContain("Pre-allocated");
   expect(await mainText(page)).toContain("No messages yet");
 
   await fill(server, 3);
@@ -93,7 +95,7 @@ test.each([320, 820, 1360])(
   "at %i px nothing overflows, and no pointer hides another",
   async (width) => {
     await using server = await startServer();
-    await fill(server, 14);
+    await fill(server, 14, "long-name.".repeat(24) + "end");
     const page = await openPage(browser, server.url, { viewport: { width, height: 900 } });
     let above = 0;
     for (const pointer of POINTERS) {
@@ -140,6 +142,56 @@ test("a file that is gone shows as a gap", async () => {
   const page = await openPage(browser, server.url);
   await soon(() => inTable(page)).toEqual([first, "No file", ...rest]);
   expect(await strip(page).getByRole("listitem").nth(1).textContent()).toBe("64 KiBGap");
+});
+
+test("each segment shows its live share and what keeps it, as topics go", async () => {
+  await using server = await startInProcess({
+    dataDir: scratchDirectory(),
+    port: 0,
+    httpPort: 0,
+    segmentSize: SEGMENT_BYTES,
+    logLevel: "silent",
+  });
+  const { broker } = server;
+  await broker.topics.create("orders");
+  await broker.send("clicks", [{ value: Buffer.alloc(3000) }]);
+  // Together, so that no padding leaves the first file so empty that it is worth relocating.
+  const value = Buffer.alloc(2000);
+  await Promise.all(Array.from({ length: 80 }, () => broker.send("orders", [{ value }])));
+
+  const page = await openPage(browser, server.url);
+  const oldest = page.getByRole("row").last();
+  const keepers = () => oldest.getByRole("listitem").allTextContents();
+  const live = async () => Number.parseInt((await oldest.locator(".live").textContent()) ?? "");
+  const liveInBroker = () =>
+    Math.round((100 * broker.stats().engine.keeps(0).liveBytes) / SEGMENT_BYTES);
+  await soon(keepers).toEqual(["orders", "clicks", "state"]);
+  const before = await live();
+  expect(before).toBe(liveInBroker());
+
+  await broker.topics.delete("clicks");
+  await broker.cleanUp();
+  await soon(keepers).toEqual(["orders", "state"]);
+  expect(await live()).toBe(liveInBroker());
+  expect(await live()).toBeLessThan(before);
+  expect(await strip(page).getByRole("listitem").first().textContent()).toContain(
+    `${liveInBroker()}% live`,
+  );
+
+  await broker.topics.purge("orders");
+  await broker.cleanUp();
+  await soon(async () => (await inTable(page))[0]).toBe("No file");
+});
+
+test("the index shows its kind, and its checkpoint as it advances", async () => {
+  await using server = await startServer();
+  const page = await openPage(browser, server.url);
+  const panel = page.getByRole("region", { name: "Index" });
+  expect(await panel.textContent()).toContain("B+tree");
+  await fill(server, 2);
+  await soon(async () =>
+    Number((await panel.locator("data").textContent())?.replaceAll(",", "")),
+  ).toBeGreaterThan(2 * SEGMENT_BYTES);
 });
 
 test("a killed server shows as disconnected, and the page recovers with it", async () => {

@@ -8,6 +8,8 @@ const FLUSH_MODES = {
   async: "Async: acknowledged before the sync",
 };
 
+const INDEX_KINDS = { btree: "B+tree", leveldb: "LevelDB" };
+
 const OUTCOMES = {
   created: "Began a new log",
   clean: "Clean: nothing to mend",
@@ -40,6 +42,24 @@ export function DurabilityPanel({ engine }: { readonly engine: FileEngine }): Re
             </Fact>
           </>
         )}
+      </Facts>
+    </Panel>
+  );
+}
+
+export function IndexPanel({ engine }: { readonly engine: FileEngine }): ReactNode {
+  const { kind, checkpointed, keyEntries } = engine.index;
+  return (
+    <Panel title="Index">
+      <Facts>
+        <Fact name="Kind">{INDEX_KINDS[kind]}</Fact>
+        <Fact name="Checkpoint">
+          <data value={checkpointed}>{formatCount(checkpointed)}</data>
+        </Fact>
+        <Fact name="To replay after a crash">
+          {formatBytes(Math.max(0, engine.pointers.written - checkpointed))}
+        </Fact>
+        <Fact name="Key entries">{formatCount(keyEntries)}</Fact>
       </Facts>
     </Panel>
   );

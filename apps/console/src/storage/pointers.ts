@@ -11,5 +11,5 @@ export const POINTERS: readonly PointerKind[] = [
   { key: "written", label: "Written", meaning: "In the log’s memory" },
   { key: "committed", label: "Committed", meaning: "Survives a crash" },
   { key: "flushed", label: "Flushed", meaning: "Survives a power cut" },
-  { key: "indexed", label: "Indexed", meaning: "Found by offset" },
+  { key: "indexed", label: "Indexed", meaning: "Found by key" },
 ];

@@ -1,8 +1,10 @@
+import "./segment-table.css";
 import type { ReactNode } from "react";
-import { formatAge, formatBytes, formatCount } from "../ui/format.ts";
+import { formatAge, formatBytes, formatCount, formatShare } from "../ui/format.ts";
 import { Button, Panel } from "../ui/parts.tsx";
+import { KeptBy } from "./kept-by.tsx";
 import { SegmentName } from "./segment-name.tsx";
-import { STATE_LABELS, type Slot } from "./slots.ts";
+import { STATE_LABELS, type Slot, liveShare, percent } from "./slots.ts";
 import type { Cursor } from "./use-cursor.ts";
 
 const ROWS = 12;
@@ -10,11 +12,12 @@ const ROWS = 12;
 interface Props {
   readonly slots: readonly Slot[];
   readonly cursor: Cursor;
+  readonly written: number;
   /** By the server's clock, like the times that it is compared with. */
   readonly now: number;
 }
 
-export function SegmentTable({ slots, cursor, now }: Props): ReactNode {
+export function SegmentTable({ slots, cursor, written, now }: Props): ReactNode {
   const first = Math.max(0, cursor.index + 1 - ROWS);
   const rows = slots.slice(first, first + ROWS).reverse();
   const last = first + rows.length - 1;
@@ -42,8 +45,11 @@ export function SegmentTable({ slots, cursor, now }: Props): ReactNode {
               File
             </th>
             <th scope="col">State</th>
-            <th scope="col" className="range">
-              Range
+            <th scope="col" className="live">
+              Live
+            </th>
+            <th scope="col" className="keepers">
+              Kept by
             </th>
             <th scope="col" className="number">
               Size
@@ -51,12 +57,11 @@ export function SegmentTable({ slots, cursor, now }: Props): ReactNode {
             <th scope="col" className="number">
               Age
             </th>
-            <th scope="col">Memory</th>
           </tr>
         </thead>
         <tbody>
           {rows.map((slot) => (
-            <Row key={slot.start} slot={slot} now={now} />
+            <Row key={slot.start} slot={slot} written={written} now={now} />
           ))}
         </tbody>
       </table>
@@ -64,19 +69,36 @@ export function SegmentTable({ slots, cursor, now }: Props): ReactNode {
   );
 }
 
-function Row({ slot, now }: { readonly slot: Slot; readonly now: number }): ReactNode {
+interface RowProps extends Pick<Props, "written" | "now"> {
+  readonly slot: Slot;
+}
+
+function Row({ slot, written, now }: RowProps): ReactNode {
   const file = slot.state === "gap" ? undefined : slot;
   const since = file?.firstStoreTime ?? undefined;
+  const live = liveShare(slot, written);
+  const use = live === undefined ? undefined : file?.use;
   return (
     <tr data-state={slot.state}>
-      <th scope="row">{file ? <SegmentName name={file.name} /> : "No file"}</th>
+      <th scope="row" title={`Positions ${formatCount(slot.start)} to ${formatCount(slot.end)}`}>
+        {file ? <SegmentName name={file.name} /> : "No file"}
+      </th>
       <td>
         <span className="swatch" />
         {STATE_LABELS[slot.state]}
+        {file?.mapped && <span className="quiet">{file.locked ? ", locked" : ", mapped"}</span>}
       </td>
-      <td className="range">
-        {formatCount(slot.start)} – {formatCount(slot.end)}
+      <td className="live">
+        {use && live !== undefined && (
+          <span title={`${formatBytes(use.liveBytes)} can still be read`}>
+            <span className="gauge">
+              <span style={{ width: percent(live) }} />
+            </span>
+            {formatShare(live)}
+          </span>
+        )}
       </td>
+      <td className="keepers">{use && <KeptBy use={use} />}</td>
       <td className="number">{formatBytes(file?.sizeBytes ?? slot.end - slot.start)}</td>
       <td className="number">
         {since !== undefined && (
@@ -85,7 +107,6 @@ function Row({ slot, now }: { readonly slot: Slot; readonly now: number }): Reac
           </span>
         )}
       </td>
-      <td>{file?.mapped && (file.locked ? "Mapped, locked" : "Mapped")}</td>
     </tr>
   );
 }

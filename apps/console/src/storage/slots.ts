@@ -39,6 +39,13 @@ export function shareBefore(slot: Slot, position: number): number {
   return Math.min(1, Math.max(0, (position - slot.start) / (slot.end - slot.start)));
 }
 
+/** How much of what has been written to a file is still live, from 0 to 1, if there is any to judge. */
+export function liveShare(slot: Slot, written: number): number | undefined {
+  if (slot.state === "gap" || slot.use === null) return undefined;
+  const filled = Math.min(slot.end, written) - slot.start;
+  return filled > 0 ? Math.min(1, slot.use.liveBytes / filled) : undefined;
+}
+
 export function percent(share: number): string {
   return `${(share * 100).toFixed(3)}%`;
 }

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { useLive } from "../api/live.ts";
 import { counted, formatBytes } from "../ui/format.ts";
 import { Fact, Facts, Meter, Notice, Page, Panel, Placeholder } from "../ui/parts.tsx";
-import { DiskPanel, DurabilityPanel, RecoveryPanel } from "./fact-panels.tsx";
+import { DiskPanel, DurabilityPanel, IndexPanel, RecoveryPanel } from "./fact-panels.tsx";
 import { type ReadyView, type StorageView, bytesPerSecond, storageFeed } from "./feed.ts";
 import { LogPanel } from "./log-panel.tsx";
 import { SegmentTable } from "./segment-table.tsx";
@@ -114,12 +114,20 @@ function Files({
       )}
       <LogPanel engine={engine} slots={slots} cursor={cursor} rate={bytesPerSecond(view)} />
       <div className="storage-details">
-        <SegmentTable slots={slots} cursor={cursor} now={storage.time} />
-        <div>
+        <SegmentTable
+          slots={slots}
+          cursor={cursor}
+          written={engine.pointers.written}
+          now={storage.time}
+        />
+        <div className="panels">
           <DurabilityPanel engine={engine} />
-          <DiskPanel engine={engine} />
-          <RecoveryPanel recovery={engine.recovery} />
+          <IndexPanel engine={engine} />
         </div>
+      </div>
+      <div className="panels">
+        <DiskPanel engine={engine} />
+        <RecoveryPanel recovery={engine.recovery} />
       </div>
     </>
   );

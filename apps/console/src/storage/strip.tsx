@@ -1,12 +1,12 @@
 import type { Pointers } from "@varve/server/api";
 import type { ReactNode } from "react";
-import { formatBytes } from "../ui/format.ts";
+import { formatBytes, formatShare } from "../ui/format.ts";
 import { POINTERS } from "./pointers.ts";
 import { SegmentName } from "./segment-name.tsx";
-import { STATE_LABELS, type Slot, percent, shareBefore } from "./slots.ts";
+import { STATE_LABELS, type Slot, liveShare, percent, shareBefore } from "./slots.ts";
 
 /** Within a cell the scale is linear. The active one is wider, because the pointers move in it. */
-const WIDTHS: Record<Slot["state"], number> = { sealed: 1, active: 2.5, spare: 1, gap: 0.8 };
+const WIDTHS: Record<Slot["state"], number> = { sealed: 1, active: 2.4, spare: 1.5, gap: 0.8 };
 
 interface Props {
   /** Those in view. */
@@ -65,17 +65,24 @@ export function Strip({ slots, pointers }: Props): ReactNode {
 function Cell({ slot, written }: { readonly slot: Slot; readonly written: number }): ReactNode {
   const size = formatBytes(slot.end - slot.start);
   const filled = shareBefore(slot, written);
+  const live = liveShare(slot, written);
   return (
     <>
       <div className="cell-label">
         {slot.state === "gap" ? <span>{size}</span> : <SegmentName name={slot.name} />}
         <span>
-          {STATE_LABELS[slot.state]}
+          {slot.state === "sealed" && live !== undefined
+            ? `${formatShare(live)} live`
+            : STATE_LABELS[slot.state]}
           {slot.state === "active" && `, ${Math.floor(filled * 100)}% of ${size}`}
         </span>
       </div>
       <div className="cell">
-        {slot.state !== "gap" && <div className="sediment" style={{ width: percent(filled) }} />}
+        {slot.state !== "gap" && (
+          <div className="sediment" style={{ width: percent(filled) }}>
+            {live !== undefined && <div className="dead" style={{ height: percent(1 - live) }} />}
+          </div>
+        )}
       </div>
     </>
   );

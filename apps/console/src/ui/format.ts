@@ -16,6 +16,11 @@ export function formatBytes(bytes: number): string {
   return `${formatAmount(Math.round(bytes) / 1024 ** power)} ${BYTE_UNITS[power]}`;
 }
 
+/** A little is never rounded to nothing: one live message is enough to keep a file. */
+export function formatShare(share: number): string {
+  return share > 0 && share < 0.01 ? "<1%" : `${Math.round(share * 100)}%`;
+}
+
 /** For what takes microseconds to seconds. */
 export function formatLatency(ms: number): string {
   if (ms < 1) return `${whole.format(ms * 1000)} µs`;
