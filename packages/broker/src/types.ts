@@ -59,9 +59,13 @@ export interface Topics {
   /** The topic, created with the defaults if it is missing and `autoCreateTopics` allows. */
   ensure(name: string): Promise<Topic>;
   /** Changes the settings named. `null` brings back the default. */
-  configure(name: string, changes: Readonly<Record<string, string | null>>): Promise<Topic>;
+  configure(
+    name: string,
+    changes: Readonly<Record<string, string | null>>,
+    options?: ChangeOptions,
+  ): Promise<Topic>;
   /** Raises the number of partitions to `partitions`. Keys sent afterwards may land elsewhere. */
-  addPartitions(name: string, partitions: number): Promise<Topic>;
+  addPartitions(name: string, partitions: number, options?: ChangeOptions): Promise<Topic>;
   /** Discards every message stored so far. Offsets go on from where they were. */
   purge(name: string): Promise<void>;
   /** Discards the topic, its messages and its groups' offsets. */
@@ -112,11 +116,14 @@ export interface Topic {
   readonly settings: TopicSettings;
 }
 
-export interface CreateTopicOptions {
+export interface ChangeOptions {
+  /** Check everything, and change nothing. */
+  readonly validateOnly?: boolean;
+}
+
+export interface CreateTopicOptions extends ChangeOptions {
   readonly partitions?: number;
   readonly config?: TopicConfig;
-  /** Check everything, and create nothing. */
-  readonly validateOnly?: boolean;
 }
 
 export interface ProduceBatch {

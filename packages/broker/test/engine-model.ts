@@ -71,7 +71,10 @@ export class Trial {
     const { disk } = machine;
     const cut = this.#random.chance(0.7);
     const end = () => (cut ? disk.cutPower() : disk.kill());
-    disk.intercept(({ step }) => void (step > lastStep && end()));
+    disk.intercept(({ step }) => {
+      if (step > lastStep) end();
+      return undefined;
+    });
     await Promise.race([this.#work(operations), disk.ended.then(() => disk.idle())]);
     end();
     machine.kill();

@@ -140,7 +140,7 @@ describe("finding by key", () => {
         timeout: 30_000,
       })
       .toBeGreaterThan(16 * 1024 * KIB);
-    await expect.poll(() => broker.offsets("t", 0).end).toBe(sent + 1);
+    await expect.poll(() => broker.offsets("t", 0).end - sent).toBe(1);
     const held = sent;
     await broker.send("unkeyed", [{ value: "passes" }]);
     expect(sent).toBe(held);

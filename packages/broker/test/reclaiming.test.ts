@@ -142,14 +142,12 @@ describe("disk use", () => {
       ] as const)
         await broker.send(topic, [{ value: padded(n, size * KIB) }]);
     await broker.topics.delete("gone");
-    const before = fileStats(broker).log.pointers.written;
-    const cleaning = expect(broker.cleanUp()).rejects.toMatchObject(failsWith("BROKER_CLOSED"));
+    const cleaning = broker.cleanUp().catch((error: unknown) => error);
     await machine.pass(3000);
-    const copied = fileStats(broker).log.pointers.written - before;
-    expect(copied).toBeGreaterThan(20 * KIB);
-    expect(copied).toBeLessThan(SEGMENT);
     await broker.close();
-    await cleaning;
+    expect(await cleaning).toMatchObject(failsWith("BROKER_CLOSED"));
+    const frames = await all(dumpDataDirectory(machine.options()));
+    expect(frames.filter(({ type }) => type === "moved-batch")).toHaveLength(3);
     await machine.expectSound();
   });
 });
@@ -191,8 +189,8 @@ describe("a full disk", () => {
     ["sends have filled it", false],
     ["another file has taken the last byte", true],
   ])("still boots, acknowledges, deletes and relocates when %s (F8)", async (_, lastByte) => {
-    const machine = new Machine();
-    machine.disk.capacityBytes = 3072 * KIB;
+    const machine = new Machine({ segmentBytes: 256 * KIB });
+    machine.disk.capacityBytes = 6144 * KIB;
     let broker = await machine.open();
     await broker.topics.create("long", CONSUMED);
     await broker.topics.create("short");
@@ -215,5 +213,44 @@ describe("a full disk", () => {
     expect((await contents(broker, "long")).slice(0, -1)).toEqual(kept.slice(1));
     await broker.close();
     await machine.expectSound();
+  });
+
+  async function filledWithATable() {
+    const machine = new Machine({ segmentBytes: 256 * KIB });
+    machine.disk.capacityBytes = 4096 * KIB;
+    const broker = await machine.open();
+    await broker.topics.create("table", { config: { "cleanup.policy": "compact" } });
+    const send = (n: number) =>
+      broker.send("table", [
+        { key: `own${n}`, value: padded(n, 4 * KIB) },
+        { key: "shared", value: padded(n, 11 * KIB) },
+      ]);
+    expect(await fillUp(send)).toMatchObject(failsWith("BROKER_FULL"));
+    const cleanUpOften = async () => {
+      for (const _ of upTo(10)) {
+        await broker
+          .cleanUp()
+          .catch((error) => expect(error).toMatchObject(failsWith("BROKER_FULL")));
+        await machine.pass(1000);
+      }
+    };
+    return { machine, broker, send, cleanUpOften };
+  }
+
+  test("is compacted out of, a step at a time (F8)", async () => {
+    const { broker, send, cleanUpOften } = await filledWithATable();
+    const sent = broker.offsets("table", 0).end / 2;
+    await cleanUpOften();
+    expect(await contents(broker, "table")).toHaveLength(sent + 1);
+    expect(await send(sent)).toHaveLength(2);
+  });
+
+  test("keeps room for a deletion, however often cleanup has tried to copy", async () => {
+    const { machine, broker, cleanUpOften } = await filledWithATable();
+    machine.disk.capacityBytes = machine.disk.usedBytes;
+    await cleanUpOften();
+    await broker.topics.delete("table");
+    await cleanUpOften();
+    expect(await broker.send("next", [{ value: "v" }])).toHaveLength(1);
   });
 });

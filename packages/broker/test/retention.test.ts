@@ -219,8 +219,10 @@ test.each(upTo(8).map((n) => SEED + n))(
           value: random.chance(0.3) ? null : padded(`${round}.${n}.${at}`, random.below(3000)),
         }));
         await broker.send("t", messages);
-        for (const { key, value } of messages)
-          value === null ? table.delete(key) : table.set(key, value);
+        for (const { key, value } of messages) {
+          if (value === null) table.delete(key);
+          else table.set(key, value);
+        }
       }
       const { disk } = machine;
       disk.cutPowerAfter(random.below(random.pick([30, 600])));
@@ -230,8 +232,10 @@ test.each(upTo(8).map((n) => SEED + n))(
       broker = await machine.open();
 
       const read = new Map<string, string>();
-      for (const { key, value } of await all(broker.read("t")))
-        value ? read.set(String(key), String(value)) : read.delete(String(key));
+      for (const { key, value } of await all(broker.read("t"))) {
+        if (value) read.set(String(key), String(value));
+        else read.delete(String(key));
+      }
       expect(read).toEqual(table);
     }
     for (const _ of upTo(3)) await broker.cleanUp();

@@ -100,6 +100,12 @@ describe("topics", () => {
     await Promise.all(upTo(200).map((n) => broker.topics.create(`t${n}`)));
     expect(fileStats(broker).log.syncs.count - syncs).toBeLessThan(5);
     await broker.topics.create("dry", { validateOnly: true });
+    await broker.topics.addPartitions("t", 9, { validateOnly: true });
+    await broker.topics.configure("t", { "retention.ms": "1" }, { validateOnly: true });
+    expect(broker.topics.get("t")).toMatchObject({
+      partitions: 1,
+      settings: { retentionMs: 7 * DAY },
+    });
     expect(broker.topics.list()).toHaveLength(201);
     await expect(broker.topics.addPartitions("t", 1)).rejects.toMatchObject(
       failsWith("BROKER_INVALID_PARTITIONS"),

@@ -16,7 +16,7 @@ export async function produce(
   batches: readonly ProduceBatch[],
 ): Promise<ProduceOutcome[]> {
   const { engine, arrivals } = context;
-  const outcomes = new Array<ProduceOutcome>(batches.length);
+  const outcomes: ProduceOutcome[] = [];
   const accepted: Accepted[] = [];
   for (const [index, batch] of batches.entries()) {
     try {

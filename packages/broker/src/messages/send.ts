@@ -35,7 +35,7 @@ export async function send(
       bytes: builder.finish(),
     })),
   );
-  const ids = new Array<MessageId>(messages.length);
+  const ids: MessageId[] = [];
   for (const [at, outcome] of outcomes.entries()) {
     if (outcome.error) throw outcome.error;
     const { partition, indexes } = drafts[at] as Draft;

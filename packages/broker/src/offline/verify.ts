@@ -45,7 +45,7 @@ export async function verifyDataDirectory(options: OfflineOptions): Promise<Veri
     for (const damage of await log.verify()) report("log", describeDamage(damage));
 
     let frames = 0;
-    const count = (): void => void frames++;
+    const count = (): number => frames++;
     if (hasIndex) await checkIndexes(log, settings, (what) => report("index", what), count);
     if (frames === 0) for await (const _ of log.frames({ onDamage() {} })) count();
     const { discarded } = log.recovery;

@@ -74,10 +74,12 @@ export class Cleaner {
         topic.settings.compacts && partition < topic.partitions;
         partition++
       ) {
-        await attempt(
-          async () =>
-            (compacted = (await compact(context, topic, partition, this.#turns)) || compacted),
-        );
+        await attempt(async () => {
+          const before = compacted;
+          // One that fails halfway, for want of room, has the most need of reclaiming.
+          compacted = true;
+          compacted = (await compact(context, topic, partition, this.#turns)) || before;
+        });
         await this.#turns.step();
       }
     }

@@ -1,7 +1,7 @@
 import type { Context } from "../context.ts";
 import { inCommits } from "../engine/limits.ts";
 import { BrokerError, closedError } from "../errors.ts";
-import type { CreateTopicOptions, Topic, Topics } from "../types.ts";
+import type { ChangeOptions, CreateTopicOptions, Topic, Topics } from "../types.ts";
 import { settingsOf } from "./config.ts";
 import {
   nextIdChange,
@@ -56,26 +56,33 @@ export class TopicAdmin implements Topics {
     return this.#inTurn(name, async () => catalog.get(name) ?? this.#create(name, {}));
   }
 
-  configure(name: string, changes: Readonly<Record<string, string | null>>): Promise<Topic> {
+  configure(
+    name: string,
+    changes: Readonly<Record<string, string | null>>,
+    options: ChangeOptions = {},
+  ): Promise<Topic> {
     return this.#inTurn(name, async () => {
       const old = this.#context.catalog.require(name);
       const merged = Object.entries({ ...old.config, ...changes });
       const config = Object.fromEntries(
         merged.filter((entry): entry is [string, string] => entry[1] !== null),
       );
+      const topic = this.#topicOf({ ...old, config });
+      if (options.validateOnly) return topic;
       // Shorter retention is a way out of a full disk.
-      const topic = await this.#store(this.#topicOf({ ...old, config }), old, true);
+      await this.#store(topic, old, true);
       this.#onDiscard();
       return topic;
     });
   }
 
-  addPartitions(name: string, partitions: number): Promise<Topic> {
+  addPartitions(name: string, partitions: number, options: ChangeOptions = {}): Promise<Topic> {
     return this.#inTurn(name, async () => {
       const old = this.#context.catalog.require(name);
       checkPartitions(partitions, old.partitions + 1);
       this.#requireRoom(0, partitions - old.partitions);
-      return this.#store(this.#topicOf({ ...old, partitions }), old, false);
+      const topic = this.#topicOf({ ...old, partitions });
+      return options.validateOnly ? topic : this.#store(topic, old, false);
     });
   }
 

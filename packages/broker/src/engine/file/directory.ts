@@ -77,6 +77,8 @@ export async function openCommitLog(settings: FileSettings): Promise<CommitLog> 
   return openLog(join(dataDir, NAMES.log), {
     ...logOptions(settings),
     poolBytes: settings.poolBytes ?? Math.max(POOL_BYTES_MIN, 64 * blocks * BLOCK_BYTES),
+    // Enough to relocate a half-dead segment when another program has taken the last byte.
+    reserveBytes: (segmentBytes / 4) * 3,
     // When sends have filled the disk, relocation needs a segment, and the indexes a checkpoint.
     keepFreeBytes: Math.floor(Math.min(segmentBytes + INDEX_ROOM_BYTES, totalBytes / 8)),
   });

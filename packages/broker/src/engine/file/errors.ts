@@ -46,6 +46,13 @@ export function diskFull(dataDir: string): BrokerError {
   return new BrokerError("BROKER_FULL", message);
 }
 
+export function noRoomToCopy(dataDir: string): BrokerError {
+  const message =
+    `The disk of ${dataDir} is too full to copy what is still live. ` +
+    "Free some space, or purge or delete a topic.";
+  return new BrokerError("BROKER_FULL", message);
+}
+
 export function busy(why: string): BrokerError {
   return new BrokerError("BROKER_BUSY", `${why}, so nothing was done. Try again shortly.`);
 }

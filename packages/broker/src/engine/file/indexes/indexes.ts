@@ -65,6 +65,7 @@ export class Indexes {
     this.keys = new KeyIndexer(files.keys, log, settings, (error) => this.fail(error));
     this.applied = this.#attemptedAt = files.orderedMark.position;
     this.keysFed = files.keysMark.position;
+    this.keys.reach = files.keysMark.reach;
     this.#witness = files.orderedMark.witness;
   }
 
@@ -150,11 +151,11 @@ export class Indexes {
   #beginCheckpoint(): Promise<PromiseSettledResult<void>[]> {
     if (this.failure !== undefined) throw this.failure as Error;
     const log = this.#log;
-    const markAt = (position: number): Buffer =>
-      encodeMark(log.id, { position, witness: this.#witness });
+    const markAt = (position: number, reach = position): Buffer =>
+      encodeMark(log.id, { position, reach, witness: this.#witness });
     // An index cannot undo, so it must never hold what a power cut could take from the log.
     const before = log.pointers.flushed < this.applied ? log.flush() : undefined;
-    const keysMark = markAt(this.#keysIndexed);
+    const keysMark = markAt(this.#keysIndexed, Math.max(this.#keysIndexed, this.keys.reach));
     const keysSaved = this.keys.index.mark?.equals(keysMark) === true && this.keys.index.writable;
     this.#attemptedAt = this.applied;
     return Promise.allSettled([

@@ -17,6 +17,8 @@ const KEYS_PER_TURN = 8192;
 /** Feeds the key index from the log, behind the acknowledgements. */
 export class KeyIndexer {
   readonly index: KeyIndex;
+  /** No key from a frame at or after this position is in the index. */
+  reach = 0;
   readonly #log: CommitLog;
   readonly #settings: FileSettings;
   readonly #onFailure: (error: unknown) => void;
@@ -111,6 +113,7 @@ export class KeyIndexer {
       // However small, a batch costs about as much to index as this many bytes do.
       bytes += frame.payloadBytes + 4096;
       this.#current.push(frame);
+      this.reach = Math.max(this.reach, frame.position + 1);
     }
     if (this.#backlogStart > this.#backlog.length / 2) {
       this.#backlog = this.#backlog.slice(this.#backlogStart);

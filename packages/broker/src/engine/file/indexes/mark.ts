@@ -4,7 +4,7 @@ import type { CommitLog } from "@varve/store";
 import { hasCode } from "../errors.ts";
 
 const VERSION = 1;
-const MARK_BYTES = 40;
+const MARK_BYTES = 46;
 
 /** A frame, told apart from any other that a truncated or restored log might have in its place. */
 export interface FrameIdentity {
@@ -14,15 +14,17 @@ export interface FrameIdentity {
 }
 
 export interface Mark {
-  /** The index holds the effect of every frame before this position, and of none after it. */
+  /** The index has every frame before this position. */
   readonly position: number;
+  /** It has nothing of any frame from here on. Only the key index can stop partway through some. */
+  readonly reach: number;
   /** The last frame that had been applied to any index. */
   readonly witness: FrameIdentity | undefined;
 }
 
-export const NO_MARK: Mark = { position: 0, witness: undefined };
+export const NO_MARK: Mark = { position: 0, reach: 0, witness: undefined };
 
-export function encodeMark(logId: string, { position, witness }: Mark): Buffer {
+export function encodeMark(logId: string, { position, reach, witness }: Mark): Buffer {
   const bytes = Buffer.alloc(MARK_BYTES);
   bytes.writeUInt16LE(VERSION, 0);
   bytes.write(logId, 2, "hex");
@@ -31,11 +33,16 @@ export function encodeMark(logId: string, { position, witness }: Mark): Buffer {
   bytes.writeUIntLE(witness?.position ?? 0, 24, 6);
   bytes.writeUIntLE(witness?.storeTime ?? 0, 30, 6);
   bytes.writeUInt32LE(witness?.epoch ?? 0, 36);
+  bytes.writeUIntLE(reach, 40, 6);
   return bytes;
 }
 
 export function positionIn(mark: Buffer | undefined): number {
   return mark?.length === MARK_BYTES ? mark.readUIntLE(18, 6) : 0;
+}
+
+export function reachIn(mark: Buffer): number {
+  return mark.readUIntLE(40, 6);
 }
 
 /** The mark, or why the index that has it does not belong to this log. */
@@ -45,15 +52,17 @@ export async function checkMark(log: CommitLog, bytes: Buffer | undefined): Prom
     return "was written by another release";
   }
   if (bytes.toString("hex", 2, 18) !== log.id) return "belongs to another log";
-  const position = positionIn(bytes);
+  const [position, reach] = [positionIn(bytes), reachIn(bytes)];
   const witness = {
     position: bytes.readUIntLE(24, 6),
     storeTime: bytes.readUIntLE(30, 6),
     epoch: bytes.readUInt32LE(36),
   };
-  if (Math.max(position, witness.position) > log.pointers.committed) return "is ahead of the log";
-  if (witness.position === 0) return { position, witness: undefined };
-  return (await holds(log, witness)) ? { position, witness } : "covers another history of the log";
+  if (Math.max(reach, witness.position) > log.pointers.committed) return "is ahead of the log";
+  if (witness.position === 0) return { position, reach, witness: undefined };
+  return (await holds(log, witness))
+    ? { position, reach, witness }
+    : "covers another history of the log";
 }
 
 async function holds(log: CommitLog, witness: FrameIdentity): Promise<boolean> {

@@ -73,14 +73,6 @@ export class Usage {
     this.#changed.add(use);
   }
 
-  /** Whether a segment with live bytes overlaps the range. */
-  anyLive({ start, end }: ByteRange): boolean {
-    for (let at = this.#indexFrom(start), use; (use = this.#uses[at]) && use.start < end; at++) {
-      if (use.liveBytes > 0) return true;
-    }
-    return false;
-  }
-
   /** Forgets the dead segments that the log no longer has. */
   prune(): void {
     const present = new Set(this.#log.stats().segments.map(({ start }) => start));

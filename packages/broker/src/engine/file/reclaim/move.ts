@@ -5,6 +5,7 @@ import { pace, Turns } from "../../../waiting.ts";
 import type { PartitionId, Rewrite } from "../../engine.ts";
 import { ENTRY_OVERHEAD_BYTES } from "../../limits.ts";
 import { batchEntry, type BatchEntry, decodeEntry } from "../entries.ts";
+import { requireRoom } from "./room.ts";
 import { pieceBytes, type Workspace } from "./workspace.ts";
 
 interface Move {
@@ -14,7 +15,7 @@ interface Move {
   readonly from?: number;
 }
 
-export function rewrite(
+export async function rewrite(
   work: Workspace,
   id: PartitionId,
   rewrites: readonly Rewrite[],
@@ -23,7 +24,9 @@ export function rewrite(
     entry: batchEntry(id, bytes, indexing, undefined),
     gapFrom,
   }));
-  return move(work, moves);
+  const bytes = rewrites.reduce((sum, one) => sum + one.bytes.length + ENTRY_OVERHEAD_BYTES, 0);
+  await requireRoom(work, "compaction", bytes);
+  await move(work, moves);
 }
 
 /** Copies a segment's live batches to the head of the log, at a bounded rate. */
@@ -38,6 +41,8 @@ export async function relocate(
   let bytes = 0;
   const flush = async (): Promise<void> => {
     const copied = bytes;
+    if (copied === 0) return;
+    await requireRoom(work, "relocation", copied);
     await move(work, moves);
     [moves, bytes] = [[], 0];
     await pace(settings.clock, copied, settings.cleanupBytesPerSecond, signal);
@@ -50,7 +55,7 @@ export async function relocate(
     const survivor = await survivorIn(work, frame);
     if (!survivor) continue;
     const size = survivor.entry.bytes.length + ENTRY_OVERHEAD_BYTES;
-    if (bytes > 0 && bytes + size > pieceBytes(work)) await flush();
+    if (bytes + size > pieceBytes(work)) await flush();
     moves.push(survivor);
     bytes += size;
   }

@@ -1,15 +1,18 @@
 import type { SegmentStats } from "@varve/store";
 import { Serial } from "@varve/store/internal";
 import { Turns } from "../../../waiting.ts";
-import { positionIn } from "../indexes/mark.ts";
+import { dropKeyFiles } from "./key-files.ts";
 import { relocate } from "./move.ts";
 import { restate } from "./restate.ts";
+import { costOfCopying, hasRoom } from "./room.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Below this live share, a segment's survivors are moved. So the log stays within twice its live bytes. */
 const MOSTLY_DEAD = 1 / 2;
 /** On a full disk, copying more to gain less is worth it. */
-const MOSTLY_DEAD_WHEN_FULL = 3 / 4;
+const WORTH_IT_WHEN_FULL = 3 / 4;
+/** Emptied segments are removed together, to share a checkpoint, until they hold this much. */
+const EMPTIED_BYTES_MAX = 64 * 1024 * 1024;
 /** The longest that the active segment keeps dead batches beside live ones. */
 const ROLL_AFTER_MS = 24 * 60 * 60 * 1000;
 
@@ -50,21 +53,22 @@ export class Reclaimer {
     await this.#removeDead(sealed, signal);
     let emptiedBytes = 0;
     for (const segment of this.#worthRelocating(sealed)) {
+      // Half a relocation would take room and give none back.
+      if (!(await hasRoom(this.#work, "relocation", this.#live(segment)))) {
+        await this.#removeDead(sealed, signal);
+        if (!(await hasRoom(this.#work, "relocation", this.#live(segment)))) break;
+      }
       await relocate(this.#work, segment, signal);
       if (this.#live(segment) > 0) this.#stuck.set(segment.start, this.#live(segment));
-      // The copies need room, so what they free is given back as they go.
       emptiedBytes += segment.sizeBytes;
-      if (this.#full || emptiedBytes >= 64 * 1024 * 1024) {
+      if (emptiedBytes >= EMPTIED_BYTES_MAX) {
         await this.#removeDead(sealed, signal);
         emptiedBytes = 0;
       }
     }
     await this.#removeDead(sealed, signal);
     this.#liveBefore = new Map([...sealed].map((segment) => [segment.start, this.#live(segment)]));
-    await indexes.keys.index.dropFiles(
-      ({ after, mark }) =>
-        !indexes.usage.anyLive({ start: positionIn(after), end: positionIn(mark) }),
-    );
+    await dropKeyFiles(this.#work);
   }
 
   get #full(): boolean {
@@ -92,13 +96,13 @@ export class Reclaimer {
 
   /** The emptiest first. */
   #worthRelocating(sealed: ReadonlySet<SegmentStats>): SegmentStats[] {
-    const share = this.#full ? MOSTLY_DEAD_WHEN_FULL : MOSTLY_DEAD;
+    const worth = (live: number, { sizeBytes }: SegmentStats): boolean =>
+      live < MOSTLY_DEAD * sizeBytes ||
+      (this.#full && costOfCopying(this.#work, live) < WORTH_IT_WHEN_FULL * sizeBytes);
     const candidates = [...sealed]
       .filter((segment) => {
         const live = this.#live(segment);
-        return (
-          live > 0 && live < share * segment.sizeBytes && live !== this.#stuck.get(segment.start)
-        );
+        return live > 0 && worth(live, segment) && live !== this.#stuck.get(segment.start);
       })
       .sort((a, b) => this.#live(a) - this.#live(b));
     // Retention is always partway through one segment, and copying its rest would be wasted.

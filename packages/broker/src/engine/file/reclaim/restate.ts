@@ -4,6 +4,7 @@ import { inCommits } from "../../limits.ts";
 import type { StateEntry } from "../entries.ts";
 import { busy } from "../errors.ts";
 import { floorEntry, SPACE } from "../key-spaces.ts";
+import { requireRoom } from "./room.ts";
 import { pieceBytes, type Workspace } from "./workspace.ts";
 
 /**
@@ -26,6 +27,11 @@ export async function restate(work: Workspace, signal: AbortSignal): Promise<num
         .map(({ key, value }): StateEntry => ({ kind: "state", key, value }));
       let bytes = 0;
       for (const piece of inCommits(old, sizeOf, pieceBytes(work))) {
+        await requireRoom(
+          work,
+          "relocation",
+          piece.reduce((sum, one) => sum + frameBytes(sizeOf(one)), 0),
+        );
         const unchanged = piece.filter(({ key }) => !changed(key));
         const frames = await committer.append(unchanged, true);
         for (const { payloadBytes } of frames) bytes += frameBytes(payloadBytes);
