@@ -28,7 +28,11 @@ function requireSupportedNode() {
 /** Runs a step quietly, and shows its output only if it fails. */
 function step(name, command, args, env) {
   const options = { cwd: root, env: { ...process.env, ...env }, maxBuffer: 64 * 1024 * 1024 };
-  const result = spawnSync(command, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
+  const result = spawnSync(command, args, {
+    ...options,
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   if (result.status === 0) return;
   process.stderr.write(`${result.stdout ?? ""}${result.stderr ?? ""}`);
   fail(`${name} failed: ${result.error?.message ?? "its output is above"}.`);
