@@ -35,6 +35,7 @@ export { CreatePartitions } from "./messages/create-partitions.ts";
 export { CreateTopics } from "./messages/create-topics.ts";
 export { DeleteTopics } from "./messages/delete-topics.ts";
 export { Fetch } from "./messages/fetch.ts";
+export { FindCoordinator } from "./messages/find-coordinator.ts";
 export { ListOffsets, OffsetQuery } from "./messages/list-offsets.ts";
 export { Metadata } from "./messages/metadata.ts";
 export { Find, GetMessage } from "./messages/private/look-up.ts";

@@ -1,9 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, expectTypeOf, test } from "vitest";
 import {
-  type Api,
   ApiVersions,
-  CreateTopics,
   decodeRequest,
   decodeResponse,
   describeError,
@@ -12,7 +10,6 @@ import {
   ErrorCode,
   Fetch,
   FIRST_PRIVATE_KEY,
-  ListOffsets,
   Metadata,
   NIL_UUID,
   Produce,
@@ -22,6 +19,7 @@ import {
   type RequestOf,
   schema,
 } from "../src/index.ts";
+import { batch, SAMPLES } from "./samples.ts";
 import { failure, hex, runs } from "./support.ts";
 
 function frameOf(chunks: Uint8Array[]) {
@@ -30,174 +28,6 @@ function frameOf(chunks: Uint8Array[]) {
   return bytes.subarray(4);
 }
 const at = (apiVersion: number) => ({ apiVersion, correlationId: 7, clientId: "c" });
-
-const topicId = "01234567-89ab-cdef-0123-456789abcdef";
-const name = "湖".repeat(50);
-const batch = Buffer.alloc(700, 1);
-const twice = <T>(element: T) => [element, element];
-
-type Fields = Record<string, unknown>;
-
-/** For each call, a request and a response that set every field to something but its default. */
-const SAMPLES: [Api, Fields, Fields][] = [
-  [
-    ApiVersions,
-    { clientSoftwareName: name, clientSoftwareVersion: "1" },
-    {
-      errorCode: 1,
-      apiKeys: twice({ apiKey: 1, minVersion: 2, maxVersion: 3 }),
-      throttleTimeMs: 4,
-      privateApiKeys: twice({ apiKey: 10_000, minVersion: 0, maxVersion: 1 }),
-    },
-  ],
-  [
-    Metadata,
-    {
-      topics: twice({ topicId, name }),
-      allowAutoTopicCreation: false,
-      includeClusterAuthorizedOperations: true,
-      includeTopicAuthorizedOperations: true,
-    },
-    {
-      throttleTimeMs: 1,
-      brokers: twice({ nodeId: 2, host: "h", port: 3, rack: "r" }),
-      clusterId: "id",
-      controllerId: 4,
-      topics: twice({
-        errorCode: 5,
-        name,
-        topicId,
-        isInternal: true,
-        partitions: twice({
-          errorCode: 6,
-          partition: 7,
-          leaderId: 8,
-          leaderEpoch: 9,
-          replicaNodes: [10, 11],
-          isrNodes: [12],
-          offlineReplicas: [13],
-        }),
-        topicAuthorizedOperations: 14,
-      }),
-      clusterAuthorizedOperations: 15,
-    },
-  ],
-  [
-    Produce,
-    {
-      transactionalId: "t",
-      acks: -1,
-      timeoutMs: 2,
-      topics: twice({ name, partitions: twice({ partition: 3, records: batch }) }),
-    },
-    {
-      topics: twice({
-        name,
-        partitions: twice({
-          partition: 1,
-          errorCode: -1,
-          baseOffset: Number.MAX_SAFE_INTEGER,
-          logAppendTimeMs: 2 ** 32,
-          logStartOffset: 2 ** 31,
-          recordErrors: [{ batchIndex: 2, message: null }],
-          errorMessage: "m",
-        }),
-      }),
-      throttleTimeMs: 3,
-    },
-  ],
-  [
-    Fetch,
-    {
-      replicaId: 1,
-      maxWaitMs: 2,
-      minBytes: 3,
-      maxBytes: 4,
-      isolationLevel: 1,
-      sessionId: 5,
-      sessionEpoch: 6,
-      topics: twice({
-        name,
-        topicId,
-        partitions: twice({
-          partition: 7,
-          currentLeaderEpoch: 8,
-          fetchOffset: 2 ** 40,
-          lastFetchedEpoch: 9,
-          logStartOffset: 10,
-          maxBytes: 11,
-        }),
-      }),
-      forgottenTopics: [{ name, topicId, partitions: [12] }],
-      rackId: "r",
-      clusterId: "id",
-    },
-    {
-      throttleTimeMs: 1,
-      errorCode: 2,
-      sessionId: 3,
-      topics: twice({
-        name,
-        topicId,
-        partitions: twice({
-          partition: 4,
-          errorCode: 5,
-          highWatermark: 6,
-          lastStableOffset: 7,
-          logStartOffset: 8,
-          abortedTransactions: [{ producerId: 9, firstOffset: 10 }],
-          preferredReadReplica: 11,
-          records: batch,
-        }),
-      }),
-    },
-  ],
-  [
-    ListOffsets,
-    {
-      replicaId: 1,
-      isolationLevel: 1,
-      topics: twice({
-        name,
-        partitions: twice({ partition: 2, currentLeaderEpoch: 3, timestamp: -2 }),
-      }),
-    },
-    {
-      throttleTimeMs: 1,
-      topics: twice({
-        name,
-        partitions: twice({ partition: 2, errorCode: 3, timestamp: 4, offset: 5, leaderEpoch: 6 }),
-      }),
-    },
-  ],
-  [
-    CreateTopics,
-    {
-      topics: twice({
-        name,
-        numPartitions: 1,
-        replicationFactor: 2,
-        assignments: [{ partition: 3, brokerIds: [4] }],
-        configs: twice({ name: "n", value: "v" }),
-      }),
-      timeoutMs: 5,
-      validateOnly: true,
-    },
-    {
-      throttleTimeMs: 1,
-      topics: twice({
-        name,
-        topicId,
-        errorCode: 2,
-        errorMessage: "m",
-        numPartitions: 3,
-        replicationFactor: 4,
-        configs: [{ name: "n", value: null, readOnly: true, configSource: 5, isSensitive: true }],
-        topicConfigErrorCode: 6,
-      }),
-    },
-  ],
-];
 
 /** Every value that is no list or struct, as "path=value". */
 function leaves(value: unknown, path = ""): string[] {

@@ -8,6 +8,7 @@ import {
   checkBatch,
   compressBatch,
   decodeBatch,
+  emptyBatch,
   encodeBatch,
   filterBatch,
   murmur2,
@@ -15,6 +16,7 @@ import {
   readBatchHeader,
   RecordCursor,
   splitBatches,
+  verifyBatch,
   writeBaseOffset,
 } from "../src/records/index.ts";
 import { edited, failure, hex, runs, withBody } from "./support.ts";
@@ -269,4 +271,47 @@ test("hashes keys as Kafka's Java client does", () => {
   const keys = ["21", "foobar", "a-little-bit-long-string", "a-little-bit-longer-string", "abc"];
   expect(keys.map(murmur2)).toEqual([-973932308, -790332482, -985981536, -1486304829, 479470107]);
   expect(partitionForKey(Buffer.from("foobar"), 1000)).toBe(166);
+});
+
+test("an empty batch spans its offsets, is intact, and is no producer's to send", async () => {
+  const batch = emptyBatch(2 ** 40, 7);
+  expect(readBatchHeader(batch)).toMatchObject({
+    baseOffset: 2 ** 40,
+    offsetCount: 7,
+    recordCount: 0,
+    maxTimestamp: -1,
+    producerId: -1,
+    baseSequence: -1,
+    compression: "none",
+  });
+  expect(batch).toEqual(edited(batch));
+  expect(await decodeBatch(batch)).toEqual([]);
+  expect([...splitBatches(Buffer.concat([batch, batch]))]).toEqual([batch, batch]);
+  expect(await failure(() => checkBatch(batch))).toBe("PROTOCOL_INVALID_BATCH");
+});
+
+describe("verifyBatch", () => {
+  const batch = encodeBatch([{ key: "k", value: "v" }]);
+
+  test("notices a change to any byte but the base offset and the leader's epoch", async () => {
+    const unnoticed: number[] = [];
+    for (const at of batch.keys()) {
+      const changed = Buffer.from(batch);
+      changed[at] ^= 1;
+      if (!(await failure(() => verifyBatch(changed)))) unnoticed.push(at);
+    }
+    expect(unnoticed).toEqual([0, 1, 2, 3, 4, 5, 6, 7, 12, 13, 14, 15]);
+  });
+
+  test("takes exactly one batch, and does not look at its records", async () => {
+    for (const length of batch.keys()) {
+      expect(await failure(() => verifyBatch(batch.subarray(0, length)))).toBe(
+        "PROTOCOL_CORRUPT_BATCH",
+      );
+    }
+    expect(await failure(() => verifyBatch(Buffer.concat([batch, batch])))).toBe(
+      "PROTOCOL_INVALID_BATCH",
+    );
+    expect(await failure(() => verifyBatch(withBody(batch, hex("ff ff ff"))))).toBeUndefined();
+  });
 });

@@ -27,6 +27,8 @@ const SMALLEST_REQUEST_BYTES = 10;
 /** Roughly the heap that a partition costs while it is served. On the wire it can be 6 bytes. */
 const BYTES_PER_ELEMENT = 256;
 const MAX_UNWRITTEN_BYTES = 1024 * 1024;
+/** What is still read behind a request that runs alone. */
+const READ_AHEAD_BYTES = 4096;
 /** Closing with input unread resets the connection, which can discard the last replies. */
 const LINGER_MS = 1000;
 
@@ -130,7 +132,9 @@ export class Connection {
   #onBytes(bytes: Buffer, length: number): void {
     if (this.#draining) return;
     this.#reader.received(bytes, length);
-    if (this.#reader.blocked && !this.#draining) this.#socket.pause();
+    if (!this.#reader.blocked || this.#draining) return;
+    // A paused socket does not report that its client has left, which should end a long poll.
+    if (!this.#exclusive || this.#reader.backlogBytes > READ_AHEAD_BYTES) this.#socket.pause();
   }
 
   #admit(size: number): boolean {

@@ -39,7 +39,13 @@ export const string = new Field<string>({
     read(reader): string | null {
       const length = readLength(reader, layout, 16);
       if (length > MAX_STRING_BYTES) throw malformed(`${layout.path} has length ${length}`);
-      return length === NULL ? null : reader.text(length, "utf8");
+      if (length === NULL) return null;
+      const text = reader.text(length, "utf8");
+      // Each bad byte decodes to three, and a response must be able to repeat what was asked.
+      if (length > MAX_STRING_BYTES / 3 && Buffer.byteLength(text) > MAX_STRING_BYTES) {
+        throw malformed(`${layout.path} is not UTF-8`);
+      }
+      return text;
     },
     write(writer, value): void {
       if (value === null) return writeLength(writer, layout, 16, NULL);

@@ -80,9 +80,13 @@ export class RecordCursor {
     return this.header.baseOffset + this.offsetDelta;
   }
 
+  /** Held to the safe integers: a compressed batch is stored with its records' times unseen. */
   get timestamp(): number {
     const { header } = this;
-    return header.logAppendTime ? header.maxTimestamp : header.baseTimestamp + this.timestampDelta;
+    const time = header.logAppendTime
+      ? header.maxTimestamp
+      : header.baseTimestamp + this.timestampDelta;
+    return Math.min(Math.max(time, Number.MIN_SAFE_INTEGER), Number.MAX_SAFE_INTEGER);
   }
 
   /** Moves to the next record, if there is one. Throws where the framing is broken. */

@@ -12,7 +12,7 @@ import {
 import { type Failure, invalidRequest, translate } from "./errors.ts";
 import type { Answer, Handler } from "./handler.ts";
 import { changeEach, repeated } from "./repeats.ts";
-import { requireTopic, validate } from "./topic-checks.ts";
+import { requireTopic } from "./topic-checks.ts";
 import { describeSettings } from "./topic-settings.ts";
 
 type Asked = RequestOf<typeof DescribeConfigs>["resources"][number];
@@ -86,13 +86,7 @@ async function alter(
     if (typeof value === "object" && value !== null) return value;
     changes.push([change.name, value]);
   }
-  if (validateOnly) {
-    // Each setting is valid or not by itself, and a default always is.
-    const given = changes.filter((change): change is [string, string] => change[1] !== null);
-    await validate(topics, { partitions: 1, config: Object.fromEntries(given) });
-  } else {
-    await topics.configure(name, Object.fromEntries(changes));
-  }
+  await topics.configure(name, Object.fromEntries(changes), { validateOnly });
   return undefined;
 }
 

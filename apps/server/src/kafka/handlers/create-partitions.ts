@@ -3,7 +3,7 @@ import { CreatePartitions, ErrorCode, type RequestOf } from "@varve/protocol";
 import type { Failure } from "./errors.ts";
 import { type Answer, type Handler, NODE_ID } from "./handler.ts";
 import { changeEach } from "./repeats.ts";
-import { isAssignedHere, requireTopic, validate } from "./topic-checks.ts";
+import { isAssignedHere, requireTopic } from "./topic-checks.ts";
 
 type Wanted = RequestOf<typeof CreatePartitions>["topics"][number];
 
@@ -26,12 +26,6 @@ async function grow(
   validateOnly: boolean,
 ): Promise<Failure | undefined> {
   const { partitions } = requireTopic(topics, name);
-  if (count <= partitions) {
-    return {
-      errorCode: ErrorCode.INVALID_PARTITIONS,
-      errorMessage: `The partition count of ${name} is ${partitions}, and can only grow. Give a larger total.`,
-    };
-  }
   // KafkaJS sends an empty list for none.
   if (
     assignments?.length &&
@@ -42,8 +36,6 @@ async function grow(
       errorMessage: `Assign each new partition to broker ${NODE_ID} alone, or give no assignments.`,
     };
   }
-  await (validateOnly
-    ? validate(topics, { partitions: count })
-    : topics.addPartitions(name, count));
+  await topics.addPartitions(name, count, { validateOnly });
   return undefined;
 }

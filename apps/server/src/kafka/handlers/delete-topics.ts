@@ -13,7 +13,7 @@ export const deleteTopics: Handler<typeof DeleteTopics> = {
     const named = request.topicNames.map((name) => ({ name, topicId: NIL_UUID }));
     const results = await changeEach(
       [...request.topics, ...named],
-      ({ name, topicId }) => name ?? broker.topics.getByUuid(topicId)?.name ?? `id ${topicId}`,
+      ({ name, topicId }) => `${topicId} ${name}`,
       (wanted) => remove(broker.topics, wanted),
     );
     return { body: { topics: results.map(([wanted, result]) => ({ ...wanted, ...result })) } };

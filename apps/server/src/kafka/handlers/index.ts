@@ -13,6 +13,7 @@ import { createPartitions } from "./create-partitions.ts";
 import { createTopics } from "./create-topics.ts";
 import { deleteTopics } from "./delete-topics.ts";
 import { fetch } from "./fetch.ts";
+import { findCoordinator } from "./find-coordinator.ts";
 import type { Handler } from "./handler.ts";
 import { listOffsets } from "./list-offsets.ts";
 import { find, getMessage } from "./look-up.ts";
@@ -26,6 +27,7 @@ const HANDLERS: readonly Handler[] = [
   fetch,
   listOffsets,
   metadata,
+  findCoordinator,
   createTopics,
   deleteTopics,
   createPartitions,

@@ -11,7 +11,8 @@ export const find: Handler<typeof Find> = {
 
   handle: ({ key, topic, since, until, limit, cursor }, { broker, limits, replyTotals }) =>
     answerOrFailure(async () => {
-      const crowded = replyTotals.unwrittenBytes >= limits.totalReplyBytes;
+      // A page can be megabytes, and stalled readers may hold all the room for responses.
+      const crowded = limits.totalReplyBytes - replyTotals.unwrittenBytes < limits.fetchBytes;
       const found = await broker.find(key, {
         topic: topic ?? undefined,
         since: since === -Infinity ? undefined : since,

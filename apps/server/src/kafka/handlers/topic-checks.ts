@@ -1,5 +1,4 @@
-import { randomUUID } from "node:crypto";
-import { BrokerError, type CreateTopicOptions, type Topic, type Topics } from "@varve/broker";
+import { BrokerError, type Topic, type Topics } from "@varve/broker";
 import { NODE_ID } from "./handler.ts";
 
 export function requireTopic(topics: Topics, name: string): Topic {
@@ -7,11 +6,6 @@ export function requireTopic(topics: Topics, name: string): Topic {
   if (topic) return topic;
   const message = `There is no topic ${JSON.stringify(name)}. Check the name, or create it.`;
   throw new BrokerError("BROKER_UNKNOWN_TOPIC", message);
-}
-
-/** Whether the broker would take a topic like this. It validates only topics that are new. */
-export async function validate(topics: Topics, topic: CreateTopicOptions): Promise<void> {
-  await topics.create(randomUUID(), { ...topic, validateOnly: true });
 }
 
 export function isAssignedHere({ brokerIds }: { readonly brokerIds: readonly number[] }): boolean {

@@ -32,7 +32,7 @@ export class RequestReader {
   #filled = 0;
   #inPlace: Buffer | undefined;
   #lastWasLarge = false;
-  /** What arrived after the size of a request that was not admitted: at most one read. */
+  /** What arrived after the size of a request that was not admitted, until the socket was paused. */
   #backlog: Buffer | undefined;
 
   constructor(pool: BufferPool, sink: RequestSink) {
@@ -42,6 +42,10 @@ export class RequestReader {
 
   get blocked(): boolean {
     return this.#backlog !== undefined;
+  }
+
+  get backlogBytes(): number {
+    return this.#backlog?.length ?? 0;
   }
 
   target(): Buffer {

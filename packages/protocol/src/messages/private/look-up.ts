@@ -15,7 +15,7 @@ const messages = array({
   topicId: int64,
   partition: int32,
   offset: int64,
-  timestamp: saturatingInt64,
+  timestamp: int64,
   key: bytes.nullable(),
   value: bytes.nullable(),
   /** A key is UTF-8, and may be longer than the protocol's strings. */
