@@ -139,18 +139,6 @@ describe("consume", () => {
   });
 });
 
-test("topics are created and listed", async () => {
-  await using empty = await ServerProcess.start({ flags: ["--engine", "memory"] });
-  const env = { VARVE_SERVER: empty.address };
-  const topics = async (...args) =>
-    `${(await run(varveCommand("topics", ...args), { env })).stdout}`;
-  expect(await topics("create", "orders", "--partitions", "12")).toBe(
-    "Created orders with 12 partitions.\n",
-  );
-  expect(await topics("list")).toBe("TOPIC   PARTITIONS\norders  12\n");
-  expect(JSON.parse(await topics("list", "--json"))).toEqual([{ name: "orders", partitions: 12 }]);
-});
-
 test.for([
   { args: ["consume", "absent"], code: 1, says: /absent.*create/ },
   { args: ["consume", "mixed", "--from", "99"], code: 1, says: /99.* 0 to 4/ },

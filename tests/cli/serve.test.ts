@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { connect } from "@varve/client";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import {
-  type Outcome,
   ServerProcess,
+  expectOneLine,
   readAll,
   run,
   scratchDirectory,
@@ -20,13 +20,6 @@ beforeAll(async () => {
   server = await ServerProcess.start();
 });
 afterAll(() => server.close());
-
-function expectOneLine(outcome: Outcome, code: number, pattern: RegExp) {
-  expect(outcome.stderr).toMatch(/^varve: [^\n]+\n$/);
-  expect(outcome.stderr).toMatch(pattern);
-  expect(outcome.stdout.toString()).toBe("");
-  expect(outcome.code).toBe(code);
-}
 
 test("flags override variables, which override the file", async () => {
   const cwd = scratchDirectory();
@@ -86,7 +79,20 @@ test("a directory that cannot be made is refused", async () => {
   expectOneLine(outcome, 1, /file\/data/);
 });
 
+test("an archive that cannot be made is refused at the start", async () => {
+  const cwd = scratchDirectory();
+  writeFileSync(join(cwd, "file"), "");
+  const outcome = await run(varveCommand("serve", "--archive-dir", "file/old", ...ANY_PORTS), {
+    cwd,
+  });
+  expectOneLine(outcome, 1, /file\/old.*--archive-dir/);
+  expect(readdirSync(cwd)).toEqual(["file"]);
+});
+
 test.for([
+  { args: ["serve"], toml: "cleanup-interval = 30", says: /is 30; give a duration .*its unit/ },
+  { args: ["serve"], env: { VARVE_INDEX: "rocksdb" }, says: /VARVE_INDEX .*btree or leveldb/ },
+  { args: ["serve", "--archive-dir", "varve-data/commitlog/old"], says: /lies within/ },
   { args: ["serve", "--prot", "1"], says: /'--prot'\. Did you mean --port\?/ },
   { args: ["srve"], says: /'srve'\. Did you mean serve\?/ },
   { args: ["serve", "--segment-size", "256M"], says: /--segment-size is "256M"; give a size/ },
@@ -101,17 +107,4 @@ test.for([
   const config = toml ? ["--config", "v.toml"] : [];
   expectOneLine(await run(varveCommand(...args, ...ANY_PORTS, ...config), { cwd, env }), 2, says);
   expect(readdirSync(cwd)).not.toContain("varve-data");
-});
-
-test.for([
-  ["configuration.md", ["serve"]],
-  ["cli.md", ["produce"]],
-  ["cli.md", ["consume"]],
-  ["cli.md", ["topics", "create"]],
-] as const)("docs/%s has every flag of %s", async ([page, command]) => {
-  const help = (await run(varveCommand(...command, "--help"))).stdout.toString();
-  const text = readFileSync(new URL(`../../docs/${page}`, import.meta.url), "utf8");
-  const flags = help.match(/(?<=^ {2})--[a-z-]+/gm) ?? [];
-  expect(flags.length).toBeGreaterThan(3);
-  expect(flags.filter((flag) => !new RegExp(`\`${flag}[ \`]`).test(text))).toEqual([]);
 });

@@ -20,6 +20,8 @@ export class Proxy implements AsyncDisposable {
   /** A node asked about a partition that it does not lead refuses, as a broker would. */
   leaderOf = (partition: number) => partition % 2;
   fateOfProduce = (): Fate => undefined;
+  /** The key of a call that is passed on, and whose reply is then lost. */
+  cutAfter: number | undefined;
   /** May change a fetch's reply in place. */
   onFetched = (_reply: Buffer) => {};
   produceRequests = 0;
@@ -80,6 +82,7 @@ export class Proxy implements AsyncDisposable {
 
   #fateOf(node: number, request: Buffer): Fate {
     const { apiKey } = readRequestHeader(request);
+    if (apiKey === this.cutAfter) return "cut";
     if (apiKey !== Produce.key && apiKey !== Fetch.key) return undefined;
     const { topics } = decodeRequest(apiKey === Fetch.key ? Fetch : Produce, request).body;
     if (topics.some((topic) => topic.partitions.some((p) => this.leaderOf(p.partition) !== node))) {
@@ -101,7 +104,9 @@ export class Proxy implements AsyncDisposable {
       ...topic,
       partitions: topic.partitions.map((p) => ({ ...p, leaderId: this.leaderOf(p.partition) })),
     }));
-    return Buffer.concat(encodeResponse(Metadata, header, { ...real, brokers, topics }));
+    return Buffer.concat(
+      encodeResponse(Metadata, header, { ...real, brokers, topics, controllerId: 0 }),
+    );
   }
 }
 

@@ -44,11 +44,13 @@ async function sendUntil(stop: AbortSignal, client: Client, sender: number, sent
 
 const place = ({ partition, offset }: Receipt) => `${partition}@${offset}`;
 
-test(
-  `every acknowledged message survives SIGKILL once, in order, at its offset (seed ${random.seed})`,
+test.for(["btree", "leveldb"])(
+  `with %s, every acknowledged message survives SIGKILL once, in order, at its offset (seed ${random.seed})`,
   { timeout: 60_000 + KILLS * 10_000 },
-  async () => {
-    await using server = await ServerProcess.start({ flags: ["--segment-size", "64KiB"] });
+  async (index) => {
+    // Checkpoints are frequent, so that kills land in them too.
+    const flags = ["--segment-size", "64KiB", "--index", index, "--checkpoint-interval", "20ms"];
+    await using server = await ServerProcess.start({ flags });
     await using follower = await connect(server.address);
     await follower.topics.create("load", { partitions: PARTITIONS });
     const clients = await Promise.all(
@@ -113,9 +115,18 @@ test(
 
     // What a reader saw before a kill must not have been taken back by the recovery.
     await vi.waitUntil(() => seen.length >= stored.length, { timeout: 30_000 });
+    for (let sample = 0; sample < 50; sample++) {
+      const message = stored[random.between(0, stored.length - 1)];
+      const found = await follower.find(message?.key ?? "");
+      expect(found.messages).toEqual([{ ...message, id: expect.any(String) }]);
+    }
     await follower.close();
     await following;
     const describe = (messages: Message[]) => messages.map((m) => `${place(m)} ${m.key}`).sort();
     expect(describe(seen)).toEqual(describe(stored));
+
+    await server.kill();
+    expect(readdirSync(join(server.dataDir, "index"))).toContain(index);
+    await server.expectSound();
   },
 );

@@ -71,4 +71,5 @@ export async function expectRoundTrips(tools: Record<string, Tool>, file: Buffer
   await expectAll("before the restart");
   await server.restart();
   await expectAll("after the restart");
+  await server.expectSound();
 }

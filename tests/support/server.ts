@@ -1,6 +1,8 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { verifyDataDirectory } from "@varve/broker";
+import { expect } from "vitest";
 import { type Outcome, type Running, start, varveCommand } from "./run.ts";
 
 export interface ServerOptions {
@@ -92,6 +94,14 @@ export class ServerProcess implements AsyncDisposable {
 
   async kill(): Promise<void> {
     await this.stop("SIGKILL");
+  }
+
+  /** Stops the process if it runs, and checks its log and indexes as `varve verify` does. */
+  async expectSound(): Promise<void> {
+    await this.stop();
+    const verified = await verifyDataDirectory({ dataDir: this.dataDir });
+    expect(verified).toMatchObject({ ok: true, problems: [], indexChecked: true });
+    expect(verified.frames).toBeGreaterThan(0);
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,6 @@
 import type { TopicDetails } from "@varve/client";
 import { type Command, InvalidArgumentError } from "commander";
+import { nearest } from "../config/nearest.ts";
 import { ServerError, messageOf } from "../errors.ts";
 import { counted, table } from "../text/terminal.ts";
 import { wholeNumber } from "./arguments.ts";
@@ -72,11 +73,19 @@ async function alter(name: string, flags: Flags, command: Command): Promise<void
   }
 
   const topic = await withClient(flags, async ({ topics }) => {
-    // Partitions cannot be taken back, so they come last. Their number as it is changes nothing.
-    const now = (await topics.describe(name)).partitions;
+    const { partitions: now, ...before } = await topics.describe(name);
+    const known = Object.keys({ ...before.config, ...before.defaults });
+    const unknown = reset.find((setting) => !known.includes(setting));
+    if (unknown !== undefined) {
+      const meant = nearest(unknown, known).name;
+      command.error(
+        `error: a topic has no setting ${JSON.stringify(unknown)}; the nearest is ${meant}`,
+      );
+    }
     if (partitions !== undefined && partitions < now) {
       command.error(`error: ${name} has ${counted(now, "partition")}, and can only gain more`);
     }
+    // Partitions cannot be taken back, so they come last.
     if (configures) await topics.configure(name, changes);
     if (partitions !== undefined && partitions > now) {
       await topics.addPartitions(name, partitions).catch((cause: unknown) => {

@@ -1,6 +1,8 @@
-import { BlockList, isIP } from "node:net";
+import { isIP } from "node:net";
+import { resolve, sep } from "node:path";
 import { inspect } from "node:util";
 import { ServerError } from "../errors.ts";
+import { isLoopback } from "../kafka/transport/loopback.ts";
 import { nearest } from "./nearest.ts";
 import { SETTINGS, type Setting, type Settings, schema } from "./settings.ts";
 
@@ -46,8 +48,9 @@ function settingCalled(name: string, source: Source): Setting {
   throw invalid(`${source.locate(name)} is not a setting; the nearest is ${match.name}.`);
 }
 
-function checkTogether({ host, insecure, port, httpPort }: Settings): void {
-  if (!insecure && !isLoopback(host)) {
+function checkTogether({ host, insecure, port, httpPort, dataDir, archiveDir }: Settings): void {
+  const local = isIP(host) ? isLoopback(host) : host.toLowerCase() === "localhost";
+  if (!insecure && !local) {
     throw invalid(
       `The host ${host} is not a loopback address, and anyone who reaches it could read and ` +
         "write every topic; use 127.0.0.1, or add --insecure on a network that you trust.",
@@ -56,14 +59,11 @@ function checkTogether({ host, insecure, port, httpPort }: Settings): void {
   if (port !== 0 && port === httpPort) {
     throw invalid(`--port and --http-port are both ${port}; give each its own.`);
   }
-}
-
-function isLoopback(host: string): boolean {
-  if (!isIP(host)) return host.toLowerCase() === "localhost";
-  const loopback = new BlockList();
-  loopback.addSubnet("127.0.0.0", 8, "ipv4");
-  loopback.addAddress("::1", "ipv6");
-  return loopback.check(host, isIP(host) === 4 ? "ipv4" : "ipv6");
+  for (const own of [resolve(dataDir, "commitlog"), resolve(dataDir, "index")]) {
+    if (archiveDir !== undefined && (resolve(archiveDir) + sep).startsWith(own + sep)) {
+      throw invalid(`The archive ${archiveDir} lies within ${own}; choose a directory outside it.`);
+    }
+  }
 }
 
 function show(value: unknown): string {

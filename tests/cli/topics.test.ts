@@ -1,0 +1,59 @@
+import { readFileSync } from "node:fs";
+import { type Server, startServer } from "@varve/server";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { expectOneLine, readAll, run, varve, varveCommand } from "../support/index.ts";
+
+let server: Server;
+beforeAll(async () => {
+  server = await startServer({ port: 0, httpPort: 0, engine: "memory", logLevel: "silent" });
+  await server.broker.topics.create("fixed", { partitions: 2 });
+});
+afterAll(() => server.close());
+
+const topics = (...args) => varve("topics", ...args, "--server", server.address);
+
+test("a topic is created, listed, described, altered, purged and deleted", async () => {
+  const config = ["--config", "retention.ms=60000", "--config", "index.header=trace"];
+  expect(await topics("create", "orders", "--partitions", "2", ...config)).toBe(
+    "Created orders with 2 partitions.\n",
+  );
+  const listed = await run(varveCommand("topics", "list"), {
+    env: { VARVE_SERVER: server.address },
+  });
+  expect(`${listed.stdout}`).toBe("TOPIC   PARTITIONS\nfixed   2\norders  2\n");
+
+  const changes = ["--partitions", "3", "--reset", "index.header", "--config", "retention.ms=-1"];
+  expect(await topics("alter", "orders", ...changes)).toBe(
+    "orders now has 3 partitions, and retention.ms=-1.\n",
+  );
+  await server.broker.send("orders", [{ value: "x", partition: 2 }]);
+  expect(await topics("purge", "orders")).toBe("Purged orders.\n");
+  expect(await readAll(server.address, "orders")).toEqual([]);
+  const described = await topics("describe", "orders");
+  expect(described).toMatch(/^PARTITION +START +END\n0 +0 +0\n1 +0 +0\n2 +1 +1\n\nSETTING/);
+  expect(described).toMatch(/^retention\.ms +-1 +topic\ncleanup\.policy +delete +default$/m);
+
+  expect(await topics("delete", "orders", "--json")).toBe('{"name":"orders","deleted":true}\n');
+  expect(JSON.parse(await topics("list", "--json"))).toEqual([{ name: "fixed", partitions: 2 }]);
+});
+
+test("docs/configuration.md has every setting of a topic", async () => {
+  const names = Object.keys(JSON.parse(await topics("describe", "fixed", "--json")).defaults);
+  const page = readFileSync(new URL("../../docs/configuration.md", import.meta.url), "utf8");
+  expect(names).toContain("retention.ms");
+  expect(names.filter((name) => !page.includes(`| \`${name}\` |`))).toEqual([]);
+});
+
+test.for([
+  ["delete absent", 1, /absent/],
+  ["alter fixed", 2, /Give --config, --reset or --partitions/],
+  ["alter fixed --partitions 1 --config retention.ms=1", 2, /has 2 partitions, and can only gain/],
+  ["alter fixed --partitions 5 --config retention.ms=1h", 2, /retention\.ms is "1h"; give a whole/],
+  ["alter fixed --reset retention", 2, /no setting "retention"/],
+  ["create other --config retention.ms", 2, /Give NAME=VALUE/],
+] as const)("topics %s gets one line, and changes nothing", async ([args, code, says]) => {
+  const command = varveCommand("topics", ...args.split(" "), "--server", server.address);
+  expectOneLine(await run(command), code, says);
+  expect(server.broker.topics.get("fixed")).toMatchObject({ partitions: 2 });
+  expect(server.broker.topics.get("fixed")?.config).toEqual({});
+});
