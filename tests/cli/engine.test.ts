@@ -73,7 +73,7 @@ test("the SDK and consume read a compacted topic, over its gaps and to its empti
 
   const read = async (from?: number) =>
     (await readAll(server.address, "state", { from })).map(
-      (m) => `${m.offset} ${m.key}=${m.value}`,
+      (m) => `${m.offset} ${String(m.key)}=${String(m.value)}`,
     );
   await vi.waitFor(
     async () => expect(await read()).toEqual(["2 c=2", "6 a=6", "9 b=9"]),

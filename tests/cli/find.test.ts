@@ -59,7 +59,7 @@ test("an id, or a place, leads back to its message", async () => {
 
 test("an absent key is an empty answer, and no failure", async () => {
   const { stdout, stderr, code } = await attempt("881");
-  expect([`${stdout}`, stderr, code]).toEqual([
+  expect([String(stdout), stderr, code]).toEqual([
     "",
     'No message was found with the key "881".\n',
     0,

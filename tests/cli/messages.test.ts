@@ -55,13 +55,14 @@ describe("produce", () => {
     const ids = ['"a\\"1"', "9007199254740993", "-1.50e3", "true"];
     const json = ids.map((id) => `{ "note": "7 \\\\", "order": {"id": ${id}} }`);
     const messages = await (await produce(json.join("\n"), "--key-field", "order.id")).stored();
-    expect(messages.map(({ key }) => `${key}`)).toEqual(['a"1', ...ids.slice(1)]);
+    expect(messages.map(({ key }) => String(key))).toEqual(['a"1', ...ids.slice(1)]);
     expect(texts(messages)).toEqual(json);
   });
 
   const good = '{"id":1}\n\n{"id":2}\n';
   test.for([
     ["broken JSON", `${good}{"id":\n{"id":4}\n`, /is not valid JSON/],
+    ["an array", `${good}[\n{"id":4}\n]\n`, /starts an array/],
     ["a missing field", `${good}{"ID":3}\n{"id":4}\n`, /has no field id/],
     ["a null key", `${good}{"id":null}\n{"id":4}\n`, /has null at id/],
     ["half a character", utf16(`\uFEFF${good}\uD83D"\n{"id":4}\n`), /half a UTF-16 character/],
@@ -93,7 +94,7 @@ describe("produce", () => {
     });
     child.stdin.write("?\n");
     const { code, stdout } = await outcome;
-    expect(JSON.parse(`${stdout}`)).toEqual({ topic: "typed", stored: 1, unknown: 0 });
+    expect(JSON.parse(String(stdout))).toEqual({ topic: "typed", stored: 1, unknown: 0 });
     expect(code).toBe(1);
   });
 });
@@ -117,14 +118,21 @@ describe("consume", () => {
       consume("mixed", "--since", "1h", "--to-end"),
     ]);
     expect(counted).toEqual(Buffer.concat([binary, Buffer.from("\n\n")]));
-    expect(`${recent}`).toBe("three\n");
+    expect(String(recent)).toBe("three\n");
   });
 
   test("--json tells text, bytes and null apart", async () => {
-    const lines = `${await consume("mixed", "--to-end", "--json")}`.trimEnd().split("\n");
+    const lines = String(await consume("mixed", "--to-end", "--json"))
+      .trimEnd()
+      .split("\n");
     const [first, ...rest] = lines.map((line) => JSON.parse(line));
     expect(first).toEqual({
-      ...{ topic: "mixed", partition: 0, offset: 0, timestamp: 1000, key: "k", value: "zero" },
+      topic: "mixed",
+      partition: 0,
+      offset: 0,
+      timestamp: 1000,
+      key: "k",
+      value: "zero",
       headers: [{ key: "h", value: "v" }],
     });
     const values = [{ base64: binary.toString("base64") }, null, "three"];

@@ -37,7 +37,7 @@ test("verify passes a sound directory, which the server's file or variable may n
   const cwd = scratchDirectory();
   writeFileSync(join(cwd, "v.toml"), `data-dir = '${stopped.dataDir}'\nhost = "0.0.0.0"`);
   const byFile = await run(varveCommand("verify", "--config", "v.toml"), { cwd });
-  expect(`${byFile.stdout}`).toMatch(
+  expect(String(byFile.stdout)).toMatch(
     /^Read \d+ frames in \d segments?\.\n.*indexes agree with it\.\n$/,
   );
   const env = { VARVE_DATA_DIR: stopped.dataDir };
@@ -65,7 +65,7 @@ test("damage is found by verify and dump, and repair gives up only that", async 
 
   for (const command of ["verify", "dump"]) {
     const { code, stdout, stderr } = await run(varveCommand(command, "--data-dir", dataDir));
-    expect(`${stdout}`).toContain(segment);
+    expect(String(stdout)).toContain(segment);
     expect(stderr).toMatch(/^varve: .*damaged.*varve repair.*\n$/);
     expect(code).toBe(3);
   }
@@ -80,7 +80,10 @@ test("damage is found by verify and dump, and repair gives up only that", async 
 
   await using server = await ServerProcess.start({ flags: [...flags, "--data-dir", dataDir] });
   const messages = await readAll(server.address, "orders");
-  expect(messages.map(({ offset, value }) => `${offset} ${value}`)).toEqual(["0 first", "2 last"]);
+  expect(messages.map(({ offset, value }) => `${offset} ${String(value)}`)).toEqual([
+    "0 first",
+    "2 last",
+  ]);
 });
 
 test("verify tells a damaged index from a damaged log, and its cure works", async () => {
@@ -103,7 +106,7 @@ test("a backup is incremental, and a restore has its messages, with timers pause
   await using client = await connect(source.address);
   const backUp = async () => {
     const command = varveCommand("backup", "copy", "--json", "--server", source.address);
-    return JSON.parse(`${(await run(command, { cwd })).stdout}`);
+    return JSON.parse(String((await run(command, { cwd })).stdout));
   };
   const large = "x".repeat(40_000);
   for (let n = 0; n < 10; n++) await client.send("kept", large);
@@ -117,7 +120,7 @@ test("a backup is incremental, and a restore has its messages, with timers pause
   const restore = (dataDir) => run(varveCommand("restore", "copy", "--data-dir", dataDir), { cwd });
   expectOneLine(await restore(stopped.dataDir), 1, /holds a broker's data already/);
   expectOneLine(await run(varveCommand("repair", "--data-dir", source.dataDir)), 1, /in use/);
-  expect(`${(await restore("new")).stdout}`).toMatch(
+  expect(String((await restore("new")).stdout)).toMatch(
     /^Restored .*\/new\.\n.*varve timers resume\n$/,
   );
 

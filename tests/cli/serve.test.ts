@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "@varve/client";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
@@ -27,7 +27,7 @@ test("flags override variables, which override the file", async () => {
   writeFileSync(join(cwd, "varve.toml"), `\uFEFF${toml}`, "utf16le");
   const env = {
     VARVE_CONFIG: "varve.toml",
-    VARVE_FLUSH: "async",
+    VARVE_FLUSH: "ASYNC",
     VARVE_PORT: "2",
     VARVE_SKY: "blue",
   };
@@ -93,6 +93,9 @@ test.for([
   { args: ["serve"], toml: "cleanup-interval = 30", says: /is 30; give a duration .*its unit/ },
   { args: ["serve"], env: { VARVE_INDEX: "rocksdb" }, says: /VARVE_INDEX .*btree or leveldb/ },
   { args: ["serve", "--archive-dir", "varve-data/commitlog/old"], says: /lies within/ },
+  { args: ["serve"], toml: "port =\u00A00", says: /no-break or invisible space/ },
+  { args: ["serve"], toml: "flush = “sync”", says: /curly quotes/ },
+  { args: ["serve"], toml: "# old Mac\rport = 0\r", says: /CR alone/ },
   { args: ["serve", "--prot", "1"], says: /'--prot'\. Did you mean --port\?/ },
   { args: ["srve"], says: /'srve'\. Did you mean serve\?/ },
   { args: ["serve", "--segment-size", "256M"], says: /--segment-size is "256M"; give a size/ },

@@ -9,8 +9,8 @@ import { ServerProcess, run, varveCommand } from "../support/index.ts";
 async function onTerminal(...args: string[]) {
   const words = varveCommand(...args).map((word) => `'${word.replaceAll("'", "'\\''")}'`);
   const { code, stdout } = await run(["script", "-qec", words.join(" "), "/dev/null"]);
-  expect(code, `${stdout}`).toBe(0);
-  return `${stdout}`.replaceAll("\r\n", "\n");
+  expect(code, String(stdout)).toBe(0);
+  return String(stdout).replaceAll("\r\n", "\n");
 }
 
 test("a terminal is shown a message's control characters, and a rebuild's progress", async () => {

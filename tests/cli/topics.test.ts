@@ -20,7 +20,7 @@ test("a topic is created, listed, described, altered, purged and deleted", async
   const listed = await run(varveCommand("topics", "list"), {
     env: { VARVE_SERVER: server.address },
   });
-  expect(`${listed.stdout}`).toBe("TOPIC   PARTITIONS\nfixed   2\norders  2\n");
+  expect(String(listed.stdout)).toBe("TOPIC   PARTITIONS\nfixed   2\norders  2\n");
 
   const changes = ["--partitions", "3", "--reset", "index.header", "--config", "retention.ms=-1"];
   expect(await topics("alter", "orders", ...changes)).toBe(

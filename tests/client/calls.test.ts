@@ -52,7 +52,7 @@ describe.for(["file", "memory"] as const)("on the %s engine", (engine) => {
     await client.topics.delete("t");
     expect(await client.send("t", "new")).toEqual(receipt);
     expect(await client.message(id)).toBeUndefined();
-    expect(`${(await client.message(receipt))?.value}`).toBe("new");
+    expect(String((await client.message(receipt))?.value)).toBe("new");
   });
 
   test("a topic is configured, grown, purged and deleted", async () => {
@@ -67,7 +67,9 @@ describe.for(["file", "memory"] as const)("on the %s engine", (engine) => {
     await client.topics.purge("t");
     const { defaults, ...described } = await client.topics.describe("t");
     expect(described).toEqual({
-      ...{ name: "t", partitions: 2, config: { "max.message.bytes": "2000" } },
+      name: "t",
+      partitions: 2,
+      config: { "max.message.bytes": "2000" },
       offsets: [
         { partition: 0, start: 1, end: 1 },
         { partition: 1, start: 0, end: 0 },
@@ -159,7 +161,7 @@ test("wrong calls get typed errors, and leave the client usable", async () => {
     ["REFUSED", () => client.backUp("relative")],
   ];
   for (const [code, call] of wrong) {
-    await expect(call(), `${call}`).rejects.toMatchObject({ code: `CLIENT_${code}` });
+    await expect(call(), String(call)).rejects.toMatchObject({ code: `CLIENT_${code}` });
   }
   expect(await client.topics.list()).toEqual([{ name: "t", partitions: 2 }]);
 });

@@ -16,7 +16,7 @@ test("the README's example prints what it says", async () => {
   const readme = readFileSync(new URL("../../packages/client/README.md", import.meta.url), "utf8");
   const [, example = "", output] = /```js\n(.*?)```.*?```text\n(.*?)```/s.exec(readme) ?? [];
   const { stdout, stderr } = await runScript(example.replace("127.0.0.1:9092", server.address));
-  expect({ stdout: `${stdout}`, stderr }).toEqual({ stdout: output, stderr: "" });
+  expect({ stdout: String(stdout), stderr }).toEqual({ stdout: output, stderr: "" });
 });
 
 test("a closed client leaves no socket or timer, even with a reader abandoned", async () => {
@@ -31,7 +31,7 @@ test("a closed client leaves no socket or timer, even with a reader abandoned", 
     const open = process.getActiveResourcesInfo().filter((kind) => /TCP|Timeout/.test(kind));
     console.log(JSON.stringify(open));
   `);
-  expect({ stdout: `${stdout}`, stderr }).toEqual({ stdout: "[]\n", stderr: "" });
+  expect({ stdout: String(stdout), stderr }).toEqual({ stdout: "[]\n", stderr: "" });
 });
 
 test("connect says why it cannot, and one good address among several is enough", async () => {

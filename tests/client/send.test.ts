@@ -34,7 +34,12 @@ test("a message comes back whole, though its buffers were reused at once", async
   const [first, second, tombstone, empty] = await collect(client.read("whole"));
   const abc = Buffer.from("abc");
   expect(first).toEqual({
-    ...{ topic: "whole", partition: 0, offset: 0, timestamp: 7, key: abc, value: abc },
+    topic: "whole",
+    partition: 0,
+    offset: 0,
+    timestamp: 7,
+    key: abc,
+    value: abc,
     headers: [
       { key: "bytes", value: abc },
       { key: "text", value: Buffer.from("é") },
@@ -143,7 +148,10 @@ describe("when brokers misbehave", () => {
     await using sender = await connect(proxy.address, { batchBytes: 200 });
     await sender.topics.create("retried", { partitions: 4 });
     proxy.fateOfProduce = () => {
-      if (proxy.produceRequests === 10) proxy.leaderOf = (partition) => (partition + 1) % 2;
+      // A refusal makes the client look up the leaders, so one change alone may pass unnoticed.
+      const turn = proxy.produceRequests;
+      if (turn >= 10 && proxy.misrouted === 0)
+        proxy.leaderOf = (partition) => (partition + turn) % 2;
       return random.between(0, 3) === 0 ? ErrorCode.NOT_ENOUGH_REPLICAS : undefined;
     };
     const values = numbers(1000);

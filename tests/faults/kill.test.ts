@@ -85,7 +85,7 @@ test.for(["btree", "leveldb"])(
     }
 
     const stored = await readAll(server.address, "load");
-    const byId = new Map(stored.map((message) => [`${message.key}`, message]));
+    const byId = new Map(stored.map((message) => [String(message.key), message]));
     expect(byId.size, "no message is stored twice").toBe(stored.length);
 
     const wrong = sent.filter(({ id, value, receipt, failure }) => {
@@ -105,7 +105,7 @@ test.for(["btree", "leveldb"])(
       const messages = stored.filter((message) => message.partition === partition);
       const latest = new Map<number, number>();
       const misplaced = messages.filter(({ key, offset }, index) => {
-        const [sender = 0, sequence = 0] = `${key}`.split(":").map(Number);
+        const [sender = 0, sequence = 0] = String(key).split(":").map(Number);
         const ordered = sequence > (latest.get(sender) ?? -1);
         latest.set(sender, sequence);
         return !ordered || offset !== index;
@@ -122,7 +122,8 @@ test.for(["btree", "leveldb"])(
     }
     await follower.close();
     await following;
-    const describe = (messages: Message[]) => messages.map((m) => `${place(m)} ${m.key}`).sort();
+    const describe = (messages: Message[]) =>
+      messages.map((m) => `${place(m)} ${String(m.key)}`).sort();
     expect(describe(seen)).toEqual(describe(stored));
 
     await server.kill();

@@ -1,5 +1,5 @@
-import { readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join, sep } from "node:path";
 import { openBroker } from "@varve/broker";
 import { connect } from "@varve/client";
 import { expect, test } from "vitest";
@@ -24,7 +24,7 @@ async function filledServer() {
 
 async function expectEverything(server: ServerProcess) {
   const messages = await readAll(server.address, "t");
-  expect(messages.filter(({ offset, value }) => `${value}` === valueOf(offset))).toHaveLength(
+  expect(messages.filter(({ offset, value }) => String(value) === valueOf(offset))).toHaveLength(
     MESSAGES,
   );
   await using client = await connect(server.address);
@@ -74,6 +74,9 @@ test("--index may change on one directory, there and back", async () => {
     expect(await client.send("later", index)).toMatchObject({ offset });
     expect(server.log).toContain("Rebuilding the indexes");
     await server.expectSound();
-    expect(readdirSync(join(server.dataDir, "index")).sort()).toEqual([index, "keys"].sort());
+    const kinds = readdirSync(join(server.dataDir, "index"), { recursive: true, encoding: "utf8" })
+      .filter((path) => statSync(join(server.dataDir, "index", path)).isFile())
+      .map((path) => path.split(sep)[0]);
+    expect(new Set(kinds)).toEqual(new Set([index, "keys"]));
   }
 });

@@ -34,7 +34,7 @@ export function parseTrace(trace: string): Call[] {
     const data = unescape(strings.join("")).subarray(0, Math.max(result, 0));
     calls.push({
       name,
-      target: `${unescape(target)}`,
+      target: String(unescape(target)),
       data,
       result,
       began: entry.began,

@@ -26,7 +26,8 @@ async function sendInTurn(port: number, ids: readonly number[]) {
     const topics = [{ name: "traced", partitions: [{ partition: 0, records }] }];
     const body = { acks: -1, timeoutMs: 30_000, topics };
     socket.write(Buffer.concat(encodeRequest(Produce, { apiVersion: 9, correlationId }, body)));
-    const { value = Buffer.alloc(0) } = await replies.next();
+    const { done, value } = await replies.next();
+    if (done) throw new Error("The server closed the connection.");
     expect(decodeResponse(Produce, 9, value.subarray(4)).topics[0]?.partitions[0]?.errorCode).toBe(
       0,
     );

@@ -44,7 +44,7 @@ test("a key takes the partition that librdkafka's murmur2 gives it", async () =>
 
   await using client = await connect(server.address);
   const ours = await Promise.all(
-    theirs.map(({ key }) => client.send("keyed", "", { key: `${key}` })),
+    theirs.map(({ key }) => client.send("keyed", "", { key: String(key) })),
   );
   expect(theirs).toHaveLength(keys.length);
   expect(ours.map(({ partition }) => partition)).toEqual(theirs.map(({ partition }) => partition));

@@ -62,7 +62,8 @@ export class ServerProcess implements AsyncDisposable {
     const running = start([
       ...(this.#options.under ?? []),
       ...varveCommand("serve", "--data-dir", this.dataDir, "--segment-size", "4MiB"),
-      ...["--port", `${this.port}`, "--http-port", `${this.httpPort}`],
+      `--port=${this.port}`,
+      `--http-port=${this.httpPort}`,
       ...(this.#options.flags ?? []),
       ...flags,
     ]);

@@ -9,6 +9,12 @@ import { SETTINGS } from "./settings.ts";
 /** Read by the commands, and not settings of the server. */
 const OTHER_VARIABLES = ["VARVE_CONFIG", "VARVE_SERVER"];
 const MISTYPED_WITHIN_EDITS = 2;
+/** What makes a line invalid though it looks right, and the cure. */
+const LOOK_ALIKES = [
+  [/\r[^\r]/, "its lines end in CR alone, so save the file with LF or CRLF"],
+  [/(?! )[\p{Zs}\p{Cf}]/u, "it has a no-break or invisible space, so type its spaces again"],
+  [/[‘’“”]/, "it has curly quotes, so type straight ones"],
+] as const;
 
 /** Under their property names, as the parser of the command line leaves them. */
 export type Flags = Source["values"] & { readonly config?: string };
@@ -69,11 +75,11 @@ function parseToml(text: string, path: string): Source["values"] {
   } catch (cause) {
     if (!(cause instanceof TomlError)) throw cause;
     const reason = cause.message.replace(/^Invalid TOML document: |\n.*/gs, "");
-    throw new ServerError(
-      "SERVER_INVALID_CONFIG",
-      `Line ${cause.line} of ${path} is not valid TOML (${reason}); ` +
-        'write each setting once, like port = 9092 or flush = "sync".',
-      { cause },
-    );
+    const line = text.split("\n")[cause.line - 1] ?? "";
+    const cure =
+      LOOK_ALIKES.find(([pattern]) => pattern.test(line))?.[1] ??
+      'write each setting once, like port = 9092 or flush = "sync"';
+    const message = `Line ${cause.line} of ${path} is not valid TOML (${reason}); ${cure}.`;
+    throw new ServerError("SERVER_INVALID_CONFIG", message, { cause });
   }
 }

@@ -70,7 +70,11 @@ export function oneOf<const Choice extends string>(
   ...choices: Choice[]
 ): z.ZodType<Choice, Choice> {
   const expected = `${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}`;
-  return kind(expected, (value) => choices.find((choice) => choice === value));
+  return kind(expected, (value) =>
+    typeof value === "string"
+      ? choices.find((choice) => choice === value.toLowerCase())
+      : undefined,
+  );
 }
 
 export function truth(): z.ZodType<boolean, boolean | string> {

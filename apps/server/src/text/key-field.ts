@@ -26,13 +26,16 @@ export function keyOf(line: Line, path: readonly string[]): string {
 
 function parseObject(json: string, line: number): unknown {
   const cure = "--key-field needs one whole JSON object on each line.";
+  if (json.trimStart().startsWith("[")) {
+    throw new LineError(line, `starts an array; ${cure} jq -c '.[]' FILE unpacks one.`);
+  }
   let value: unknown;
   try {
     value = JSON.parse(json);
   } catch (cause) {
     throw new LineError(line, `is not valid JSON; ${cure}`, { cause });
   }
-  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value;
+  if (typeof value === "object" && value !== null) return value;
   throw new LineError(line, `is not a JSON object; ${cure}`);
 }
 
