@@ -24,7 +24,7 @@ describe("what keeps a segment", () => {
   test("reaches a stream when a topic goes, and the file stays", async () => {
     const { http, broker } = await listenWithBroker();
     await broker.send("brief", [{ value: Buffer.alloc(2000) }]);
-    await fill(broker, 20, "lasting");
+    await fill(broker, 4, "lasting");
     const stream = await http.watch();
     let [oldest] = (await stream.nextReady()).changed;
     const before = oldest.use.liveBytes;
@@ -46,7 +46,7 @@ describe("with 10,000 segments", () => {
   const SEGMENTS = 10_000;
   const STEPS_A_ROUND = Math.ceil((2 * SEGMENTS) / EFFORT_PER_TURN);
 
-  /** A real broker's statistics, stretched: making the files would take most of a minute. */
+  /** A real broker's statistics, stretched: making the files would take too long. */
   async function longLog() {
     const { broker } = await listenWithBroker();
     await fill(broker, 2);
@@ -78,7 +78,8 @@ describe("with 10,000 segments", () => {
     ];
 
     const first = round();
-    expect(liveIn(first[0])).toEqual([undefined, use.liveBytes]);
+    expect(liveIn(first[0])).toEqual([use.liveBytes, undefined]);
+    expect(first[0].at(-1).use).not.toBeNull();
     expect(liveIn(first.at(-1))).toEqual([use.liveBytes]);
     expect(
       round()
@@ -89,7 +90,7 @@ describe("with 10,000 segments", () => {
     expect(liveIn(round().at(-1))).toEqual([7]);
 
     use.liveBytes = 5;
-    expect(liveIn(survey.step(stats, topics, 60_000)), "after a pause").toEqual([undefined, 5]);
+    expect(liveIn(survey.step(stats, topics, 60_000)), "after a pause").toEqual([5, undefined]);
   });
 
   test("a page has every one's use, and lets other work through meanwhile", async () => {

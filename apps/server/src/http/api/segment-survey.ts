@@ -10,14 +10,14 @@ import {
   useOf,
 } from "./segment-view.ts";
 
-/** The active segment and its neighbours, whose counts move with every send. */
-const NEWEST = 8;
+/** Sends change the newest segments, and retention the oldest. Those are also where people look. */
+const AT_EACH_END = 12;
 /** After a pause this long nobody was watching, and what was learnt before may be far from true. */
 const FORGET_AFTER_MS = 10_000;
 
 /**
  * Keeps a view of every segment current, at a bounded cost. A step looks at every file, but asks
- * what keeps only the newest few and the next stretch of the rest, going round from new to old.
+ * what keeps only a few at each end and the next stretch of the rest, going round from new to old.
  */
 export class SegmentSurvey {
   #known = new Map<number, Segment>();
@@ -53,7 +53,8 @@ export class SegmentSurvey {
   #ask(engine: FileEngineStats, names: TopicNames): Map<number, SegmentUse> {
     const files = engine.log.segments;
     const asked = new Map<number, SegmentUse>();
-    for (const { start } of files.slice(-NEWEST)) asked.set(start, useOf(engine, names, start));
+    for (const { start } of [...files.slice(0, AT_EACH_END), ...files.slice(-AT_EACH_END)])
+      asked.set(start, useOf(engine, names, start));
 
     let at = files.findLastIndex(({ start }) => start < this.#resumeBelow && !asked.has(start));
     for (let effort = 0, file; effort < EFFORT_PER_TURN && (file = files[at]); at--) {
