@@ -23,7 +23,7 @@ export const FULL: Workload = {
   bytes: 2 * GIB,
   warmUpRequests: 30_000,
   warmUpBytes: 512 * MIB,
-  toolMessages: 600_000,
+  toolMessages: 400_000,
 };
 
 export const QUICK: Workload = {
