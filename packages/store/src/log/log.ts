@@ -1,4 +1,4 @@
-import type { DiskLock } from "../disk/disk.ts";
+import type { ByteRange, DiskLock } from "../disk/disk.ts";
 import { closedError, ioError, StoreError, truncatedError, writeFailed } from "../errors.ts";
 import { backUp } from "../maintenance/backup.ts";
 import { removeSegment, sealedSegmentAt } from "../maintenance/remove.ts";
@@ -60,6 +60,15 @@ export class Log implements Api.CommitLog {
 
   get pointers(): Api.Pointers {
     return { ...this.#context.pointers };
+  }
+
+  segmentAt(position: number): ByteRange | undefined {
+    const segment = this.#context.table.at(position);
+    return segment && { start: segment.start, end: segment.end };
+  }
+
+  get allocatedEnd(): number {
+    return this.#writer?.allocatedEnd ?? this.#context.pointers.written;
   }
 
   get full(): boolean {

@@ -12,8 +12,11 @@ export type Payload = Uint8Array | readonly (Uint8Array | ChecksummedBytes)[];
 export interface AppendOptions {
   /** On a log with asynchronous flush: resolve only once this append is synced. */
   readonly sync?: boolean;
-  /** May use the space kept back on a full disk. For the writes that lead to freeing space. */
-  readonly reserve?: boolean;
+  /**
+   * May use the space kept back on a full disk: for the writes that lead to freeing space. A number
+   * is the most of that space which may be in use afterwards.
+   */
+  readonly reserve?: boolean | number;
 }
 
 /** Where and when the frames of one commit were stored. */
@@ -166,6 +169,8 @@ export interface CommitLog extends AsyncDisposable {
   readonly recovery: Recovery;
   /** True while the disk is full: an append without `reserve` is then rejected at once. */
   readonly full: boolean;
+  /** Appends up to this position have their disk space already. */
+  readonly allocatedEnd: number;
   /** The most that one frame can hold. */
   readonly maxPayloadBytes: number;
   /** The most that one commit can take, counting `frameBytes(size)` for each payload. */
@@ -208,6 +213,8 @@ export interface CommitLog extends AsyncDisposable {
    */
   backUp(directory: string): Promise<Backup>;
 
+  /** The positions of the segment that holds `position`, if there is one. */
+  segmentAt(position: number): ByteRange | undefined;
   stats(): LogStats;
   /**
    * Finishes the appends already made, syncs, and releases the directory. If an append that

@@ -86,6 +86,10 @@ export class Writer {
     return this.#allocator.writable;
   }
 
+  get allocatedEnd(): number {
+    return this.#allocator.end;
+  }
+
   get full(): boolean {
     return this.#full !== undefined;
   }
@@ -182,10 +186,11 @@ export class Writer {
     });
   }
 
-  #hasSegments(end: number, reserve: boolean): boolean {
-    const needed = reserve ? end : end + this.#context.settings.reserveBytes;
+  #hasSegments(end: number, reserve: boolean | number): boolean {
+    const { reserveBytes } = this.#context.settings;
+    const needed = end + (reserve === true ? 0 : Math.max(0, reserveBytes - Number(reserve)));
     this.#lacksSegment = needed > this.#allocator.end;
-    if (this.#lacksSegment) this.#allocator.need(needed, reserve);
+    if (this.#lacksSegment) this.#allocator.need(needed, Boolean(reserve));
     return !this.#lacksSegment;
   }
 
@@ -198,6 +203,7 @@ export class Writer {
   #putMark(): void {
     if (this.failure || this.#head.endAfter([EMPTY]) > this.#allocator.end) return;
     this.#head.putMark();
+    this.#allocator.topUp();
     this.#flusher.requestSync();
   }
 
