@@ -22,13 +22,13 @@ import type * as Api from "./types.ts";
 export class RunningBroker implements Api.Broker {
   readonly id: string;
   readonly topics: Api.Topics;
-  readonly groups: Api.Groups;
+  readonly groups: GroupOffsets;
   readonly timers: Api.Timers;
   readonly #context: Context;
   readonly #cleaner: Cleaner;
   readonly #closed = new AbortController();
   /** The sends that wait for their topic to be created. Later ones to it queue behind them. */
-  readonly #creating = new Map<string, Promise<unknown>>();
+  readonly #creating = new Map<string, { readonly created: Promise<unknown>; waiting: number }>();
   #sends = 0;
   #closing: Promise<void> | undefined;
 
@@ -77,12 +77,18 @@ export class RunningBroker implements Api.Broker {
     if (!Array.isArray(messages as unknown))
       throw invalidArgument("messages", typeof messages, "an array");
     const turn = this.#sends++;
-    let creating = this.#creating.get(name);
-    if (!creating && !this.topics.get(name)) {
-      creating = this.topics.ensure(name).finally(() => this.#creating.delete(name));
-      this.#creating.set(name, creating);
+    if (!this.#creating.has(name) && !this.topics.get(name)) {
+      this.#creating.set(name, { created: this.topics.ensure(name), waiting: 0 });
     }
-    if (creating) await creating;
+    const creating = this.#creating.get(name);
+    if (creating) {
+      creating.waiting++;
+      try {
+        await creating.created;
+      } finally {
+        if (--creating.waiting === 0) this.#creating.delete(name);
+      }
+    }
     return send(this.#context, this.#context.catalog.require(name), messages, turn);
   }
 
@@ -143,8 +149,8 @@ export class RunningBroker implements Api.Broker {
   async #close(): Promise<void> {
     this.#closed.abort(closedError());
     this.#context.arrivals.wakeAll();
-    await Promise.allSettled(this.#creating.values());
-    await this.#cleaner.stop();
-    await this.#context.engine.close();
+    await Promise.allSettled([...this.#creating.values()].map(({ created }) => created));
+    // Together, since a cleanup may be waiting for a rebuild that only the engine's close ends.
+    await Promise.all([this.#cleaner.stop(), this.#context.engine.close()]);
   }
 }

@@ -68,6 +68,6 @@ export async function* statePages(
 export async function deleteState(engine: Engine, entries: readonly StateEntry[]): Promise<void> {
   const deletes = entries.map(({ key }) => ({ key, value: undefined }));
   for (const state of inCommits(deletes, ({ key }) => key.length, PIECE_BYTES)) {
-    await engine.commit({ state, reserve: true });
+    await engine.commit({ state, reserve: "freeing" });
   }
 }

@@ -5,7 +5,10 @@ import type { Timers } from "./types.ts";
 const PAUSED_KEY = stateKey(KIND.timersPaused);
 
 export async function pauseTimers(engine: Engine): Promise<void> {
-  await engine.commit({ state: [{ key: PAUSED_KEY, value: encodeValue(true) }], reserve: true });
+  await engine.commit({
+    state: [{ key: PAUSED_KEY, value: encodeValue(true) }],
+    reserve: "progress",
+  });
 }
 
 export async function loadTimers(engine: Engine): Promise<Timers> {
@@ -17,7 +20,7 @@ export async function loadTimers(engine: Engine): Promise<Timers> {
     async resume(): Promise<void> {
       await engine.commit({
         state: paused ? [{ key: PAUSED_KEY, value: undefined }] : [],
-        reserve: true,
+        reserve: "progress",
       });
       paused = false;
     },

@@ -24,7 +24,7 @@ export interface Broker extends AsyncDisposable {
   /** Whole batches from several partitions, waiting for them if asked to. Release the result. */
   fetch(request: FetchRequest): Promise<FetchResult>;
 
-  /** Stores messages, creating the topic if allowed, and resolves once they are durable. */
+  /** Stores messages, all or none, creating the topic if allowed, and resolves once they are durable. */
   send(topic: string, messages: readonly OutgoingMessage[]): Promise<MessageId[]>;
   /** One partition's messages in order, decoded. They are the caller's to keep. */
   read(topic: string, options?: ReadOptions): AsyncIterableIterator<Message>;

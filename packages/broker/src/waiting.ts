@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Clock } from "@varve/store";
 
 const STEPS_PER_TURN = 256;
+const RECORDS_PER_STEP = 16;
 const BYTES_PER_STEP = 4096;
 
 /** Keeps a long loop, whose awaits may all be answered from memory, from holding the event loop. */
@@ -10,7 +11,16 @@ export class Turns {
 
   /** Counts a step that handled `bytes`. Await the result. */
   step(bytes = 0): Promise<void> | undefined {
-    this.#steps += 1 + bytes / BYTES_PER_STEP;
+    return this.#count(1 + bytes / BYTES_PER_STEP);
+  }
+
+  /** Counts one record of a batch. Await the result only if there is one. */
+  record(): Promise<void> | undefined {
+    return this.#count(1 / RECORDS_PER_STEP);
+  }
+
+  #count(steps: number): Promise<void> | undefined {
+    this.#steps += steps;
     if (this.#steps < STEPS_PER_TURN) return undefined;
     this.#steps = 0;
     return nextTurn();

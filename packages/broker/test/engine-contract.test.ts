@@ -230,6 +230,20 @@ describe.each(ENGINES)("%s", (_, openEngine) => {
     }
   });
 
+  test("refuses batches for a topic from the moment that its drop is submitted", async () => {
+    const engine = await open();
+    await engine.commit({ batches: [write(A, ["a"])] });
+    const dropped = engine.commit({ drops: [1] });
+    for (const settled of [undefined, dropped, engine.reclaim(NEVER)]) {
+      if (settled) await settled;
+      expect([engine.isDropped(1), engine.isDropped(2)]).toEqual([true, false]);
+      expect(() => engine.commit({ batches: [write(OTHER, ["b"]), write(B, ["c"])] })).toThrow(
+        expect.objectContaining(failsWith("BROKER_UNKNOWN_TOPIC")),
+      );
+    }
+    expect(engine.offsets(OTHER).next).toBe(0);
+  });
+
   test("finds the first batch that reaches a time, though times are in no order", async () => {
     const engine = await open();
     await engine.commit({

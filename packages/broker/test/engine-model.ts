@@ -163,7 +163,7 @@ export class Trial {
       records: some([1, 1, 4], () => ({ key: random.pick(KEYS), label: String(this.#labels++) })),
     }));
     const state = some([0, 0, 1, 3], () => ({
-      key: `k${random.below(12)}`,
+      key: `k${random.below(random.pick([6, 60]))}`,
       value: random.chance(0.35) ? undefined : String(this.#labels++),
     }));
     const trims = some([0, 0, 0, 1], () => {
@@ -190,11 +190,14 @@ export class Trial {
       }),
       state: state.map(({ key, value }) => ({
         key: Buffer.from(key),
-        value: value === undefined ? value : Buffer.from(value),
+        value:
+          value === undefined
+            ? value
+            : Buffer.from(padded(value, random.below(random.pick([9, 2000])))),
       })),
       trims,
       drops,
-      reserve: writes.length === 0,
+      reserve: writes.length > 0 ? undefined : random.pick(["progress", "freeing"] as const),
     };
     const change = (model: Model) => {
       for (const trim of trims) {
@@ -318,7 +321,7 @@ export class Trial {
       }
     }
     for (const { key, value } of await engine.scan({ limit: 100 }))
-      model.state[String(key)] = String(value);
+      model.state[String(key)] = String(value).trim();
 
     // A full disk can stall the key index, and the clock here would never end the wait.
     for (const key of this.#crowded ? [] : KEYS) {

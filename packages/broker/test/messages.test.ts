@@ -47,15 +47,58 @@ describe("sending and reading", () => {
     expect(await broker.message({ ...id!, offset: 1 })).toBeUndefined();
   });
 
-  test("cuts a large send into batches and commits, in order", async () => {
+  test("cuts a large send into batches, and refuses one that no commit could hold", async () => {
     const broker = await realBroker({ segmentBytes: 64 * KIB });
-    const ids = await broker.send(
-      "t",
-      upTo(300).map((n) => ({ value: padded(n, 5000) })),
+    const send = (count: number) =>
+      broker.send(
+        "t",
+        upTo(count).map((n) => ({ value: padded(n, 5000) })),
+      );
+    await expect(send(60)).rejects.toMatchObject(failsWith("BROKER_TOO_LARGE", /several sends/));
+    expect((await send(40)).map(({ offset }) => offset)).toEqual(upTo(40));
+    expect(await contents(broker, "t")).toEqual(upTo(40).map((n) => `${n}:${n}`));
+    expect(await contents(broker, "t", { from: 38 })).toEqual(["38:38", "39:39"]);
+  });
+
+  test("stores a request of more batches than one commit holds, in order", async () => {
+    const broker = await realBroker({ segmentBytes: 64 * KIB });
+    await broker.topics.create("t");
+    await broker.produce(
+      upTo(300).map((n) => ({
+        topic: "t",
+        partition: 0,
+        bytes: encodeBatch([{ value: padded(n, 5000) }]),
+      })),
     );
-    expect(ids.map(({ offset }) => offset)).toEqual(upTo(300));
     expect(await contents(broker, "t")).toEqual(upTo(300).map((n) => `${n}:${n}`));
-    expect(await contents(broker, "t", { from: 298 })).toEqual(["298:298", "299:299"]);
+  });
+
+  test("keeps sends in order while their topic is being created", async () => {
+    for (const hops of upTo(14)) {
+      const broker = await new Machine().open();
+      const created = broker.topics.create("t");
+      const first = broker.send("t", [{ value: "first" }]);
+      await created;
+      for (const _ of upTo(hops)) await Promise.resolve();
+      await Promise.all([first, broker.send("t", [{ value: "second" }])]);
+      expect(await contents(broker, "t"), `${hops} hops later`).toEqual(["0:first", "1:second"]);
+    }
+  });
+
+  test("lets the event loop turn while it looks through a batch of very many records", async () => {
+    const broker = await realBroker({ segmentBytes: 4096 * KIB });
+    await broker.topics.create("t");
+    const bytes = encodeBatch(upTo(100_000).map(() => ({ value: "" })));
+    await broker.produce([{ topic: "t", partition: 0, bytes }]);
+    let turns = 0;
+    let looking = true;
+    const count = () => looking && setImmediate(count) && turns++;
+    count();
+    expect(await broker.message({ topicId: 1, partition: 0, offset: 99_999 })).toMatchObject({
+      offset: 99_999,
+    });
+    looking = false;
+    expect(turns).toBeGreaterThan(20);
   });
 
   test.each([

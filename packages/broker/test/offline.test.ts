@@ -125,6 +125,22 @@ describe("verify", () => {
     expect(messages).toMatch(/consume queue lacks the batch at offset 5 /);
   });
 
+  test("says so when a full disk keeps it from indexing the keys", async () => {
+    const machine = new Machine({ keyIndex: { entriesPerFile: 64 } });
+    const broker = await machine.open();
+    await broker.send(
+      "t",
+      upTo(2000).map((n) => ({ key: `k${n}`, value: "" })),
+    );
+    await broker.close();
+    await machine.deleteIndex("keys");
+    machine.disk.capacityBytes = machine.disk.usedBytes + 8 * KIB;
+    await expect(verifyDataDirectory(machine.options())).rejects.toMatchObject(
+      failsWith("BROKER_FULL"),
+    );
+    expect(await contents(await machine.open(), "t")).toHaveLength(2000);
+  });
+
   test("refuses a running broker's directory, and a path that is none, as the other tools do", async () => {
     const dataDir = temporaryDirectory();
     const absent = join(dataDir, "absent");
@@ -218,6 +234,25 @@ describe("repair", () => {
     expect(await offsets()).toEqual(without(10));
   });
 
+  test("leaves no deleted topic's id to be used again, though the counter was lost", async () => {
+    const { machine } = await stopped();
+    let broker = await machine.open();
+    await broker.send("deleted", [{ value: "old" }]);
+    await broker.topics.delete("deleted");
+    await broker.close();
+    const counter = (await all(dumpDataDirectory(machine.options()))).findLast(
+      (frame) => frame.type === "put" && frame.key === "nextTopicId",
+    )!;
+    const [file, at] = locate(counter.position);
+    machine.disk.flipBit(file, at + 36);
+    await machine.deleteIndex();
+    await repairDataDirectory(machine.options());
+    broker = await machine.open();
+    expect(await broker.send("new", [{ value: "new" }])).toEqual([
+      { topicId: 3, partition: 0, offset: 0 },
+    ]);
+  });
+
   test("closes over a lost segment", async () => {
     const { machine, frames, offsets } = await stopped();
     const [file] = locate(70 * KIB);
@@ -242,9 +277,21 @@ describe("repair", () => {
       await Promise.race([repairDataDirectory(machine.options()).catch(() => {}), disk.ended]);
       finished = disk.alive;
       machine.cutPower();
-      expect(await repairDataDirectory(machine.options()), `cut after ${steps}`).toMatchObject({
-        renamed: [],
-      });
+      await repairDataDirectory(machine.options());
+      const folder = "/data/commitlog/discarded";
+      const reports = (await machine.disk.list(folder)).filter((name) =>
+        /^repair-\d+\.json$/.test(name),
+      );
+      expect(
+        reports.map((name) => JSON.parse(String(machine.disk.contents(`${folder}/${name}`)))),
+        `cut after ${steps}`,
+      ).toEqual([
+        {
+          lost: [{ topic: "t", partition: 0, firstOffset: 29, lastOffset: 29 }],
+          complete: true,
+          renamed: [],
+        },
+      ]);
       expect(await offsets()).toEqual(without(29));
     }
   });

@@ -29,6 +29,12 @@ function liveBytes(broker: Broker) {
   return stats.log.segments.reduce((sum, { start }) => sum + stats.keeps(start).liveBytes, 0);
 }
 
+/** State of 13 KiB for each group. */
+async function commitGroups(broker: Broker, topic: string, groups: number) {
+  const offsets = upTo(200).map((partition) => ({ topic, partition, offset: 0 }));
+  for (const n of upTo(groups)) await broker.groups.commit(`g${n}`, offsets);
+}
+
 /** Sends until one is refused, and resolves to the error. */
 async function fillUp(send: (n: number) => Promise<unknown>) {
   for (let n = 0; n < 10_000; n++) {
@@ -75,7 +81,7 @@ describe("disk use", () => {
 
     await broker.topics.purge("idle");
     await broker.cleanUp();
-    expect(onDisk()).toBeLessThanOrEqual(2 * SEGMENT);
+    expect(onDisk()).toBeLessThanOrEqual(3 * SEGMENT);
     await broker.close();
     expect(await verifyDataDirectory({ dataDir })).toMatchObject({ ok: true, indexChecked: true });
   });
@@ -111,6 +117,24 @@ describe("disk use", () => {
     const { flushed } = fileStats(broker).log.pointers;
     await broker.cleanUp();
     expect(fileStats(broker).log.pointers.flushed).toBe(flushed);
+  });
+
+  test("is not churned by a queue that is nearly idle, or by state that is all live", async () => {
+    const machine = new Machine({ segmentBytes: 1024 * KIB });
+    const broker = await machine.open();
+    await broker.topics.create("t", { ...CONSUMED, partitions: 200 });
+    for (const _ of upTo(10)) {
+      await broker.send("t", [{ value: "v", partition: 0 }]);
+      await consumeAll(broker, "t");
+      await broker.cleanUp();
+    }
+    expect(fileStats(broker).log.pointers.written).toBeLessThan(1024 * KIB);
+
+    await commitGroups(broker, "t", 200);
+    for (const _ of upTo(2)) await broker.cleanUp();
+    const { commits } = fileStats(broker).log;
+    await broker.cleanUp();
+    expect(fileStats(broker).log.commits).toBe(commits);
   });
 
   test("drops the key files of dead messages, though an older one is still needed", async () => {
@@ -213,6 +237,46 @@ describe("a full disk", () => {
     expect((await contents(broker, "long")).slice(0, -1)).toEqual(kept.slice(1));
     await broker.close();
     await machine.expectSound();
+  });
+
+  test("is freed though there is more live state than room to copy it at once", async () => {
+    const machine = new Machine({ segmentBytes: 256 * KIB });
+    machine.disk.capacityBytes = 12 * 1024 * KIB;
+    const broker = await machine.open();
+    await broker.topics.create("wide", { partitions: 200 });
+    await commitGroups(broker, "wide", 120);
+    await machine.pass(6000, 1000);
+    const send = async (n: number) => {
+      await broker.send("big", [{ value: padded(n, 30 * KIB) }]);
+      await consumeAll(broker, "big");
+    };
+    expect(await fillUp(send)).toMatchObject(failsWith("BROKER_FULL"));
+    await broker.topics.delete("big");
+    await broker.cleanUp();
+    await machine.pass(1000);
+    expect(logBytes(broker)).toBeLessThan(machine.disk.capacityBytes / 3);
+    await send(0);
+    await broker.close();
+    await machine.deleteIndex();
+    expect(await all((await machine.open()).groups.positions("wide"))).toHaveLength(120 * 200);
+  });
+
+  test("keeps room for a deletion and a relocation, however many offsets groups commit", async () => {
+    const machine = new Machine({ segmentBytes: 256 * KIB });
+    machine.disk.capacityBytes = 4096 * KIB;
+    const broker = await machine.open();
+    await fillUp((n) => broker.send(n % 3 ? "short" : "long", [{ value: padded(n, 7 * KIB) }]));
+    machine.disk.capacityBytes = machine.disk.usedBytes;
+    expect(await fillUp(() => consumeAll(broker, "short"))).toMatchObject(failsWith("BROKER_FULL"));
+    const outcomes = await Promise.allSettled([
+      consumeAll(broker, "short"),
+      broker.topics.delete("short"),
+    ]);
+    expect(outcomes.map(({ status }) => status)).toEqual(["rejected", "fulfilled"]);
+    await broker.cleanUp();
+    await machine.pass(1000);
+    await broker.send("long", [{ value: "v" }]);
+    await consumeAll(broker, "long");
   });
 
   async function filledWithATable() {

@@ -1,7 +1,9 @@
 import { readdirSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { type Broker, type Progress, verifyDataDirectory } from "@varve/broker";
 import { describe, expect, test } from "vitest";
+import { encodeCheckpoint } from "../../store/dist/format/checkpoint.js";
 import {
   all,
   contents,
@@ -193,6 +195,67 @@ describe("the indexes", () => {
     },
   );
 
+  test("do not hold up a close with a rebuild, though a cleanup waits for it", async () => {
+    const machine = new Machine({ segmentBytes: MIB, indexCacheBytes: 0 });
+    const broker = await machine.open();
+    await sendMany(broker, 300, 50 * KIB);
+    await machine.pass(5500, 500);
+    machine.disk.overwrite(
+      "/data/index/btree",
+      0,
+      Buffer.alloc(machine.disk.contents("/data/index/btree").length),
+    );
+    const calls = Promise.allSettled([contents(broker, "t"), broker.cleanUp()]);
+    while (!broker.recovering) await new Promise(setImmediate);
+    await broker.close();
+    expect(machine.codes).not.toContain("index-rebuilt");
+    expect(await calls).toMatchObject([
+      { reason: failsWith("BROKER_CLOSED") },
+      { reason: failsWith("BROKER_CLOSED") },
+    ]);
+    await expectWhole(await machine.open(), 300);
+  });
+
+  test("keep the old kind until the new one is built, since the log may prove damaged", async () => {
+    const dataDir = temporaryDirectory();
+    const broker = await realBroker({ dataDir });
+    await sendMany(broker, 10);
+    await broker.close();
+    const file = await open(join(dataDir, "commitlog", "0".repeat(20)), "r+");
+    await file.write("damage", 9000);
+    await file.close();
+    await expect(realBroker({ dataDir, index: "leveldb" })).rejects.toMatchObject(
+      failsWith("BROKER_DAMAGED"),
+    );
+    expect(await contents(await realBroker({ dataDir }), "t", { from: 9 })).toEqual(["9:k9=9"]);
+  });
+
+  test("work at positions close to 2^53", async () => {
+    const machine = new Machine();
+    // No public call gets a log this far in a test's time.
+    const [logId, start] = [Buffer.alloc(16, 1), 2 ** 53 - 2 ** 30];
+    const checkpoint = {
+      logId,
+      sequence: 2,
+      position: start,
+      discarding: false,
+      gaps: [{ start: 0, end: start }],
+      damage: [],
+    };
+    await machine.disk.makeDirectory("/data/commitlog");
+    await machine.write("/data/commitlog/checkpoint.0", encodeCheckpoint(checkpoint));
+    let broker = await machine.open();
+    await sendMany(broker, 20);
+    await broker.send("gone", [{ value: padded("", 50 * KIB) }]);
+    await broker.topics.delete("gone");
+    await broker.cleanUp();
+    await broker.close();
+    await machine.expectSound();
+    broker = await machine.open();
+    await expectWhole(broker, 20);
+    expect(fileStats(broker).index.checkpointed).toBeGreaterThan(start);
+  });
+
   test("are opened again after a failed write, and stop the broker only if that keeps happening", async () => {
     const machine = new Machine();
     const broker = await machine.open();
@@ -267,8 +330,8 @@ describe("the log", () => {
     const broker = await machine.open();
     await sendMany(broker, 1);
     await machine.disk.idle();
-    let open = () => {};
-    const gate = new Promise<void>((resolve) => (open = resolve));
+    let letThrough = () => {};
+    const gate = new Promise<void>((resolve) => (letThrough = resolve));
     machine.disk.intercept(({ operation, path }) =>
       operation === "allocate" && path.endsWith(".tmp") ? gate : undefined,
     );
@@ -282,7 +345,7 @@ describe("the log", () => {
     machine.clock.advance(5000);
     const outcomes = await Promise.all(sends);
     expect(outcomes.join()).toMatch(/^(stored,)+(BROKER_BUSY,?){2,}$/);
-    open();
+    letThrough();
     await sendMany(broker, 3, 25 * KIB, 1 + outcomes.indexOf("BROKER_BUSY"));
     await expectWhole(broker, 4 + outcomes.indexOf("BROKER_BUSY"));
   });

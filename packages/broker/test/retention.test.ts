@@ -77,6 +77,27 @@ describe.each(["file", "memory"] as const)("on the %s engine", (engine) => {
     expect(await cleaned()).toEqual(["3:d=4"]);
   });
 
+  test("a group that goes back, or joins, during a cleanup keeps its messages", async () => {
+    const { broker } = await withTopic({ "retention.consumed": "true" }, 280);
+    const everywhere = upTo(280).map((partition) => ({
+      topic: "t",
+      partition,
+      value: "v",
+      offset: 1,
+    }));
+    await broker.send("t", everywhere);
+    for (const group of ["g", "new"]) {
+      await broker.groups.commit("g", everywhere);
+      const cleaning = broker.cleanUp();
+      await new Promise(setImmediate);
+      await broker.groups.commit(group, [{ topic: "t", partition: 0, offset: 0 }]);
+      await cleaning;
+      expect([broker.offsets("t", 0).start, broker.offsets("t", 279).start]).toEqual([0, 1]);
+    }
+    const beyond = broker.groups.commit("g", [{ topic: "t", partition: 0, offset: 2 }]);
+    await expect(beyond).rejects.toMatchObject(failsWith("BROKER_OFFSET_OUT_OF_RANGE"));
+  });
+
   test("cleanup runs by itself at its interval", async () => {
     const machine = new Machine({ engine, cleanupIntervalMs: 2000 });
     const broker = await machine.open();

@@ -100,6 +100,9 @@ describe("topics", () => {
     await Promise.all(upTo(200).map((n) => broker.topics.create(`t${n}`)));
     expect(fileStats(broker).log.syncs.count - syncs).toBeLessThan(5);
     await broker.topics.create("dry", { validateOnly: true });
+    await expect(broker.topics.configure("t", { typo: null })).rejects.toMatchObject(
+      failsWith("BROKER_INVALID_CONFIG"),
+    );
     await broker.topics.addPartitions("t", 9, { validateOnly: true });
     await broker.topics.configure("t", { "retention.ms": "1" }, { validateOnly: true });
     expect(broker.topics.get("t")).toMatchObject({
@@ -170,11 +173,14 @@ describe("topics", () => {
   test("may have 100,000 partitions, which share a few files and syncs", async () => {
     const broker = await realBroker({ segmentBytes: 16 * 1024 * 1024 });
     await broker.topics.create("wide", { partitions: 100_000 });
-    await broker.send(
-      "wide",
-      upTo(100_000).map((partition) => ({ value: String(partition), partition })),
-    );
-    expect(fileStats(broker).log.syncs.count).toBeLessThan(20);
+    for (const round of upTo(10)) {
+      const partitions = upTo(10_000).map((n) => 10_000 * round + n);
+      await broker.send(
+        "wide",
+        partitions.map((partition) => ({ value: String(partition), partition })),
+      );
+    }
+    expect(fileStats(broker).log.syncs.count).toBeLessThan(30);
     expect(await contents(broker, "wide", { partition: 99_999 })).toEqual(["0:99999"]);
     await broker.topics.purge("wide");
     expect(broker.offsets("wide", 77_777)).toEqual({ start: 1, end: 1 });

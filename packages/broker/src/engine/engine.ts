@@ -24,7 +24,7 @@ export interface Engine extends AsyncDisposable {
    * it along. So a caller may decide on `get` and `offsets().next` without waiting for earlier
    * commits. An empty commit resolves once those before it have applied.
    *
-   * A commit refused outright (too large, no room, writing stopped) throws instead of rejecting:
+   * A commit refused outright (too large, no room, a dropped topic) throws instead of rejecting:
    * it never had a place in the order, and its caller knows before deciding anything else.
    */
   commit(commit: Commit): Promise<Committed>;
@@ -33,6 +33,8 @@ export interface Engine extends AsyncDisposable {
 
   /** Every topic that holds a batch. */
   topicIds(): number[];
+  /** As of every commit made so far, durable or not. */
+  isDropped(topicId: number): boolean;
   /** A partition that was never written, or was dropped, is empty at offset 0. */
   offsets(partition: PartitionId): PartitionOffsets;
   summary(partition: PartitionId): Promise<PartitionSummary>;
@@ -51,6 +53,7 @@ export interface Engine extends AsyncDisposable {
 
   /** One pass at freeing the space of what was trimmed, dropped, rewritten or overwritten. */
   reclaim(signal: AbortSignal): Promise<void>;
+  /** Fails rather than copy damage. A close gives it up. */
   backUp(directory: string): Promise<Backup>;
   stats(): EngineStats;
   /** Finishes the commits already made. */
@@ -69,11 +72,16 @@ export interface Commit {
   readonly state?: readonly StateChange[];
   /** Each moves its partition's start: never backwards, and at most to its visible end. */
   readonly trims?: readonly Trim[];
-  /** Topics to forget, with all their partitions. Write nothing to them afterwards. */
+  /** Topics to forget, with all their partitions. Batches for them are refused from then on. */
   readonly drops?: readonly number[];
-  /** May use the room kept back when the engine is full: for what leads to freeing space. */
-  readonly reserve?: boolean;
+  readonly reserve?: Reserve | undefined;
 }
+
+/**
+ * Lets a commit use the room kept back when the engine is full. What records `progress` may use a
+ * part of it; the rest is for what is `freeing` space, so that there is always a way out.
+ */
+export type Reserve = "progress" | "freeing";
 
 /** What `find` is to match in a batch's records. */
 export interface Indexing {

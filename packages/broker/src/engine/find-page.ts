@@ -60,6 +60,8 @@ export class FindPage {
     try {
       const cursor = await RecordCursor.open(batch);
       for (; cursor.next(); matched = false) {
+        const turn = this.#turns.record();
+        if (turn) await turn;
         visit(cursor);
         if (!matched) continue;
         const place = { topicId, partition, offset: cursor.offset, timestamp: cursor.timestamp };

@@ -40,16 +40,31 @@ export function checkCommit(commit: Sizes, limits: Limits): void {
   within("commit", total, limits.maxCommitBytes);
 }
 
+/** @throws BrokerError `BROKER_UNKNOWN_TOPIC`. */
+export function requireLiveTopics(
+  { batches = [] }: Commit,
+  engine: Pick<Engine, "isDropped">,
+): void {
+  for (const { topicId } of batches) {
+    if (!engine.isDropped(topicId)) continue;
+    throw new BrokerError(
+      "BROKER_UNKNOWN_TOPIC",
+      `Topic id ${topicId} was deleted. Send to another topic.`,
+    );
+  }
+}
+
 /** Cuts items into runs that each fit one commit of `maxBytes`. */
 export function* inCommits<Item>(
   items: Iterable<Item>,
   bytesOf: (item: Item) => number,
   maxBytes: number,
+  overheadBytes = ENTRY_OVERHEAD_BYTES,
 ): Generator<Item[], void> {
   let run: Item[] = [];
   let total = 0;
   for (const item of items) {
-    const bytes = bytesOf(item) + ENTRY_OVERHEAD_BYTES;
+    const bytes = bytesOf(item) + overheadBytes;
     if (run.length > 0 && total + bytes > maxBytes) {
       yield run;
       [run, total] = [[], 0];

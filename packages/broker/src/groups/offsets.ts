@@ -1,6 +1,6 @@
 import type { Context } from "../context.ts";
 import type { StateEntry } from "../engine/engine.ts";
-import { invalidArgument, wholeNumber } from "../errors.ts";
+import { BrokerError, invalidArgument, wholeNumber } from "../errors.ts";
 import {
   decodeValue,
   deleteState,
@@ -11,6 +11,7 @@ import {
   statePages,
 } from "../state.ts";
 import type { GroupOffset, GroupPosition, Groups, Topic } from "../types.ts";
+import { Consumed } from "./consumed.ts";
 
 const NAME_BYTES_MAX = 255;
 const NAME_AT = 9;
@@ -18,6 +19,7 @@ const NAME_AT = 9;
 /** The offsets that groups commit. */
 export class GroupOffsets implements Groups {
   readonly #context: Context;
+  readonly #watched = new Map<number, Consumed>();
 
   constructor(context: Context) {
     this.#context = context;
@@ -25,12 +27,44 @@ export class GroupOffsets implements Groups {
 
   async commit(group: string, offsets: readonly GroupOffset[]): Promise<void> {
     const { engine, catalog } = this.#context;
-    const state = offsets.map(({ topic, partition, offset }) => ({
-      key: keyOf(catalog.requirePartition(topic, partition), partition, group),
-      value: encodeValue({ offset: wholeNumber("offset", offset, 0) }),
-    }));
+    const changes = offsets.map(({ topic: name, partition, offset }) => {
+      const topic = catalog.requirePartition(name, partition);
+      const { start, end } = engine.offsets({ topicId: topic.id, partition });
+      // Beyond the end, it would count messages as consumed before they had come.
+      if (wholeNumber("offset", offset, 0) > end) {
+        const message = `Partition ${partition} of ${name} has offsets ${start} to ${end}, so ${offset} cannot be committed. Commit the offset after the last message read.`;
+        throw new BrokerError("BROKER_OFFSET_OUT_OF_RANGE", message);
+      }
+      return {
+        topic,
+        partition,
+        offset,
+        key: keyOf(topic, partition, group),
+        value: encodeValue({ offset }),
+      };
+    });
     // Consuming is a way out of a full disk.
-    await engine.commit({ state, reserve: true });
+    const committed = engine.commit({ state: changes, reserve: "progress" });
+    for (const { topic, partition, offset } of changes)
+      this.#watched.get(topic.id)?.note(group, partition, offset);
+    await committed;
+  }
+
+  /** What the topic's groups have all consumed. It follows their commits until it is disposed of. */
+  async consumed(topic: Topic): Promise<Consumed & Disposable> {
+    const consumed = new Consumed();
+    const stop = (): void => void this.#watched.delete(topic.id);
+    this.#watched.set(topic.id, consumed);
+    try {
+      // The commits made before the watch began.
+      await this.#context.engine.commit({});
+      for await (const { group, partition, offset } of this.positions(topic.name))
+        consumed.note(group, partition, offset);
+    } catch (error) {
+      stop();
+      throw error;
+    }
+    return Object.assign(consumed, { [Symbol.dispose]: stop });
   }
 
   async position(

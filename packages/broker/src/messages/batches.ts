@@ -1,12 +1,13 @@
 import {
-  decodeBatch,
   type DecodedRecord,
   ProtocolError,
   readBatchHeader,
+  RecordCursor,
 } from "@varve/protocol/records";
 import type { Engine, PartitionId } from "../engine/engine.ts";
 import { BrokerError } from "../errors.ts";
 import type { Message, Topic } from "../types.ts";
+import type { Turns } from "../waiting.ts";
 
 /** The offset after the last one that the batch spans. */
 export function endOfBatch(batch: Uint8Array): number {
@@ -30,15 +31,23 @@ export async function copyBatches(
   return lease.batches.map((batch) => Buffer.from(batch));
 }
 
-/** The messages are views of `batch`, or of what it inflates to. */
-export async function messagesIn(
+/**
+ * A batch's messages from `offset` on, one at a time, since it may inflate to millions. They are
+ * views of `batch`, or of what it inflates to.
+ */
+export async function* messagesIn(
   topic: Topic,
   partition: number,
   batch: Buffer,
-): Promise<Message[]> {
+  offset: number,
+  turns: Turns,
+): AsyncGenerator<Message, void> {
   try {
-    const records = await decodeBatch(batch, { verifyCrc: false });
-    return records.map((record) => messageOf(topic, partition, record));
+    for (const cursor = await RecordCursor.open(batch); cursor.next();) {
+      if (cursor.offset >= offset) yield messageOf(topic, partition, cursor.record());
+      const turn = turns.record();
+      if (turn) await turn;
+    }
   } catch (cause) {
     if (!(cause instanceof ProtocolError)) throw cause;
     const message =

@@ -5,6 +5,7 @@ import type { Context } from "../context.ts";
 import type { PartitionId } from "../engine/engine.ts";
 import { invalidArgument, wholeNumber } from "../errors.ts";
 import type { FindOptions, Found, Message, MessageId, TimedOffset } from "../types.ts";
+import { Turns } from "../waiting.ts";
 import { copyBatches, endOfBatch, messageOf, messagesIn } from "./batches.ts";
 
 const FIND_LIMIT_MAX = 1000;
@@ -42,9 +43,8 @@ export async function messageById(
   if (!topic || offset < engine.offsets(id).start) return undefined;
   const [batch] = await copyBatches(engine, id, offset, 0);
   if (!batch || readBatchHeader(batch).baseOffset > offset) return undefined;
-  return (await messagesIn(topic, id.partition, batch)).find(
-    (message) => message.offset === offset,
-  );
+  const { value: first } = await messagesIn(topic, id.partition, batch, offset, new Turns()).next();
+  return first && first.offset === offset ? first : undefined;
 }
 
 export async function offsetAtTime(

@@ -35,9 +35,9 @@ async function* messages(
     context.closed.throwIfAborted();
     for (const batch of await nextBatches(context, topic, partition, offset, follow, signal)) {
       if (offset >= end) return;
-      for (const message of await messagesIn(topic, partition, batch)) {
+      for await (const message of messagesIn(topic, partition, batch, offset, turns)) {
         if (signal?.aborted) return;
-        if (message.offset >= offset) yield message;
+        yield message;
       }
       offset = endOfBatch(batch);
       await turns.step(batch.length);

@@ -1,5 +1,6 @@
 import { BatchBuilder, partitionForKey } from "@varve/protocol/records";
 import type { Context } from "../context.ts";
+import { ENTRY_OVERHEAD_BYTES } from "../engine/limits.ts";
 import { BrokerError } from "../errors.ts";
 import type { MessageId, OutgoingMessage, Topic } from "../types.ts";
 import { asBrokerError, batchTooLarge } from "./errors.ts";
@@ -14,7 +15,7 @@ interface Draft {
   readonly indexes: number[];
 }
 
-/** Every message is checked before any is stored. `turn` picks the partition of those without a key. */
+/** One commit, so all or none. `turn` picks the partition of those without a key. */
 export async function send(
   context: Context,
   topic: Topic,
@@ -26,6 +27,14 @@ export async function send(
     drafts = draft(context, topic, messages, turn);
   } catch (error) {
     throw asBrokerError(error);
+  }
+  const bytes = drafts.reduce(
+    (sum, { builder }) => sum + builder.sizeBytes + ENTRY_OVERHEAD_BYTES,
+    0,
+  );
+  if (bytes > context.engine.maxCommitBytes) {
+    const message = `The messages take ${bytes} bytes, and one send holds ${context.engine.maxCommitBytes}. Split them into several sends.`;
+    throw new BrokerError("BROKER_TOO_LARGE", message);
   }
   const outcomes = await produce(
     context,

@@ -75,7 +75,7 @@ export async function withRebuiltEngine(
   await using log = await openCommitLog(quietly(settings));
   const core = await Core.open(log, quietly(settings), { onProgress: settings.onProgress });
   await using engine = new FileEngine(core, undefined);
-  await core.indexes.keys.catchUp(Infinity);
+  await core.indexes.indexKeys();
   await work(engine);
 }
 

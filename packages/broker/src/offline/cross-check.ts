@@ -3,7 +3,7 @@
 import { ProtocolError, RecordCursor } from "@varve/protocol/records";
 import { type CommitLog, type Frame, frameBytes } from "@varve/store";
 import type { PartitionId } from "../engine/engine.ts";
-import { type BatchEntry, decodeEntry, type StateEntry } from "../engine/file/entries.ts";
+import { type BatchEntry, decodeEntry, type LoggedState } from "../engine/file/entries.ts";
 import type { Indexes } from "../engine/file/indexes/indexes.ts";
 import { SPACE, topicIdIn } from "../engine/file/key-spaces.ts";
 import { PartitionMap } from "../engine/partition-map.ts";
@@ -105,7 +105,7 @@ export class CrossCheck {
     return matches.length > 0;
   }
 
-  async #checkState({ key, value }: StateEntry, { position }: Frame): Promise<void> {
+  async #checkState({ key, value }: LoggedState, { position }: Frame): Promise<void> {
     const { state, partitions, usage } = this.#indexes;
     if (!usage.at(position)?.hasState)
       this.#report(`The index does not know of the state at position ${position}`);

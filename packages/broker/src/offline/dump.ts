@@ -1,6 +1,6 @@
 import { readBatchHeader } from "@varve/protocol/records";
 import { type Damage, describeDamage, type Frame } from "@varve/store";
-import { type BatchEntry, decodeEntry, type StateEntry } from "../engine/file/entries.ts";
+import { type BatchEntry, decodeEntry, type LoggedState } from "../engine/file/entries.ts";
 import { translate } from "../engine/file/errors.ts";
 import { decodeNumber, partitionIn, SPACE, topicIdIn } from "../engine/file/key-spaces.ts";
 import { describeKey } from "../state.ts";
@@ -92,7 +92,7 @@ function dumpBatch({
   };
 }
 
-function dumpState({ key, value }: StateEntry): DumpedEntry {
+function dumpState({ key, value }: LoggedState): DumpedEntry {
   if (key[0] === SPACE.start && value)
     return { type: "trim", ...partitionIn(key), offset: decodeNumber(value) };
   if (key[0] === SPACE.dropped) return { type: "drop", topicId: topicIdIn(key) };

@@ -6,7 +6,7 @@ import type { PartitionId } from "../engine/engine.ts";
 import type { Core } from "../engine/file/core.ts";
 import { leaseEntries } from "../engine/file/read.ts";
 
-export interface LostRun extends PartitionId {
+interface LostRun extends PartitionId {
   readonly baseOffset: number;
   readonly offsetCount: number;
 }

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { emptyBatch } from "@varve/protocol/records";
 import { type CommitLog, type Damage, describeDamage, type Repair, repairLog } from "@varve/store";
-import type { Engine } from "../engine/engine.ts";
+import type { Engine, StateChange } from "../engine/engine.ts";
 import { Core } from "../engine/file/core.ts";
 import { logOptions, NAMES, openCommitLog } from "../engine/file/directory.ts";
 import { isUnusable, translate } from "../engine/file/errors.ts";
@@ -12,7 +12,13 @@ import { rewrite } from "../engine/file/reclaim/move.ts";
 import { restate } from "../engine/file/reclaim/restate.ts";
 import type { FileSettings } from "../engine/file/settings.ts";
 import { NO_INDEXING } from "../engine/record-keys.ts";
-import { loadTopics, nextIdChange, topicChange, uuidFrom } from "../topics/records.ts";
+import {
+  loadTopics,
+  nextIdChange,
+  topicChange,
+  type TopicRecord,
+  uuidFrom,
+} from "../topics/records.ts";
 import {
   holdDirectory,
   type OfflineOptions,
@@ -21,27 +27,20 @@ import {
   segmentBytesOf,
   withRebuiltEngine,
 } from "./closed-directory.ts";
-import { findLosses, type LostRun } from "./losses.ts";
+import { findLosses } from "./losses.ts";
+import {
+  finishReport,
+  NOTHING_LOST,
+  record,
+  type RepairReport,
+  unfinishedReport,
+} from "./repair-report.ts";
 
-export interface Repaired {
-  /** What was given up, and the files that keep its bytes. */
+export interface Repaired extends RepairReport {
+  /** What this run gave up, and the files that keep its bytes. */
   readonly damage: readonly (Repair & { readonly message: string })[];
-  readonly lost: readonly LostOffsets[];
-  /**
-   * Whether an index knew everything that the damage held. If not, `lost` may lack the last messages
-   * of a partition, whose offsets are then given out again, and topics or groups may have gone back
-   * to an earlier state.
-   */
-  readonly complete: boolean;
-  /** Topics whose names were lost, under the names that they now have. */
-  readonly renamed: readonly string[];
-}
-
-export interface LostOffsets {
-  readonly topic: string;
-  readonly partition: number;
-  readonly firstOffset: number;
-  readonly lastOffset: number;
+  /** The file that keeps the report, unless there was nothing to repair. */
+  readonly reportFile: string | undefined;
 }
 
 /** Salvages a stopped broker: gives up what is damaged in the log, keeps the rest, and rebuilds the indexes. */
@@ -55,14 +54,14 @@ export async function repairDataDirectory(options: OfflineOptions): Promise<Repa
       cleanupBytesPerSecond: Infinity,
     };
     // The index's knowledge goes into the log first, so an interrupted repair can be run again.
-    const salvaged = damage.length > 0 ? await salvage(settings, damage) : undefined;
+    if (damage.length > 0) await salvage(settings, damage);
     const repairs = await repairLog(join(settings.dataDir, NAMES.log), logOptions(settings));
     await withRebuiltEngine(settings);
+    const report = await unfinishedReport(settings);
     return {
+      ...(report ?? NOTHING_LOST),
       damage: repairs.map((repair) => ({ ...repair, message: describeDamage(repair) })),
-      lost: salvaged?.lost ?? [],
-      complete: salvaged?.complete ?? true,
-      renamed: salvaged?.renamed ?? [],
+      reportFile: report && (await finishReport(settings)),
     };
   } catch (error) {
     throw translate(error);
@@ -76,25 +75,30 @@ async function examine(
   return { damage: await log.verify(), segmentBytes: segmentBytesOf(log) ?? settings.segmentBytes };
 }
 
-async function salvage(
-  settings: FileSettings,
-  damage: readonly Damage[],
-): Promise<Omit<Repaired, "damage">> {
+async function salvage(settings: FileSettings, damage: readonly Damage[]): Promise<void> {
   await using log = await openCommitLog(settings);
   const givenUp = damage.filter(({ kind }) => kind !== "segment-header");
   const { core, complete } = await openSound(log, settings);
   await using engine = new FileEngine(core, undefined);
 
   const { batches, holes } = await findLosses(core, givenUp);
+  const { topics, changes, renamed } = await topicsOf(engine, core);
+  const lost = [...batches, ...holes].map(({ topicId, partition, baseOffset, offsetCount }) => ({
+    topic: topics.get(topicId)?.name ?? String(topicId),
+    partition,
+    firstOffset: baseOffset,
+    lastOffset: baseOffset + offsetCount - 1,
+  }));
+  await record(settings, { lost, complete, renamed });
+
   // An empty batch takes each one's place, so that its offsets are not given out again.
   for (const { baseOffset, offsetCount, gapFrom, ...id } of batches) {
     await rewrite(core, id, [
       { bytes: emptyBatch(baseOffset, offsetCount), gapFrom, indexing: NO_INDEXING },
     ]);
   }
-  const { names, renamed } = await nameOrphans(engine, core);
-  await restate(core, new AbortController().signal);
-  return { lost: joined([...batches, ...holes], names), complete, renamed };
+  for (const state of changes) await engine.commit({ state, reserve: "freeing" });
+  await restate(core, log.pointers.written, new AbortController().signal);
 }
 
 /** The old index is used if it is whole, since it remembers what the log has lost. */
@@ -116,53 +120,34 @@ async function openSound(
   return { core, complete };
 }
 
-/** Messages whose topic's record is gone, or is older than their partition, stay within reach. */
-async function nameOrphans(
-  engine: Engine,
-  { partitions }: Core,
-): Promise<{ names: Map<number, string>; renamed: string[] }> {
+/** Every topic's record, and those to store so that no message is out of reach for want of one. */
+async function topicsOf(engine: Engine, { partitions }: Core): Promise<Adoption> {
   const { records, nextId } = await loadTopics(engine);
-  const topics = new Map(records.map((record) => [record.id, record]));
-  const renamed: string[] = [];
+  const topics = new Map(records.map((one) => [one.id, one]));
+  const adoption: Adoption = { topics, changes: [], renamed: [] };
   for (const id of engine.topicIds()) {
     let count = 0;
     for (const { partition } of partitions.queue.partitions(id))
       count = Math.max(count, partition + 1);
     const known = topics.get(id);
     if (known && known.partitions >= count) continue;
-    const uuid = uuidFrom(randomBytes(16));
     // Its retention is not known either, so nothing of it expires.
+    const name = `recovered-${id}-${engine.id.slice(0, 8)}`;
     const found = known ?? {
       id,
-      uuid,
-      name: `recovered-${id}-${uuid.slice(0, 8)}`,
+      uuid: uuidFrom(randomBytes(16)),
+      name,
       config: { "retention.ms": "-1" },
     };
-    const record = { ...found, partitions: count };
-    await engine.commit({ state: [topicChange(record), nextIdChange(nextId)], reserve: true });
-    topics.set(id, record);
-    if (!known) renamed.push(record.name);
+    topics.set(id, { ...found, partitions: count });
+    adoption.changes.push([topicChange({ ...found, partitions: count }), nextIdChange(nextId)]);
+    if (!known) adoption.renamed.push(name);
   }
-  return { names: new Map([...topics].map(([id, { name }]) => [id, name])), renamed };
+  return adoption;
 }
 
-function joined(runs: LostRun[], names: ReadonlyMap<number, string>): LostOffsets[] {
-  const lost: LostOffsets[] = [];
-  runs.sort(
-    (a, b) => a.topicId - b.topicId || a.partition - b.partition || a.baseOffset - b.baseOffset,
-  );
-  for (const { topicId, partition, baseOffset, offsetCount } of runs) {
-    const topic = names.get(topicId) ?? String(topicId);
-    const last = lost.at(-1);
-    const follows =
-      last?.topic === topic && last.partition === partition && last.lastOffset + 1 === baseOffset;
-    if (follows) lost.pop();
-    lost.push({
-      topic,
-      partition,
-      firstOffset: follows ? last.firstOffset : baseOffset,
-      lastOffset: baseOffset + offsetCount - 1,
-    });
-  }
-  return lost;
+interface Adoption {
+  readonly topics: ReadonlyMap<number, TopicRecord>;
+  readonly changes: StateChange[][];
+  readonly renamed: string[];
 }

@@ -73,5 +73,5 @@ async function begin({ disk, dataDir }: FileSettings): Promise<void> {
   }
   await withFile(disk, join(dataDir, NAMES.restoring), "create", () => Promise.resolve());
   await disk.syncDirectory(dataDir);
-  for (const name of files) if (name !== "discarded") await disk.remove(join(logDir, name));
+  for (const name of files) if (name !== NAMES.discarded) await disk.remove(join(logDir, name));
 }

@@ -79,7 +79,10 @@ async function checkIndexes(
     try {
       await indexes.ordered.verify();
       await indexes.keys.index.verify();
-      await indexes.keys.catchUp(Infinity);
+      if (!(await indexes.indexKeys())) {
+        const message = `The disk of ${settings.dataDir} is too full to bring the key index up to date. Free some space first.`;
+        throw new BrokerError("BROKER_FULL", message);
+      }
       await new CrossCheck(indexes, report).run(log, onFrame);
     } finally {
       await indexes.close({ checkpoint: false });

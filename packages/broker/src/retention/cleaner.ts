@@ -1,28 +1,32 @@
 import type { Timer } from "@varve/store";
 import { describe, Serial } from "@varve/store/internal";
 import type { Context } from "../context.ts";
+import type { GroupOffsets } from "../groups/offsets.ts";
 import { deleteState, KIND, numberIn, stateKey, statePages } from "../state.ts";
-import type { Groups, Topic } from "../types.ts";
+import type { Topic } from "../types.ts";
 import { Turns } from "../waiting.ts";
-import { compact } from "./compaction.ts";
-import { expire } from "./expiry.ts";
+import { planCompaction } from "./compaction.ts";
+import { Expiry } from "./expiry.ts";
 
 /** After a delete or a purge: soon enough to be seen, late enough for a burst of them to share a pass. */
 const SOON_MS = 250;
 
+/** Runs one step of a pass, and keeps its failure for the end. */
+type Attempt = (step: () => Promise<void>) => Promise<void>;
+
 /** Runs retention, compaction and the engine's reclaiming, a pass at a time. */
 export class Cleaner {
   readonly #context: Context;
-  readonly #groups: Groups;
+  readonly #expiry: Expiry;
   readonly #passes = new Serial();
   readonly #turns = new Turns();
   #timer: Timer | undefined;
   #soon = false;
   #lastTrouble: string | undefined;
 
-  constructor(context: Context, groups: Groups) {
+  constructor(context: Context, groups: GroupOffsets) {
     this.#context = context;
-    this.#groups = groups;
+    this.#expiry = new Expiry(context, groups);
     this.#schedule(context.settings.cleanupIntervalMs);
   }
 
@@ -50,40 +54,46 @@ export class Cleaner {
     return this.#passes.idle();
   }
 
-  async #pass(attempt: (step: () => Promise<unknown>) => Promise<void>): Promise<void> {
-    const context = this.#context;
-    const { engine, catalog, closed } = context;
-    const current = function* (): Generator<Topic, void> {
-      for (const { id } of catalog.list()) {
-        const topic = catalog.getById(id);
-        if (topic) yield topic;
-      }
-    };
-    for (const topic of current()) {
-      if (topic.settings.expires)
-        await attempt(() => expire(context, this.#groups, topic, this.#turns));
-    }
-    await attempt(() => this.#forgetDeletedTopics());
+  async #pass(attempt: Attempt): Promise<void> {
+    const { engine, settings, closed } = this.#context;
     // Before compaction too, which needs room for its copies.
-    await attempt(() => engine.reclaim(closed));
-
+    await this.#expireAndReclaim(attempt);
+    let reclaimedAt = settings.clock.monotonic();
     let compacted = false;
-    for (const topic of current()) {
-      for (
-        let partition = 0;
-        topic.settings.compacts && partition < topic.partitions;
-        partition++
-      ) {
+    for (const topic of this.#topics()) {
+      if (!topic.settings.compacts) continue;
+      for (let partition = 0; partition < topic.partitions; partition++) {
         await attempt(async () => {
-          const before = compacted;
-          // One that fails halfway, for want of room, has the most need of reclaiming.
-          compacted = true;
-          compacted = (await compact(context, topic, partition, this.#turns)) || before;
+          const compact = await planCompaction(this.#context, topic, partition, this.#turns);
+          compacted ||= compact !== undefined;
+          await compact?.();
         });
         await this.#turns.step();
+        // A long compaction must not keep the other topics' retention waiting.
+        if (settings.clock.monotonic() - reclaimedAt < settings.cleanupIntervalMs) continue;
+        await this.#expireAndReclaim(attempt);
+        reclaimedAt = settings.clock.monotonic();
       }
     }
     if (compacted) await attempt(() => engine.reclaim(closed));
+  }
+
+  async #expireAndReclaim(attempt: Attempt): Promise<void> {
+    const { engine, closed } = this.#context;
+    for (const topic of this.#topics()) {
+      if (topic.settings.expires) await attempt(() => this.#expiry.apply(topic));
+    }
+    await attempt(() => this.#forgetDeletedTopics());
+    await attempt(() => engine.reclaim(closed));
+  }
+
+  /** Each as it is when its turn comes. */
+  *#topics(): Generator<Topic, void> {
+    const { catalog } = this.#context;
+    for (const { id } of catalog.list()) {
+      const topic = catalog.getById(id);
+      if (topic) yield topic;
+    }
   }
 
   /** A topic's deletion is one small commit. What else was kept for it goes here. */

@@ -7,82 +7,107 @@ import { copyBatches, endOfBatch } from "../messages/batches.ts";
 import { decodeValue, encodeValue, KIND, stateKey } from "../state.ts";
 import type { Topic } from "../types.ts";
 import type { Turns } from "../waiting.ts";
-import { endOfRun } from "./expiry.ts";
+import { endOfRun } from "./batch-runs.ts";
 import { LatestOffsets } from "./latest-offsets.ts";
 import { Rewriter } from "./rewriter.ts";
 
 const READ_BYTES = 1024 * 1024;
 
 /** A partition's state between passes. */
-interface Progress {
+interface Compacted {
   /** Below this offset, no key occurs twice. */
   readonly cleanTo: number;
   /** The tombstones below `offset` have had nothing left to delete since `time`. */
   readonly tombstones?: { readonly offset: number; readonly time: number } | undefined;
 }
 
-/** Resolves to whether a pass was due. */
-export async function compact(
+/** Resolves to the partition's next pass, if one is due. */
+export async function planCompaction(
   context: Context,
   topic: Topic,
   partition: number,
   turns: Turns,
-): Promise<boolean> {
+): Promise<(() => Promise<void>) | undefined> {
   const { engine, settings } = context;
   const id = { topicId: topic.id, partition };
   const { start, end } = engine.offsets(id);
-  if (start === end) return false;
+  if (start === end) return undefined;
   const key = stateKey(KIND.compaction, topic.id, partition);
   const stored = await engine.get(key);
-  const { cleanTo, tombstones } = stored
-    ? (decodeValue(stored) as Progress)
-    : ({ cleanTo: 0 } as Progress);
+  const { cleanTo, tombstones }: Compacted = stored
+    ? (decodeValue(stored) as Compacted)
+    : { cleanTo: 0 };
 
-  const now = settings.clock.now();
-  const dirtyFrom = Math.max(start, cleanTo);
-  const dirty = await dirtyRun(context, topic, id, dirtyFrom, turns);
-  let expired =
-    tombstones && now >= tombstones.time + topic.settings.tombstoneMs
-      ? tombstones.offset
-      : undefined;
-  if (!dirty.due && expired === undefined) return false;
+  const from = Math.max(start, cleanTo);
+  const dirty = await dirtyRun(context, topic, id, from, turns);
+  const tombstonesDue =
+    tombstones !== undefined &&
+    settings.clock.now() >= tombstones.time + topic.settings.tombstoneMs;
+  if (!dirty.due && !tombstonesDue) return undefined;
 
-  const latest = new LatestOffsets();
-  let to = dirtyFrom;
-  for await (const batch of batchesOf(context, id, dirtyFrom, dirty.end, turns)) {
-    await noteKeys(context, topic, partition, batch, latest);
-    to = endOfBatch(batch);
-    if (latest.full) break;
-  }
+  return async () => {
+    const latest = new LatestOffsets();
+    let to = from;
+    for await (const batch of batchesOf(context, id, from, dirty.end, turns)) {
+      await noteKeys(context, topic, partition, batch, latest);
+      to = endOfBatch(batch);
+      if (latest.full) break;
+    }
+    const pass = {
+      latest,
+      from: start,
+      to,
+      tombstonesGoBelow: tombstonesDue ? tombstones.offset : 0,
+    };
+    const result = await thinOut(context, topic, id, pass, turns);
+    if (!result) return;
 
+    // Newer tombstones wait behind those whose time is running already.
+    const waiting =
+      tombstonesDue || !tombstones ? { offset: to, time: settings.clock.now() } : tombstones;
+    const compacted: Compacted = {
+      cleanTo: to,
+      tombstones: result.tombstonesStay ? waiting : undefined,
+    };
+    await engine.commit({ state: [{ key, value: encodeValue(compacted) }], reserve: "progress" });
+  };
+}
+
+interface Pass {
+  readonly latest: LatestOffsets;
+  readonly from: number;
+  readonly to: number;
+  readonly tombstonesGoBelow: number;
+}
+
+/** Resolves to nothing if the topic stopped being compacted meanwhile. */
+async function thinOut(
+  context: Context,
+  topic: Topic,
+  id: PartitionId,
+  pass: Pass,
+  turns: Turns,
+): Promise<{ tombstonesStay: boolean } | undefined> {
+  let { tombstonesGoBelow } = pass;
   let tombstonesStay = false;
   const stays = (record: RecordCursor): boolean => {
-    if (latest.supersedes(record)) return false;
-    if (record.valueLength >= 0 || record.keyLength < 0) return true;
-    if (record.offset < (expired ?? 0)) return false;
-    return (tombstonesStay = true);
+    if (pass.latest.supersedes(record)) return false;
+    const isTombstone = record.valueLength < 0 && record.keyLength >= 0;
+    if (isTombstone && record.offset < tombstonesGoBelow) return false;
+    tombstonesStay ||= isTombstone;
+    return true;
   };
   const rewriter = new Rewriter(context, id, topic.settings.indexing);
-  for await (const batch of batchesOf(context, id, start, to, turns)) {
-    // Its policy may have been changed meanwhile, to keep just these messages.
-    if (!context.catalog.getById(topic.id)?.settings.compacts) return true;
+  for await (const batch of batchesOf(context, id, pass.from, pass.to, turns)) {
+    if (!context.catalog.getById(topic.id)?.settings.compacts) return undefined;
     const kept = await survivorsOf(batch, stays);
     // Fewer records may yet compress worse, and segments may have been made smaller. What this
     // batch then keeps, a tombstone must go on deleting.
-    if (kept && kept !== batch && kept.length > engine.maxBatchBytes) expired = 0;
+    if (kept && kept !== batch && kept.length > context.engine.maxBatchBytes) tombstonesGoBelow = 0;
     await rewriter.decide(batch, kept);
   }
   await rewriter.finish();
-
-  const waiting = expired === undefined ? tombstones : undefined;
-  const progress: Progress = {
-    cleanTo: to,
-    tombstones: tombstonesStay
-      ? (waiting ?? { offset: to, time: settings.clock.now() })
-      : undefined,
-  };
-  await engine.commit({ state: [{ key, value: encodeValue(progress) }], reserve: true });
-  return true;
+  return { tombstonesStay };
 }
 
 /** The batches that are new since the last pass and old enough, and whether they are worth one. */
@@ -140,7 +165,7 @@ async function noteKeys(
 ): Promise<void> {
   try {
     const cursor = await RecordCursor.open(batch);
-    // Only a compressed batch is unchecked so far. Readers get none of one that breaks halfway.
+    // Only a compressed batch is unchecked so far. Many readers get none of one that breaks halfway.
     if (cursor.header.compression !== "none") {
       for (const trial = new RecordCursor(batch, cursor.bytes); trial.next(););
     }

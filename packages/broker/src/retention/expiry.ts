@@ -1,78 +1,77 @@
-// Moving partitions' starts: by age, by size, and by what every group has consumed.
-
 import type { Context } from "../context.ts";
-import type { BatchInfo, Engine, PartitionId, Trim } from "../engine/engine.ts";
+import type { BatchInfo, PartitionId, Trim } from "../engine/engine.ts";
 import { inCommits } from "../engine/limits.ts";
-import type { Groups, Topic } from "../types.ts";
-import type { Turns } from "../waiting.ts";
+import type { GroupOffsets } from "../groups/offsets.ts";
+import type { Topic } from "../types.ts";
+import { Turns } from "../waiting.ts";
+import { endOfRun } from "./batch-runs.ts";
 
-const LIST_BATCHES_MAX = 4096;
+/** Moves partitions' starts: by age, by size, and by what every group has consumed. */
+export class Expiry {
+  readonly #context: Context;
+  readonly #groups: GroupOffsets;
+  readonly #turns = new Turns();
+  /** The store time of each partition's first batch when last seen, which spares most passes a read. */
+  readonly #oldest = new WeakMap<Topic, Float64Array>();
 
-export async function expire(
-  context: Context,
-  groups: Groups,
-  topic: Topic,
-  turns: Turns,
-): Promise<void> {
-  const { engine, settings, closed, catalog } = context;
-  const { retentionMs, retentionBytes, untilConsumed } = topic.settings;
-  const consumed = untilConsumed ? await consumedByAll(groups, topic) : undefined;
-  const storedBy = settings.clock.now() - retentionMs;
-  const trims: Trim[] = [];
-  for (let partition = 0; partition < topic.partitions; partition++) {
-    const id = { topicId: topic.id, partition };
-    const { start, end } = engine.offsets(id);
-    if (start === end) continue;
-    let offset = consumed?.get(partition) ?? 0;
-    if (retentionMs < Infinity || retentionBytes < Infinity) {
-      let excess =
-        retentionBytes < Infinity ? (await engine.summary(id)).sizeBytes - retentionBytes : 0;
-      // As in Kafka, at least `retention.bytes` stay.
-      const goes = (batch: BatchInfo): boolean =>
-        (excess -= batch.sizeBytes) >= 0 || batch.storeTime <= storedBy;
-      offset = Math.max(offset, await endOfRun(engine, id, start, goes, turns));
+  constructor(context: Context, groups: GroupOffsets) {
+    this.#context = context;
+    this.#groups = groups;
+  }
+
+  async apply(topic: Topic): Promise<void> {
+    const { engine, closed, catalog } = this.#context;
+    using consumed = topic.settings.untilConsumed ? await this.#groups.consumed(topic) : undefined;
+    const withConsumed = (trim: Trim): Trim => ({
+      ...trim,
+      offset: Math.max(trim.offset, consumed?.upTo(trim.partition) ?? 0),
+    });
+
+    const trims: Trim[] = [];
+    for (let partition = 0; partition < topic.partitions; partition++) {
+      const id = { topicId: topic.id, partition };
+      const { start, end } = engine.offsets(id);
+      if (start < end) {
+        const trim = {
+          ...id,
+          offset: this.#mayBeOverLimit(topic, partition)
+            ? await this.#withinLimits(topic, id, start)
+            : start,
+        };
+        if (withConsumed(trim).offset > start) trims.push(trim);
+      }
+      await this.#turns.step();
+      closed.throwIfAborted();
     }
-    if (offset > start) trims.push({ ...id, offset });
-    await turns.step();
-    closed.throwIfAborted();
-  }
-  for (const some of inCommits(trims, () => 0, engine.maxCommitBytes)) {
-    // Its settings may have been changed meanwhile, to keep just these messages.
-    if (catalog.getById(topic.id) !== topic) return;
-    await engine.commit({ trims: some, reserve: true });
-  }
-}
-
-/** The offset after the batches from `start` on that `accepts` takes without a break. */
-export async function endOfRun(
-  engine: Engine,
-  id: PartitionId,
-  start: number,
-  accepts: (batch: BatchInfo) => boolean,
-  turns: Turns,
-): Promise<number> {
-  let offset = start;
-  // Most often the first batch already ends the run.
-  for (let limit = 1; ; limit = Math.min(64 * limit, LIST_BATCHES_MAX)) {
-    const batches = await engine.list(id, offset, limit);
-    for (const batch of batches) {
-      if (!accepts(batch)) return offset;
-      offset = batch.baseOffset + batch.offsetCount;
+    for (const some of inCommits(trims, () => 0, engine.maxCommitBytes)) {
+      // Settings may have changed meanwhile, or a group gone back, to keep just these messages.
+      if (catalog.getById(topic.id) !== topic) return;
+      await engine.commit({ trims: some.map(withConsumed), reserve: "freeing" });
     }
-    if (batches.length < limit) return offset;
-    await turns.step(64 * batches.length);
   }
-}
 
-/** A group that has committed anywhere in the topic holds back every partition that it has not. */
-async function consumedByAll(groups: Groups, topic: Topic): Promise<Map<number, number>> {
-  const names = new Set<string>();
-  const partitions = new Map<number, { readers: number; least: number }>();
-  for await (const { group, partition, offset } of groups.positions(topic.name)) {
-    names.add(group);
-    const { readers, least } = partitions.get(partition) ?? { readers: 0, least: Infinity };
-    partitions.set(partition, { readers: readers + 1, least: Math.min(least, offset) });
+  #mayBeOverLimit(topic: Topic, partition: number): boolean {
+    const { retentionMs, retentionBytes } = topic.settings;
+    const oldest = this.#oldest.get(topic)?.[partition] ?? 0;
+    return retentionBytes < Infinity || oldest <= this.#context.settings.clock.now() - retentionMs;
   }
-  const readByAll = [...partitions].filter(([, { readers }]) => readers === names.size);
-  return new Map(readByAll.map(([partition, { least }]) => [partition, least]));
+
+  /** The first offset that neither age nor size takes. As in Kafka, at least `retention.bytes` stay. */
+  async #withinLimits(topic: Topic, id: PartitionId, start: number): Promise<number> {
+    const { engine, settings } = this.#context;
+    const { retentionMs, retentionBytes } = topic.settings;
+    const storedBy = settings.clock.now() - retentionMs;
+    const oldest = this.#oldest.get(topic) ?? new Float64Array(topic.partitions);
+    this.#oldest.set(topic, oldest);
+    let excess =
+      retentionBytes < Infinity ? (await engine.summary(id)).sizeBytes - retentionBytes : 0;
+    let first = true;
+    const goes = ({ sizeBytes, storeTime }: BatchInfo): boolean => {
+      if (first) oldest[id.partition] = storeTime;
+      first = false;
+      excess -= sizeBytes;
+      return excess >= 0 || storeTime <= storedBy;
+    };
+    return endOfRun(engine, id, start, goes, this.#turns);
+  }
 }

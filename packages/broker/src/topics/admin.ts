@@ -1,8 +1,9 @@
 import type { Context } from "../context.ts";
+import type { Reserve } from "../engine/engine.ts";
 import { inCommits } from "../engine/limits.ts";
 import { BrokerError, closedError } from "../errors.ts";
 import type { ChangeOptions, CreateTopicOptions, Topic, Topics } from "../types.ts";
-import { settingsOf } from "./config.ts";
+import { requireKnownSettings, settingsOf } from "./config.ts";
 import {
   nextIdChange,
   type StoredTopics,
@@ -17,7 +18,7 @@ import { checkName, checkPartitions, PARTITIONS_MAX, TOPICS_MAX } from "./rules.
 export class TopicAdmin implements Topics {
   readonly #context: Context;
   readonly #onDiscard: () => void;
-  readonly #turns = new Map<string, Promise<unknown>>();
+  readonly #queues = new Map<string, Promise<unknown>>();
   /** What the commits under way will add. */
   readonly #promised = { topics: 0, partitions: 0 };
   #nextId: number;
@@ -47,13 +48,13 @@ export class TopicAdmin implements Topics {
   }
 
   create(name: string, options: CreateTopicOptions = {}): Promise<Topic> {
-    return this.#inTurn(name, () => this.#create(name, options));
+    return this.#inQueue(name, () => this.#create(name, options));
   }
 
   async ensure(name: string): Promise<Topic> {
     const { catalog, settings } = this.#context;
     if (catalog.get(name) || !settings.autoCreateTopics) return catalog.require(name);
-    return this.#inTurn(name, async () => catalog.get(name) ?? this.#create(name, {}));
+    return this.#inQueue(name, async () => catalog.get(name) ?? this.#create(name, {}));
   }
 
   configure(
@@ -61,8 +62,9 @@ export class TopicAdmin implements Topics {
     changes: Readonly<Record<string, string | null>>,
     options: ChangeOptions = {},
   ): Promise<Topic> {
-    return this.#inTurn(name, async () => {
+    return this.#inQueue(name, async () => {
       const old = this.#context.catalog.require(name);
+      requireKnownSettings(Object.keys(changes));
       const merged = Object.entries({ ...old.config, ...changes });
       const config = Object.fromEntries(
         merged.filter((entry): entry is [string, string] => entry[1] !== null),
@@ -70,24 +72,24 @@ export class TopicAdmin implements Topics {
       const topic = this.#topicOf({ ...old, config });
       if (options.validateOnly) return topic;
       // Shorter retention is a way out of a full disk.
-      await this.#store(topic, old, true);
+      await this.#store(topic, old, "freeing");
       this.#onDiscard();
       return topic;
     });
   }
 
   addPartitions(name: string, partitions: number, options: ChangeOptions = {}): Promise<Topic> {
-    return this.#inTurn(name, async () => {
+    return this.#inQueue(name, async () => {
       const old = this.#context.catalog.require(name);
       checkPartitions(partitions, old.partitions + 1);
       this.#requireRoom(0, partitions - old.partitions);
       const topic = this.#topicOf({ ...old, partitions });
-      return options.validateOnly ? topic : this.#store(topic, old, false);
+      return options.validateOnly ? topic : this.#store(topic, old);
     });
   }
 
   purge(name: string): Promise<void> {
-    return this.#inTurn(name, async () => {
+    return this.#inQueue(name, async () => {
       const { engine, catalog } = this.#context;
       const { id: topicId, partitions } = catalog.require(name);
       const trims = Array.from({ length: partitions }, (_, partition) => {
@@ -95,20 +97,20 @@ export class TopicAdmin implements Topics {
         return start < end ? [{ topicId, partition, offset: end }] : [];
       }).flat();
       for (const some of inCommits(trims, () => 0, engine.maxCommitBytes)) {
-        await engine.commit({ trims: some, reserve: true });
+        await engine.commit({ trims: some, reserve: "freeing" });
       }
       this.#onDiscard();
     });
   }
 
   delete(name: string): Promise<void> {
-    return this.#inTurn(name, async () => {
+    return this.#inQueue(name, async () => {
       const { engine, catalog, arrivals } = this.#context;
       const topic = catalog.require(name);
       const committed = engine.commit({
         state: [topicDeletion(topic)],
         drops: [topic.id],
-        reserve: true,
+        reserve: "freeing",
       });
       // At once, since nothing may be written to it behind that commit.
       catalog.remove(topic);
@@ -122,7 +124,7 @@ export class TopicAdmin implements Topics {
   }
 
   async #create(name: string, options: CreateTopicOptions): Promise<Topic> {
-    const { catalog, settings } = this.#context;
+    const { engine, catalog, settings } = this.#context;
     const { partitions = settings.defaultPartitions, config = {} } = options;
     checkName(name);
     if (catalog.get(name)) {
@@ -133,14 +135,16 @@ export class TopicAdmin implements Topics {
     }
     checkPartitions(partitions);
     this.#requireRoom(1, partitions);
+    // A repair may have had to give up the counter's last value.
+    while (engine.isDropped(this.#nextId)) this.#nextId++;
     const uuid = uuidFrom(settings.randomBytes(16));
     const topic = this.#topicOf({ id: this.#nextId, name, uuid, partitions, config });
     if (options.validateOnly) return topic;
     this.#nextId++;
-    return this.#store(topic, undefined, false);
+    return this.#store(topic, undefined);
   }
 
-  async #store(topic: Topic, old: Topic | undefined, reserve: boolean): Promise<Topic> {
+  async #store(topic: Topic, old: Topic | undefined, reserve?: Reserve): Promise<Topic> {
     const promise = (sign: 1 | -1): void => {
       this.#promised.topics += old ? 0 : sign;
       this.#promised.partitions += sign * (topic.partitions - (old?.partitions ?? 0));
@@ -178,13 +182,13 @@ export class TopicAdmin implements Topics {
     throw new BrokerError("BROKER_INVALID_PARTITIONS", message);
   }
 
-  #inTurn<Result>(name: string, change: () => Promise<Result>): Promise<Result> {
+  #inQueue<Result>(name: string, change: () => Promise<Result>): Promise<Result> {
     if (this.#context.closed.aborted) return Promise.reject(closedError());
-    const result = this.#turns.get(name)?.then(change) ?? change();
+    const result = this.#queues.get(name)?.then(change) ?? change();
     const ended: Promise<unknown> = result
       .catch(() => {})
-      .then(() => this.#turns.get(name) === ended && this.#turns.delete(name));
-    this.#turns.set(name, ended);
+      .then(() => this.#queues.get(name) === ended && this.#queues.delete(name));
+    this.#queues.set(name, ended);
     return result;
   }
 }

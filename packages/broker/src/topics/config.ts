@@ -3,6 +3,18 @@ import { BrokerError, quote } from "../errors.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const VALUE_LENGTH_MAX = 255;
+const NAMES = [
+  "cleanup.policy",
+  "delete.retention.ms",
+  "index.header",
+  "index.keys",
+  "max.message.bytes",
+  "min.cleanable.dirty.ratio",
+  "min.compaction.lag.ms",
+  "retention.bytes",
+  "retention.consumed",
+  "retention.ms",
+] as const;
 
 /** Settings as text, under Kafka's names where Kafka has one. */
 export type TopicConfig = Readonly<Record<string, string>>;
@@ -39,7 +51,7 @@ const limit: Parser<number> = {
 };
 const flag: Parser<boolean> = {
   expected: "true or false",
-  parse: (text) => (/^(true|false)$/i.test(text) ? text.length === 4 : undefined),
+  parse: (text) => (/^(true|false)$/i.test(text) ? text.toLowerCase() === "true" : undefined),
 };
 const ratio: Parser<number> = {
   expected: "a number from 0 to 1",
@@ -60,9 +72,8 @@ const headerName: Parser<string> = {
 
 /** Checks a topic's settings, and fills in the defaults. `maxBatchBytes` is the broker's limit. */
 export function settingsOf(config: TopicConfig, maxBatchBytes: number): TopicSettings {
-  const known: string[] = [];
-  const read = <Value>(name: string, parser: Parser<Value>): Value | undefined => {
-    known.push(name);
+  requireKnownSettings(Object.keys(config));
+  const read = <Value>(name: (typeof NAMES)[number], parser: Parser<Value>): Value | undefined => {
     if (!Object.hasOwn(config, name)) return undefined;
     const text: unknown = config[name];
     const value =
@@ -79,7 +90,7 @@ export function settingsOf(config: TopicConfig, maxBatchBytes: number): TopicSet
 
   const policy = read("cleanup.policy", policies) ?? ["delete"];
   const untilConsumed = read("retention.consumed", flag) ?? false;
-  const settings = {
+  return {
     expires: policy.includes("delete"),
     compacts: policy.includes("compact"),
     // Whoever asks to keep messages until they are consumed does not expect a week's limit on that.
@@ -92,8 +103,11 @@ export function settingsOf(config: TopicConfig, maxBatchBytes: number): TopicSet
     maxBatchBytes: Math.min(read("max.message.bytes", count) ?? Infinity, maxBatchBytes),
     indexing: { keys: read("index.keys", flag) ?? true, header: read("index.header", headerName) },
   };
-  const unknown = Object.keys(config).find((name) => !known.includes(name));
-  if (unknown === undefined) return settings;
-  const message = `A topic has no setting ${quote(unknown)}. Use one of ${known.sort().join(", ")}.`;
+}
+
+export function requireKnownSettings(names: readonly string[]): void {
+  const unknown = names.find((name) => !NAMES.some((known) => known === name));
+  if (unknown === undefined) return;
+  const message = `A topic has no setting ${quote(unknown)}. Use one of ${NAMES.join(", ")}.`;
   throw new BrokerError("BROKER_INVALID_CONFIG", message);
 }

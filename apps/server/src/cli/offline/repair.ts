@@ -20,8 +20,8 @@ async function repair(flags: OfflineFlags): Promise<void> {
   await report(flags, repaired, describe(repaired));
 }
 
-function describe({ damage, lost, complete, renamed }: Repaired): string[] {
-  if (damage.length === 0) return ["The log has no damage. The indexes are rebuilt."];
+function describe({ damage, lost, complete, renamed, reportFile }: Repaired): string[] {
+  if (reportFile === undefined) return ["The log has no damage. The indexes are rebuilt."];
   return [
     ...damage.map(
       ({ message, savedTo }) => `${message}.${savedTo ? ` Its bytes are kept in ${savedTo}.` : ""}`,
@@ -34,6 +34,7 @@ function describe({ damage, lost, complete, renamed }: Repaired): string[] {
       (name) => `A topic's name was lost; it is now ${name}, and nothing in it expires.`,
     ),
     ...(complete ? [] : [INCOMPLETE]),
+    `This report is kept in ${reportFile}.`,
     `The log is repaired${complete && lost.length === 0 ? ", and no message was lost" : ""}. The indexes are rebuilt.`,
   ];
 }

@@ -1,7 +1,7 @@
 import type { Appended, CommitLog, FrameLocation } from "@varve/store";
 import { describe } from "@varve/store/internal";
 import { BrokerError } from "../../errors.ts";
-import type { Commit, Committed, PartitionId, PartitionOffsets } from "../engine.ts";
+import type { Commit, Committed, PartitionId, PartitionOffsets, Reserve } from "../engine.ts";
 import { PartitionMap } from "../partition-map.ts";
 import { NO_INDEXING } from "../record-keys.ts";
 import { EPOCH } from "./directory.ts";
@@ -10,10 +10,13 @@ import { busy, diskFull, hasCode, translate } from "./errors.ts";
 import { dirtyBytesMax } from "./indexes/files.ts";
 import type { Indexes } from "./indexes/indexes.ts";
 import { brokerKey, decodeNumber, droppedEntry, startEntry, startKey } from "./key-spaces.ts";
+import { reserveFor } from "./reserve.ts";
 import type { FileSettings } from "./settings.ts";
 
 /** What an entry adds to the ordered index, beside a state's own bytes, at most. */
 const INDEX_BYTES_PER_ENTRY = 128;
+/** How far past its limit a commit may take what waits for the index's checkpoint. */
+const INDEX_RESERVE = { progress: 1 / 4, freeing: 1 / 2 };
 /** The longest that an acknowledgement waits for the key index to catch up. */
 const SLOWDOWN_MS_MAX = 1000;
 
@@ -22,6 +25,7 @@ interface Pending {
   readonly entries: readonly Entry[];
   readonly encoded: readonly Encoded[];
   readonly indexBytes: number;
+  readonly reserve: Reserve | undefined;
   readonly resolve: (frames: FrameLocation[] | Promise<FrameLocation[]>) => void;
   readonly reject: (error: Error) => void;
   appended: Appended | undefined;
@@ -43,6 +47,8 @@ export class Committer {
   #next = new PartitionMap<number>();
   readonly #state = new Map<string, Entry & { kind: "state" }>();
   #indexBytes = 0;
+  /** Whether commits of progress have had their share of a full disk's reserve. */
+  #progressRefused = false;
   #watcher: Set<string> | undefined;
 
   constructor(log: CommitLog, indexes: Indexes, settings: FileSettings, onApplied: () => void) {
@@ -61,6 +67,11 @@ export class Committer {
     return { start, end, next: this.#next.get(id) ?? end };
   }
 
+  isDropped(topicId: number): boolean {
+    if (this.#indexes.partitions.isDropped(topicId)) return true;
+    return this.#state.size > 0 && this.#state.has(nameOf(droppedEntry(topicId).key));
+  }
+
   async get(key: Buffer): Promise<Buffer | undefined> {
     const pending = this.#state.get(nameOf(key));
     if (pending) return pending.value && Buffer.from(pending.value);
@@ -72,7 +83,7 @@ export class Committer {
     state = [],
     trims = [],
     drops = [],
-    reserve = false,
+    reserve,
   }: Commit): Promise<Committed> {
     const entries: Entry[] = [];
     const baseOffsets: number[] = [];
@@ -108,7 +119,7 @@ export class Committer {
   }
 
   /** Logs entries as one commit, and resolves to their frames once applied. Throws as `Engine.commit`. */
-  append(entries: readonly Entry[], reserve: boolean): Promise<FrameLocation[]> {
+  append(entries: readonly Entry[], reserve: Reserve | undefined): Promise<FrameLocation[]> {
     let indexBytes = entries.length * INDEX_BYTES_PER_ENTRY;
     for (const entry of entries) {
       if (entry.kind === "state") indexBytes += entry.key.length + (entry.value?.length ?? 0);
@@ -120,6 +131,7 @@ export class Committer {
         entries,
         encoded,
         indexBytes,
+        reserve,
         resolve,
         reject,
         appended: undefined,
@@ -128,7 +140,7 @@ export class Committer {
       this.#foresee(pending);
       if (entries.length === 0) return this.#drain();
       const payloads = encoded.map(({ payload }) => payload);
-      this.#log.appendAll(payloads, { reserve }).then(
+      this.#log.appendAll(payloads, { reserve: reserveFor(this.#settings, reserve) }).then(
         (appended) => {
           pending.appended = appended;
           this.#drain();
@@ -140,7 +152,7 @@ export class Committer {
 
   /** Resolves once every commit made so far has applied. */
   async barrier(): Promise<void> {
-    await this.append([], true);
+    await this.append([], "freeing");
   }
 
   /** Starts anew to note the state keys that commits change, those still pending included. */
@@ -158,15 +170,19 @@ export class Committer {
     return pending ? decodeNumber(pending) : this.offsets(id).start;
   }
 
-  #requireRoom(indexBytes: number, reserve: boolean): void {
+  #requireRoom(indexBytes: number, reserve: Reserve | undefined): void {
     if (this.stopped) throw this.stopped;
-    const { ordered, keys, diskFull: noCheckpoint } = this.#indexes;
+    // Refused here, it cannot take a deletion that is behind it along.
+    this.#progressRefused &&= this.#log.full;
+    const refused = reserve ? reserve === "progress" && this.#progressRefused : this.#log.full;
+    if (refused) throw diskFull(this.#settings.dataDir);
+
+    const { ordered, keys } = this.#indexes;
     const dirty = ordered.dirtyBytes + this.#indexBytes + indexBytes;
-    const behind =
-      dirty > dirtyBytesMax(this.#settings) * (reserve ? 1.5 : 1) || (!reserve && keys.overwhelmed);
-    if ((this.#log.full && !reserve) || (behind && noCheckpoint))
-      throw diskFull(this.#settings.dataDir);
-    if (behind) throw busy("The indexes are too far behind the log");
+    const room = dirtyBytesMax(this.#settings) * (1 + (reserve ? INDEX_RESERVE[reserve] : 0));
+    if (dirty <= room && (reserve || !keys.overwhelmed)) return;
+    if (this.#indexes.diskFull) throw diskFull(this.#settings.dataDir);
+    throw busy("The indexes are too far behind the log");
   }
 
   #foresee({ entries, indexBytes }: Pending): void {
@@ -241,6 +257,7 @@ export class Committer {
       ? diskFull(this.#settings.dataDir)
       : translate(cause);
     if (hasCode(cause, "STORE_WRITE_FAILED")) this.#stop(error);
+    if (first.reserve && hasCode(cause, "STORE_DISK_FULL")) this.#progressRefused = true;
     this.failures++;
     this.#next = new PartitionMap();
     this.#state.clear();

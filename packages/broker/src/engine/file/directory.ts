@@ -13,6 +13,7 @@ import {
 import { describe, withFile } from "@varve/store/internal";
 import { BrokerError } from "../../errors.ts";
 import { ENTRY_OVERHEAD_BYTES } from "../limits.ts";
+import { RESERVE_SHARE } from "./reserve.ts";
 import type { FileSettings } from "./settings.ts";
 
 const MIB = 1024 * 1024;
@@ -26,6 +27,8 @@ export const EPOCH = 0;
 
 export const NAMES = {
   log: "commitlog",
+  /** In the log's directory: what recovery and repair have set aside. */
+  discarded: "discarded",
   index: "index",
   lock: "lock",
   /** Exists only while a backup is being restored. */
@@ -77,8 +80,7 @@ export async function openCommitLog(settings: FileSettings): Promise<CommitLog> 
   return openLog(join(dataDir, NAMES.log), {
     ...logOptions(settings),
     poolBytes: settings.poolBytes ?? Math.max(POOL_BYTES_MIN, 64 * blocks * BLOCK_BYTES),
-    // Enough to relocate a half-dead segment when another program has taken the last byte.
-    reserveBytes: (segmentBytes / 4) * 3,
+    reserveBytes: RESERVE_SHARE * segmentBytes,
     // When sends have filled the disk, relocation needs a segment, and the indexes a checkpoint.
     keepFreeBytes: Math.floor(Math.min(segmentBytes + INDEX_ROOM_BYTES, totalBytes / 8)),
   });

@@ -9,6 +9,7 @@ import {
 import type { Payload } from "@varve/store";
 import { BrokerError } from "../../errors.ts";
 import type { Indexing, PartitionId } from "../engine.ts";
+import { isLogged, type LoggedState } from "./key-spaces.ts";
 
 const BATCH = 1;
 const MOVED_BATCH = 2;
@@ -45,14 +46,8 @@ export interface Moved {
   readonly gapFrom: number;
 }
 
-export interface StateEntry {
-  readonly kind: "state";
-  /** Begins with its key space. */
-  readonly key: Buffer;
-  readonly value: Uint8Array | undefined;
-}
-
-export type Entry = BatchEntry | StateEntry;
+export type { LoggedState };
+export type Entry = BatchEntry | LoggedState;
 
 /** The entry of a batch that has its offsets. */
 export function batchEntry(
@@ -83,7 +78,7 @@ export interface Encoded {
 }
 
 export function encodeEntry(entry: Entry): Encoded {
-  return entry.kind === "batch" ? encodeBatchEntry(entry) : encodeStateEntry(entry);
+  return entry.kind === "batch" ? encodeBatchEntry(entry) : encodeState(entry);
 }
 
 /** Only the few bytes before the batch's checksum are copied, to take the base offset. */
@@ -109,7 +104,7 @@ function encodeBatchEntry(entry: BatchEntry): Encoded {
   return { payload: [front, rest], payloadBytes: batchAt + bytes.length };
 }
 
-function encodeStateEntry({ key, value }: StateEntry): Encoded {
+function encodeState({ key, value }: LoggedState): Encoded {
   const payload = Buffer.allocUnsafe(STATE_PREFIX_BYTES + key.length + (value?.length ?? 0));
   payload[0] = value ? PUT : DELETE;
   payload[1] = 0;
@@ -119,24 +114,34 @@ function encodeStateEntry({ key, value }: StateEntry): Encoded {
   return { payload, payloadBytes: payload.length };
 }
 
-/** The result is made of views of `payload`. `position` is for the error. */
+/** The result is made of views of `payload`. What a later release added is refused, never skipped. */
 export function decodeEntry(payload: Buffer, position: number): Entry {
-  const kind = payload[0];
-  const lengthField = payload.length < STATE_PREFIX_BYTES ? Infinity : payload.readUInt16LE(2);
-  if ((kind === PUT || kind === DELETE) && STATE_PREFIX_BYTES + lengthField <= payload.length) {
-    const keyEnd = STATE_PREFIX_BYTES + lengthField;
-    const value = kind === PUT ? payload.subarray(keyEnd) : undefined;
-    return { kind: "state", key: payload.subarray(STATE_PREFIX_BYTES, keyEnd), value };
+  const entry = payload.length < STATE_PREFIX_BYTES ? undefined : decodeKnown(payload);
+  if (!entry) throw unknownEntry(position);
+  return entry;
+}
+
+function decodeKnown(payload: Buffer): Entry | undefined {
+  const [kind, flags, length] = [
+    payload.readUInt8(0),
+    payload.readUInt8(1),
+    payload.readUInt16LE(2),
+  ];
+  if (kind === PUT || kind === DELETE) {
+    const keyEnd = STATE_PREFIX_BYTES + length;
+    const key = payload.subarray(STATE_PREFIX_BYTES, keyEnd);
+    if (flags !== 0 || keyEnd > payload.length || !isLogged(key)) return undefined;
+    return { kind: "state", key, value: kind === PUT ? payload.subarray(keyEnd) : undefined };
   }
 
-  const nameAt =
-    kind === BATCH ? BATCH_PREFIX_BYTES : kind === MOVED_BATCH ? MOVED_PREFIX_BYTES : NaN;
-  const batchAt = nameAt + lengthField;
-  if (!(batchAt + BATCH_HEADER_BYTES <= payload.length)) throw unknownEntry(position);
+  if ((kind !== BATCH && kind !== MOVED_BATCH) || (flags & ~INDEX_KEYS) !== 0) return undefined;
+  const nameAt = kind === BATCH ? BATCH_PREFIX_BYTES : MOVED_PREFIX_BYTES;
+  const batchAt = nameAt + length;
+  if (batchAt + BATCH_HEADER_BYTES > payload.length) return undefined;
   const id = { topicId: payload.readUInt32LE(4), partition: payload.readUInt32LE(8) };
   const indexing = {
-    keys: (payload.readUInt8(1) & INDEX_KEYS) !== 0,
-    header: batchAt > nameAt ? payload.toString("utf8", nameAt, batchAt) : undefined,
+    keys: flags === INDEX_KEYS,
+    header: length > 0 ? payload.toString("utf8", nameAt, batchAt) : undefined,
   };
   const moved =
     kind === MOVED_BATCH

@@ -1,7 +1,6 @@
 // The ordered index's keys, by their first byte.
 
 import type { PartitionId } from "../engine.ts";
-import type { StateEntry } from "./entries.ts";
 
 export const SPACE = {
   // Logged as state entries.
@@ -16,6 +15,18 @@ export const SPACE = {
 } as const;
 
 export const LOGGED_KEYS = { gte: Buffer.of(SPACE.broker), lt: Buffer.of(SPACE.queue) };
+
+/** A put of state, or a delete. */
+export interface LoggedState {
+  readonly kind: "state";
+  /** Begins with its key space. */
+  readonly key: Buffer;
+  readonly value: Uint8Array | undefined;
+}
+
+export function isLogged([space = 0]: Buffer): boolean {
+  return space >= SPACE.broker && space <= SPACE.floor;
+}
 
 export function brokerKey(key: Uint8Array): Buffer {
   const full = Buffer.allocUnsafe(1 + key.length);
@@ -32,18 +43,18 @@ export function startKey({ topicId, partition }: PartitionId): Buffer {
 }
 
 /** The first offset that a partition keeps. It also remembers where an emptied one goes on. */
-export function startEntry(id: PartitionId, offset: number): StateEntry {
+export function startEntry(id: PartitionId, offset: number): LoggedState {
   return { kind: "state", key: startKey(id), value: encodeNumber(offset) };
 }
 
 /** Kept for good: an older segment may hold the topic's batches for as long as it lasts. */
-export function droppedEntry(topicId: number): StateEntry {
+export function droppedEntry(topicId: number): LoggedState {
   const key = Buffer.alloc(5, SPACE.dropped);
   key.writeUInt32BE(topicId, 1);
   return { kind: "state", key, value: Buffer.alloc(0) };
 }
 
-export function floorEntry(position: number): StateEntry {
+export function floorEntry(position: number): LoggedState {
   return { kind: "state", key: Buffer.of(SPACE.floor), value: encodeNumber(position) };
 }
 

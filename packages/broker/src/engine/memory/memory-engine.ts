@@ -4,7 +4,7 @@ import { BrokerError, closedError, wholeNumber } from "../../errors.ts";
 import type * as Api from "../engine.ts";
 import { FindPage } from "../find-page.ts";
 import { leaseOf } from "../lease.ts";
-import { checkCommit, ENTRY_OVERHEAD_BYTES } from "../limits.ts";
+import { checkCommit, ENTRY_OVERHEAD_BYTES, requireLiveTopics } from "../limits.ts";
 import { PartitionMap } from "../partition-map.ts";
 import { isIndexed } from "../record-keys.ts";
 import type { MemoryEngineStats } from "../stats.ts";
@@ -12,6 +12,7 @@ import { BATCH_OVERHEAD_BYTES, MemoryPartition } from "./memory-partition.ts";
 import { SortedState } from "./sorted-state.ts";
 
 const MIB = 1024 * 1024;
+const RESERVE_SHARE = { progress: 1 / 16, freeing: 1 / 8 };
 const NOTHING = new MemoryPartition();
 
 export interface MemoryEngineOptions {
@@ -35,6 +36,7 @@ class MemoryEngine implements Api.Engine {
   readonly #clock: Clock;
   readonly #partitions = new PartitionMap<MemoryPartition>();
   readonly #state = new SortedState();
+  readonly #dropped = new Set<number>();
   #batchBytes = 0;
   #closed = false;
 
@@ -47,6 +49,7 @@ class MemoryEngine implements Api.Engine {
   commit(commit: Api.Commit): Promise<Api.Committed> {
     this.#requireOpen();
     checkCommit(commit, this);
+    requireLiveTopics(commit, this);
     this.#requireRoom(commit);
     const now = Math.floor(this.#clock.now());
     for (const trim of commit.trims ?? []) this.#change(trim, (held) => held.trim(trim.offset));
@@ -57,6 +60,7 @@ class MemoryEngine implements Api.Engine {
     for (const topicId of commit.drops ?? []) {
       for (const [, held] of this.#partitions.entries(topicId)) this.#batchBytes -= held.sizeBytes;
       this.#partitions.deleteTopic(topicId);
+      this.#dropped.add(topicId);
     }
     return Promise.resolve({ baseOffsets });
   }
@@ -68,6 +72,10 @@ class MemoryEngine implements Api.Engine {
 
   topicIds(): number[] {
     return this.#partitions.topicIds();
+  }
+
+  isDropped(topicId: number): boolean {
+    return this.#dropped.has(topicId);
   }
 
   offsets(id: Api.PartitionId): Api.PartitionOffsets {
@@ -177,11 +185,11 @@ class MemoryEngine implements Api.Engine {
     return result;
   }
 
-  #requireRoom({ batches = [], state = [], reserve = false }: Api.Commit): void {
+  #requireRoom({ batches = [], state = [], reserve }: Api.Commit): void {
     let added = 0;
     for (const { batch } of batches) added += batch.bytes.length + BATCH_OVERHEAD_BYTES;
     for (const change of state) added += SortedState.costOf(change);
-    const limit = this.#limitBytes * (reserve ? 9 / 8 : 1);
+    const limit = this.#limitBytes * (1 + (reserve ? RESERVE_SHARE[reserve] : 0));
     if (added === 0 || this.stats().usedBytes + added <= limit) return;
     const message =
       `The memory engine has reached its limit of ${this.#limitBytes} bytes. ` +

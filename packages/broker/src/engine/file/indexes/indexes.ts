@@ -41,7 +41,7 @@ export class Indexes {
   failure: unknown;
   onFailure: ((error: unknown) => void) | undefined;
   readonly #log: CommitLog;
-  #witness: FrameIdentity | undefined;
+  #lastFrame: FrameIdentity | undefined;
   #attemptedAt: number;
 
   static async load(files: IndexFiles, log: CommitLog, settings: FileSettings): Promise<Indexes> {
@@ -66,7 +66,7 @@ export class Indexes {
     this.applied = this.#attemptedAt = files.orderedMark.position;
     this.keysFed = files.keysMark.position;
     this.keys.reach = files.keysMark.reach;
-    this.#witness = files.orderedMark.witness;
+    this.#lastFrame = files.orderedMark.lastFrame;
   }
 
   /** Every index has every frame before this position. */
@@ -108,7 +108,7 @@ export class Indexes {
     this.keysFed = Math.max(this.keysFed, end);
     if (end <= this.applied) return;
     this.applied = end;
-    this.#witness = last;
+    this.#lastFrame = last;
   }
 
   /** Takes a partition's trimmed or dropped batches out of the consume queue. */
@@ -118,6 +118,20 @@ export class Indexes {
       await this.edits.run(() => this.partitions.sweep(id));
       if (this.ordered.wantsCheckpoint) await this.checkpoint();
     }
+  }
+
+  /** For when nothing else takes checkpoints. Resolves to false if a full disk keeps the keys out. */
+  async indexKeys(
+    enough: () => boolean = () => this.keys.waitingFrom === undefined,
+  ): Promise<boolean> {
+    const { keys } = this;
+    const blocked = (): boolean => keys.blocked && !keys.index.writable;
+    while (await keys.until(() => enough() || blocked(), Infinity)) {
+      if (enough()) return true;
+      if (this.diskFull) return false;
+      await this.checkpoint();
+    }
+    throw this.failure as Error;
   }
 
   /** A full disk is no failure: the changes wait in memory, and `diskFull` says so. */
@@ -152,7 +166,7 @@ export class Indexes {
     if (this.failure !== undefined) throw this.failure as Error;
     const log = this.#log;
     const markAt = (position: number, reach = position): Buffer =>
-      encodeMark(log.id, { position, reach, witness: this.#witness });
+      encodeMark(log.id, { position, reach, lastFrame: this.#lastFrame });
     // An index cannot undo, so it must never hold what a power cut could take from the log.
     const before = log.pointers.flushed < this.applied ? log.flush() : undefined;
     const keysMark = markAt(this.#keysIndexed, Math.max(this.#keysIndexed, this.keys.reach));

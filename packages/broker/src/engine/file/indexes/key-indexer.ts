@@ -19,6 +19,8 @@ export class KeyIndexer {
   readonly index: KeyIndex;
   /** No key from a frame at or after this position is in the index. */
   reach = 0;
+  /** Whether it waits for the index to write its files. */
+  blocked = false;
   readonly #log: CommitLog;
   readonly #settings: FileSettings;
   readonly #onFailure: (error: unknown) => void;
@@ -97,29 +99,36 @@ export class KeyIndexer {
 
   async #run(): Promise<void> {
     // The acknowledgements of this turn go out first.
-    for (await nextTurn(); !this.#stopped && this.#take(); await nextTurn()) {
+    await nextTurn();
+    while (!this.#stopped && this.waitingFrom !== undefined) {
       this.#keysThisTurn = 0;
+      this.#current = this.#take();
       await this.#indexFrames(this.#current);
       for (const { payloadBytes } of this.#current) this.#lagBytes -= frameBytes(payloadBytes);
       this.#current = [];
       this.#advanced.notify();
+      await nextTurn();
     }
     this.#running = false;
   }
 
-  #take(): boolean {
-    for (let bytes = 0, frame; (frame = this.#backlog[this.#backlogStart]); this.#backlogStart++) {
-      if (bytes >= BYTES_PER_TURN) break;
+  /** One turn's worth of the backlog. */
+  #take(): FrameLocation[] {
+    const taken: FrameLocation[] = [];
+    for (let bytes = 0; bytes < BYTES_PER_TURN;) {
+      const frame = this.#backlog[this.#backlogStart + taken.length];
+      if (!frame) break;
+      taken.push(frame);
       // However small, a batch costs about as much to index as this many bytes do.
       bytes += frame.payloadBytes + 4096;
-      this.#current.push(frame);
       this.reach = Math.max(this.reach, frame.position + 1);
     }
+    this.#backlogStart += taken.length;
     if (this.#backlogStart > this.#backlog.length / 2) {
       this.#backlog = this.#backlog.slice(this.#backlogStart);
       this.#backlogStart = 0;
     }
-    return this.#current.length > 0;
+    return taken;
   }
 
   async #indexFrames(frames: readonly FrameLocation[]): Promise<void> {
@@ -159,6 +168,9 @@ export class KeyIndexer {
   async #pause(): Promise<void> {
     this.#keysThisTurn = 0;
     await nextTurn();
-    await this.index.whenWritable();
+    if (this.index.writable) return;
+    this.blocked = true;
+    this.#advanced.notify();
+    await this.index.whenWritable().finally(() => (this.blocked = false));
   }
 }

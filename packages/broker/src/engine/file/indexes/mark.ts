@@ -2,9 +2,20 @@
 
 import type { CommitLog } from "@varve/store";
 import { hasCode } from "../errors.ts";
+import { decodeNumber, encodeNumber } from "../key-spaces.ts";
 
 const VERSION = 1;
-const MARK_BYTES = 46;
+/** A mark is these numbers, and then the log's id. */
+const AT = {
+  version: 0,
+  position: 8,
+  reach: 16,
+  lastPosition: 24,
+  lastStoreTime: 32,
+  lastEpoch: 40,
+  logId: 48,
+} as const;
+const MARK_BYTES = AT.logId + 16;
 
 /** A frame, told apart from any other that a truncated or restored log might have in its place. */
 export interface FrameIdentity {
@@ -19,56 +30,50 @@ export interface Mark {
   /** It has nothing of any frame from here on. Only the key index can stop partway through some. */
   readonly reach: number;
   /** The last frame that had been applied to any index. */
-  readonly witness: FrameIdentity | undefined;
+  readonly lastFrame: FrameIdentity | undefined;
 }
 
-export const NO_MARK: Mark = { position: 0, reach: 0, witness: undefined };
+export const NO_MARK: Mark = { position: 0, reach: 0, lastFrame: undefined };
 
-export function encodeMark(logId: string, { position, reach, witness }: Mark): Buffer {
-  const bytes = Buffer.alloc(MARK_BYTES);
-  bytes.writeUInt16LE(VERSION, 0);
-  bytes.write(logId, 2, "hex");
-  bytes.writeUIntLE(position, 18, 6);
+export function encodeMark(logId: string, { position, reach, lastFrame }: Mark): Buffer {
   // No frame starts at 0, where the first segment has its header.
-  bytes.writeUIntLE(witness?.position ?? 0, 24, 6);
-  bytes.writeUIntLE(witness?.storeTime ?? 0, 30, 6);
-  bytes.writeUInt32LE(witness?.epoch ?? 0, 36);
-  bytes.writeUIntLE(reach, 40, 6);
-  return bytes;
+  const last = lastFrame ?? { position: 0, storeTime: 0, epoch: 0 };
+  const numbers = [VERSION, position, reach, last.position, last.storeTime, last.epoch];
+  return Buffer.concat([...numbers.map(encodeNumber), Buffer.from(logId, "hex")]);
 }
 
 export function positionIn(mark: Buffer | undefined): number {
-  return mark?.length === MARK_BYTES ? mark.readUIntLE(18, 6) : 0;
+  return mark ? decodeNumber(mark, AT.position) : 0;
 }
 
 export function reachIn(mark: Buffer): number {
-  return mark.readUIntLE(40, 6);
+  return decodeNumber(mark, AT.reach);
 }
 
 /** The mark, or why the index that has it does not belong to this log. */
 export async function checkMark(log: CommitLog, bytes: Buffer | undefined): Promise<Mark | string> {
   if (!bytes) return NO_MARK;
-  if (bytes.length !== MARK_BYTES || bytes.readUInt16LE(0) !== VERSION) {
+  if (bytes.length !== MARK_BYTES || decodeNumber(bytes, AT.version) !== VERSION) {
     return "was written by another release";
   }
-  if (bytes.toString("hex", 2, 18) !== log.id) return "belongs to another log";
+  if (bytes.toString("hex", AT.logId) !== log.id) return "belongs to another log";
   const [position, reach] = [positionIn(bytes), reachIn(bytes)];
-  const witness = {
-    position: bytes.readUIntLE(24, 6),
-    storeTime: bytes.readUIntLE(30, 6),
-    epoch: bytes.readUInt32LE(36),
+  const lastFrame = {
+    position: decodeNumber(bytes, AT.lastPosition),
+    storeTime: decodeNumber(bytes, AT.lastStoreTime),
+    epoch: decodeNumber(bytes, AT.lastEpoch),
   };
-  if (Math.max(reach, witness.position) > log.pointers.committed) return "is ahead of the log";
-  if (witness.position === 0) return { position, reach, witness: undefined };
-  return (await holds(log, witness))
-    ? { position, reach, witness }
+  if (Math.max(reach, lastFrame.position) > log.pointers.committed) return "is ahead of the log";
+  if (lastFrame.position === 0) return { position, reach, lastFrame: undefined };
+  return (await holds(log, lastFrame))
+    ? { position, reach, lastFrame }
     : "covers another history of the log";
 }
 
-async function holds(log: CommitLog, witness: FrameIdentity): Promise<boolean> {
+async function holds(log: CommitLog, frame: FrameIdentity): Promise<boolean> {
   try {
-    const { storeTime, epoch } = await log.read(witness.position);
-    return storeTime === witness.storeTime && epoch === witness.epoch;
+    const { storeTime, epoch } = await log.read(frame.position);
+    return storeTime === frame.storeTime && epoch === frame.epoch;
   } catch (error) {
     if (hasCode(error, "STORE_NO_FRAME")) return false;
     // Neither speaks against the index, and after damage it knows more than the log does.

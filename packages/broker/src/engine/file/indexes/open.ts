@@ -77,13 +77,13 @@ async function openAndReplay(
   try {
     const [ordered, orderedMark] = await openChecked(settings.index, openOrdered);
     const [keys, keysMark] = await openChecked("keys", openKeys);
-    // Only now, when it is certain that the one asked for can be had.
-    for (const other of await orderedKindsIn(settings)) {
-      if (other !== settings.index) await destroyIndex(settings, other);
-    }
     indexes = await Indexes.load({ ordered, orderedMark, keys, keysMark }, log, settings);
     await replay(indexes, log, options);
     if (indexes.failure !== undefined) throw indexes.failure as Error;
+    // Only now, for if the log proves damaged, the old kind is all that knows what it held.
+    for (const other of await orderedKindsIn(settings)) {
+      if (other !== settings.index) await destroyIndex(settings, other);
+    }
     return indexes;
   } catch (error) {
     // One that was only told to stop keeps what it has done.

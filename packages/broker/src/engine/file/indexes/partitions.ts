@@ -7,7 +7,7 @@ import {
 import type { FrameLocation } from "@varve/store";
 import type { PartitionId, PartitionOffsets } from "../../engine.ts";
 import { PartitionMap } from "../../partition-map.ts";
-import type { BatchEntry, Moved, StateEntry } from "../entries.ts";
+import type { BatchEntry, Moved, LoggedState } from "../entries.ts";
 import { decodeNumber, partitionIn, SPACE, startKey, topicIdIn } from "../key-spaces.ts";
 import type { State } from "./state.ts";
 import type { Usage } from "./usage.ts";
@@ -24,6 +24,9 @@ export class Partitions {
   readonly #usage: Usage;
   readonly #starts = new PartitionMap<number>();
   readonly #dropped = new Set<number>();
+  /** Those that may not be swept yet. */
+  readonly #trimmed = new PartitionMap<true>();
+  readonly #newlyDropped = new Set<number>();
 
   static async load(index: OrderedIndex, state: State, usage: Usage): Promise<Partitions> {
     const queue = await openConsumeQueue(index, { prefix: Buffer.of(SPACE.queue) });
@@ -64,9 +67,14 @@ export class Partitions {
   }
 
   /** Hears of every state entry, and minds those that trim or drop. */
-  note({ key, value }: Pick<StateEntry, "key" | "value">): void {
-    if (key[0] === SPACE.start && value) this.#starts.set(partitionIn(key), decodeNumber(value));
-    else if (key[0] === SPACE.dropped) this.#dropped.add(topicIdIn(key));
+  note({ key, value }: Pick<LoggedState, "key" | "value">): void {
+    if (key[0] === SPACE.start && value) {
+      this.#starts.set(partitionIn(key), decodeNumber(value));
+      this.#trimmed.set(partitionIn(key), true);
+    } else if (key[0] === SPACE.dropped) {
+      this.#dropped.add(topicIdIn(key));
+      this.#newlyDropped.add(topicIdIn(key));
+    }
   }
 
   append(entry: BatchEntry, frame: FrameLocation, storeTime: number): void {
@@ -98,13 +106,17 @@ export class Partitions {
     });
   }
 
-  /** The partitions that `sweep` has work in. */
-  unswept(): PartitionId[] {
-    const trimmed = [...this.#starts.entries()]
-      .map(([id]) => id)
-      .filter((id) => this.isUnswept(id));
-    const dropped = [...this.queue.partitions()].filter(({ topicId }) => this.isDropped(topicId));
-    return [...trimmed, ...dropped];
+  /** The partitions that `sweep` may have work in. Each is forgotten once it is seen to have none. */
+  *unswept(): Generator<PartitionId, void> {
+    for (const topicId of this.#newlyDropped) {
+      const ids = [...this.queue.partitions(topicId)];
+      yield* ids;
+      if (!ids.some((id) => this.isUnswept(id))) this.#newlyDropped.delete(topicId);
+    }
+    for (const [id] of Array.from(this.#trimmed.entries())) {
+      yield id;
+      if (!this.isUnswept(id)) this.#trimmed.delete(id);
+    }
   }
 
   isUnswept(id: PartitionId): boolean {

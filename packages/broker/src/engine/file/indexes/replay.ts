@@ -9,7 +9,6 @@ import { SPACE } from "../key-spaces.ts";
 import type { Indexes } from "./indexes.ts";
 
 const PROGRESS_EVERY_BYTES = 1024 * 1024;
-const KEY_WAIT_MS = 30_000;
 
 export interface ReplayOptions {
   readonly onProgress?: ((progress: Progress) => void) | undefined;
@@ -46,7 +45,8 @@ export async function replay(
     if (frame.end - reported < PROGRESS_EVERY_BYTES && !indexes.ordered.wantsCheckpoint) continue;
     reported = frame.end;
     onProgress?.({ phase, doneBytes: frame.end - from, totalBytes: end - from });
-    await indexes.keys.until(() => !indexes.keys.lagging, KEY_WAIT_MS);
+    // On a full disk the keys wait, so that the broker can start and free some of it.
+    await indexes.indexKeys(() => !indexes.keys.lagging);
     await relieve();
     // A rebuild that is killed goes on from here.
     if (frame.end - saved >= Math.max(end / 64, 16 * PROGRESS_EVERY_BYTES)) {

@@ -1,8 +1,8 @@
 import type { KeyRange, OrderedIndex } from "@varve/index";
-import type { StateEntry } from "../entries.ts";
-import { decodeNumber, LOGGED_KEYS, SPACE } from "../key-spaces.ts";
+import type { LoggedState } from "../entries.ts";
+import { decodeNumber, encodeNumber, LOGGED_KEYS, SPACE } from "../key-spaces.ts";
 
-const POSITION_BYTES = 6;
+const POSITION_BYTES = 8;
 const PAGE_BYTES = 1024 * 1024;
 const FLOOR_KEY = Buffer.of(SPACE.floor);
 const STALE_KEY = Buffer.of(SPACE.staleState);
@@ -31,12 +31,9 @@ export class State {
     this.#index = index;
   }
 
-  apply({ key, value }: StateEntry, position: number): void {
+  apply({ key, value }: LoggedState, position: number): void {
     if (!value) return this.#index.delete(key);
-    const stored = Buffer.allocUnsafe(POSITION_BYTES + value.length);
-    stored.writeUIntLE(position, 0, POSITION_BYTES);
-    stored.set(value, POSITION_BYTES);
-    this.#index.put(key, stored);
+    this.#index.put(key, Buffer.concat([encodeNumber(position), value]));
     if (key[0] === SPACE.floor) this.floor = decodeNumber(value);
   }
 
@@ -82,6 +79,6 @@ function split({ key, value }: { key: Buffer; value: Buffer }): StoredState {
   return {
     key,
     value: value.subarray(POSITION_BYTES),
-    position: value.readUIntLE(0, POSITION_BYTES),
+    position: decodeNumber(value),
   };
 }

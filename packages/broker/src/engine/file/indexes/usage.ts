@@ -94,7 +94,7 @@ export class Usage {
   #require(position: number): Use {
     const known = this.at(position);
     if (known) return known;
-    const segment = this.#log.stats().segments.findLast(({ start }) => start <= position);
+    const segment = this.#log.segmentAt(position);
     if (!segment) throw new Error(`No segment holds the frame at ${position}.`);
     const { start, end } = segment;
     const use = { start, end, liveBytes: 0, topics: new Map(), hasState: false, hasDead: false };

@@ -88,7 +88,7 @@ function move({ indexes, committer }: Workspace, moves: readonly Move[]): Promis
         continue;
       copies.push({ ...entry, moved: { storeTime: live.storeTime, gapFrom } });
     }
-    const frames = await committer.append(copies, true);
+    const frames = await committer.append(copies, "freeing");
     try {
       for (const [at, copy] of copies.entries()) {
         await indexes.partitions.place(copy, copy.moved, frames[at] as FrameLocation);

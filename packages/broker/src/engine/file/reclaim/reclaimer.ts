@@ -1,9 +1,9 @@
 import type { SegmentStats } from "@varve/store";
 import { Serial } from "@varve/store/internal";
 import { Turns } from "../../../waiting.ts";
+import { Floor } from "./floor.ts";
 import { dropKeyFiles } from "./key-files.ts";
 import { relocate } from "./move.ts";
-import { restate } from "./restate.ts";
 import { costOfCopying, hasRoom } from "./room.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -15,6 +15,8 @@ const WORTH_IT_WHEN_FULL = 3 / 4;
 const EMPTIED_BYTES_MAX = 64 * 1024 * 1024;
 /** The longest that the active segment keeps dead batches beside live ones. */
 const ROLL_AFTER_MS = 24 * 60 * 60 * 1000;
+/** Sealing early skips positions, and there are 2^53. At this rate they last for 270 years. */
+const SKIPPED_BYTES_PER_MS = 1024;
 
 /** Frees disk space: decides which segments go, and what must be copied first. */
 export class Reclaimer {
@@ -24,11 +26,11 @@ export class Reclaimer {
   #liveBefore = new Map<number, number>();
   /** The live bytes that relocation could not take out of a segment. */
   readonly #stuck = new Map<number, number>();
-  /** What it cost to raise the floor last time. */
-  #stateBytes = 0;
+  readonly #floor: Floor;
 
   constructor(work: Workspace) {
     this.#work = work;
+    this.#floor = new Floor(work);
   }
 
   run(signal: AbortSignal): Promise<void> {
@@ -81,9 +83,14 @@ export class Reclaimer {
 
   /** Expired messages leave the disk even when no more come to fill their segment. */
   #shouldRoll(): boolean {
-    const active = this.#work.log.stats().segments.find(({ state }) => state === "active");
+    const { segments, pointers } = this.#work.log.stats();
+    const active = segments.find(({ state }) => state === "active");
     const use = active && this.#work.indexes.usage.at(active.start);
-    return use?.hasDead === true && (use.liveBytes === 0 || (active?.ageMs ?? 0) > ROLL_AFTER_MS);
+    if (!use?.hasDead) return false;
+    const skipped = use.end - pointers.written;
+    return (
+      (active?.ageMs ?? 0) >= (use.liveBytes > 0 ? ROLL_AFTER_MS : skipped / SKIPPED_BYTES_PER_MS)
+    );
   }
 
   /** The sealed segments, once everything in them is counted. From then on, counts only fall. */
@@ -117,21 +124,14 @@ export class Reclaimer {
     const dead = [...sealed].filter((segment) => this.#live(segment) === 0);
     const keptByState = (segment: SegmentStats): boolean =>
       segment.end > indexes.state.floor && indexes.usage.at(segment.start)?.hasState === true;
-    const kept = dead.filter(keptByState);
-    await this.#remove(
-      sealed,
-      dead.filter((segment) => !keptByState(segment)),
-      signal,
-    );
-    // Raising the floor costs as much as there is state, so it waits until it frees as much.
-    const gain = kept.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
-    if (gain === 0 || gain < this.#stateBytes) return;
-    this.#stateBytes = await restate(this.#work, signal);
-    await this.#remove(
-      sealed,
-      kept.filter((segment) => !keptByState(segment)),
-      signal,
-    );
+    const removeFreed = (): Promise<void> =>
+      this.#remove(
+        sealed,
+        dead.filter((segment) => sealed.has(segment) && !keptByState(segment)),
+        signal,
+      );
+    await removeFreed();
+    await this.#floor.raise(dead.filter(keptByState), this.#full, signal, removeFreed);
   }
 
   async #remove(

@@ -1,43 +1,40 @@
 import { frameBytes } from "@varve/store";
 import { pace } from "../../../waiting.ts";
 import { inCommits } from "../../limits.ts";
-import type { StateEntry } from "../entries.ts";
 import { busy } from "../errors.ts";
-import { floorEntry, SPACE } from "../key-spaces.ts";
+import { floorEntry, type LoggedState, SPACE } from "../key-spaces.ts";
 import { requireRoom } from "./room.ts";
 import { pieceBytes, type Workspace } from "./workspace.ts";
 
+/** What a put takes of the log. */
+export function loggedBytes({ key, value }: Pick<LoggedState, "key" | "value">): number {
+  return frameBytes(4 + key.length + (value?.length ?? 0));
+}
+
 /**
- * Logs all live state again, a page at a time, and then a floor where that began. No segment
- * below the floor is needed for its state any more. Resolves to the bytes that it logged.
+ * Logs again, a page at a time, the live state that was last logged below `floor`, and then that
+ * floor. No segment below it is needed for its state any more.
  */
-export async function restate(work: Workspace, signal: AbortSignal): Promise<number> {
-  const { indexes, committer, settings, log } = work;
+export async function restate(work: Workspace, floor: number, signal: AbortSignal): Promise<void> {
+  const { indexes, committer, settings } = work;
   const failures = committer.failures;
-  const floor = log.pointers.written;
   await committer.barrier();
-  const sizeOf = ({ key, value }: StateEntry): number => key.length + (value?.length ?? 0);
-  let total = 0;
   try {
     // A key that changes after its page was asked for is logged by that change, with a newer value.
     let changed = committer.watchState();
     for await (const page of indexes.state.pages()) {
       const old = page
         .filter(({ key, position }) => position < floor && key[0] !== SPACE.floor)
-        .map(({ key, value }): StateEntry => ({ kind: "state", key, value }));
-      let bytes = 0;
-      for (const piece of inCommits(old, sizeOf, pieceBytes(work))) {
-        await requireRoom(
-          work,
-          "relocation",
-          piece.reduce((sum, one) => sum + frameBytes(sizeOf(one)), 0),
+        .map(({ key, value }): LoggedState => ({ kind: "state", key, value }));
+      for (const piece of inCommits(old, loggedBytes, pieceBytes(work), 0)) {
+        const bytes = piece.reduce((sum, entry) => sum + loggedBytes(entry), 0);
+        await requireRoom(work, "relocation", bytes);
+        await committer.append(
+          piece.filter(({ key }) => !changed(key)),
+          "freeing",
         );
-        const unchanged = piece.filter(({ key }) => !changed(key));
-        const frames = await committer.append(unchanged, true);
-        for (const { payloadBytes } of frames) bytes += frameBytes(payloadBytes);
+        await pace(settings.clock, bytes, settings.cleanupBytesPerSecond, signal);
       }
-      total += bytes;
-      await pace(settings.clock, bytes, settings.cleanupBytesPerSecond, signal);
       changed = committer.watchState();
     }
   } finally {
@@ -46,6 +43,5 @@ export async function restate(work: Workspace, signal: AbortSignal): Promise<num
   // A change that failed has logged nothing, and its key was passed over. One that has yet to fail
   // takes the floor along.
   if (committer.failures !== failures) throw busy("Commits failed while state was logged again");
-  await committer.append([floorEntry(floor)], true);
-  return total;
+  await committer.append([floorEntry(floor)], "freeing");
 }
