@@ -1,4 +1,7 @@
-import { systemDisk } from "@varve/store";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { openLog, systemDisk } from "@varve/store";
+import koffi from "koffi";
 import { describe, expect, test } from "vitest";
 import {
   fill,
@@ -23,7 +26,7 @@ describe.each(WRITE_PATHS)("the %s path", (writePath) => {
       (await log.lease(locations)).payloads,
       (await log.lease(locations)).payloads,
     ];
-    expect(one!.buffer === other!.buffer && one!.byteOffset === other!.byteOffset).toBe(true);
+    expect(koffi.address(one!)).toBe(koffi.address(other!));
   });
 
   test("leases that are never released hold up neither appends nor readers, and stay intact", async () => {
@@ -115,4 +118,35 @@ test("cold frames are loaded before they are touched, and ahead of a sequential 
   expect(loads[0]).toEqual({ start: positions[0], end: positions[1]! + 32 + 100 * KIB });
   expect(lease.payloads.map(labelOf)).toEqual(upTo(2));
   await expect.poll(() => loads[1]).toEqual({ start: loads[0]!.end, end: 2048 * KIB });
+});
+
+test("a lease shows V8 only its own bytes, and a slice of it keeps its addresses", async () => {
+  setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc");
+  const slice = await (async () => {
+    const log = await openLog(temporaryDirectory(), {
+      writePath: "mapped",
+      segmentBytes: 256 * KIB,
+    });
+    using lease = await log.lease(located(await fill(log, 1)));
+    await log.close();
+    expect(lease.payloads[0]).toEqual(labelled(0));
+    expect(lease.payloads[0]!.buffer.byteLength).toBe(32 + 1000);
+    return lease.payloads[0]!.subarray(0, 8);
+  })();
+  await expect.poll(() => slice[0]).toBe(0);
+  for (let round = 0; round < 3; round++) {
+    collect();
+    await new Promise((resolve) => setImmediate(resolve));
+  }
+  expect(slice).toEqual(Buffer.alloc(8));
+});
+
+test("a segment is not mapped for a lease that must be a copy", async () => {
+  const log = await realLog({ writePath: "mapped", segmentBytes: 16 * KIB, maxOpenSegments: 2 });
+  const locations = located(await fill(log, 3, 10_000), 10_000);
+  await log.lease(locations.slice(0, 2));
+  await expect
+    .poll(() => log.stats().segments.slice(0, 2))
+    .toMatchObject([{ mapped: true }, { mapped: false }]);
 });

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { openLog } from "@varve/store";
+import { openLog, systemDisk } from "@varve/store";
 import { SimulatedDisk } from "@varve/store/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
 import {
@@ -78,4 +78,22 @@ test("a new log with the defaults takes two segments of real blocks, and little 
     expect(size).toBe(64 * KIB * KIB);
     expect(blocks * 512).toBeGreaterThanOrEqual(size);
   }
+});
+
+test("only the pool asks for huge pages, and has them touched ahead of the appends", async () => {
+  const [real, MIB] = [systemDisk(), KIB * KIB];
+  const asked: number[] = [];
+  let touched = 0;
+  const disk: typeof real = {
+    ...real,
+    hugeMemory: (bytes) => (asked.push(bytes), real.hugeMemory!(bytes)),
+    touchMemory: (memory) => ((touched += memory.length), real.touchMemory!(memory)),
+  };
+  const log = await realLog({ disk, segmentBytes: 32 * MIB, poolBytes: 24 * MIB });
+  expect(touched).toBe(4 * MIB);
+  await fill(log, 1, 2.5 * MIB);
+  expect(touched).toBeGreaterThan(6.5 * MIB);
+  expect(touched).toBeLessThan(8 * MIB);
+  expect(await log.verify()).toEqual([]);
+  expect(asked).toHaveLength(1);
 });

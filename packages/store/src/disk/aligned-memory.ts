@@ -3,20 +3,28 @@ import * as libc from "./libc.ts";
 
 const HUGE_PAGE_BYTES = 2 * 1024 * 1024;
 
-/**
- * Zeroed memory for direct I/O. A large piece asks for huge pages: the device then gets a write as
- * a few long runs of memory, and not as hundreds of scattered pages.
- */
+/** Zeroed memory for direct I/O. */
 export function alignedMemory(bytes: number): Buffer {
-  const huge = libc.isLinux && bytes >= HUGE_PAGE_BYTES;
-  const alignment = huge ? HUGE_PAGE_BYTES : BLOCK_BYTES;
+  return aligned(bytes, BLOCK_BYTES);
+}
+
+/** With huge pages the device gets a write as a few long runs, and not as hundreds of pages. */
+export async function hugeMemory(bytes: number): Promise<Buffer> {
+  if (!libc.isLinux || bytes < HUGE_PAGE_BYTES) return alignedMemory(bytes);
+  const memory = aligned(bytes, HUGE_PAGE_BYTES);
+  // A kernel without them refuses: ordinary pages are only slower.
+  await libc.call("madvise", memory, bytes, libc.MADVISE_HUGE_PAGES).catch(() => {});
+  return memory;
+}
+
+export async function touchMemory(memory: Buffer): Promise<void> {
+  if (!libc.isLinux) return;
+  // Linux before 5.14 refuses, and the first write then takes the fault.
+  await libc.call("madvise", memory, memory.length, libc.MADVISE_POPULATE_WRITE).catch(() => {});
+}
+
+function aligned(bytes: number, alignment: number): Buffer {
   const whole = Buffer.alloc(bytes + alignment);
   const start = Number(BigInt.asUintN(Math.log2(alignment), -libc.addressOf(whole)));
-  const memory = whole.subarray(start, start + bytes);
-  try {
-    if (huge) libc.callNow("madvise", memory, bytes, libc.MADVISE_HUGE_PAGES);
-  } catch {
-    // A kernel without them: ordinary pages are only slower.
-  }
-  return memory;
+  return whole.subarray(start, start + bytes);
 }

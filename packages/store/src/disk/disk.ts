@@ -25,6 +25,10 @@ export interface Disk {
   space(path: string): Promise<DiskSpace>;
   /** Zeroed memory that starts on a block boundary, as direct I/O needs. */
   alignedMemory(bytes: number): Buffer;
+  /** `alignedMemory` in huge pages, where the system has them: for memory that is kept and reused. */
+  hugeMemory?(bytes: number): Promise<Buffer>;
+  /** Gives aligned memory its pages, off the event loop, and changes no byte. Never rejects. */
+  touchMemory?(memory: Buffer): Promise<void>;
   /** Keeps aligned memory or a mapping in RAM. Rejects where the system's limit is too low. */
   lockMemory(memory: Buffer): Promise<void>;
   unlockMemory(memory: Buffer): Promise<void>;
@@ -65,7 +69,10 @@ export interface DiskFile {
 }
 
 export interface Mapping {
+  /** All of it. V8 counts a buffer's length as memory in use, and collects garbage to match. */
   readonly bytes: Buffer;
+  /** A part of it, without a copy. Of a read mapping, V8 counts only that part. */
+  view(start: number, end: number): Buffer;
   /** Whether the range can be touched without waiting for the device. */
   resident(start: number, end: number): boolean;
   /** Brings the range into memory, off the event loop. */

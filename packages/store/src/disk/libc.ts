@@ -44,6 +44,7 @@ export const LOCK_EXCLUSIVE_NOW = 2 | 4;
 export const FADVISE_DONT_NEED = 4;
 export const MADVISE_HUGE_PAGES = 14;
 export const MADVISE_POPULATE_READ = 22;
+export const MADVISE_POPULATE_WRITE = 23;
 export const MLOCK_ON_FAULT = 1;
 export const MSYNC_WAIT: number = isLinux ? 4 : 0x10;
 export const SEEK_DATA: number = isLinux ? 3 : 4;

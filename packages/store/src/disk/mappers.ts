@@ -1,8 +1,15 @@
 import { createRequire } from "node:module";
-import { bufferAt, callNow, MAP_SHARED } from "./libc.ts";
+import { addressOf, bufferAt, callNow, MAP_SHARED } from "./libc.ts";
 
-/** Maps the start of a file, shared. The range is unmapped when the buffer is collected. */
-export type Mapper = (fd: number, bytes: number, protection: number) => Buffer;
+/** Mapped addresses. They are unmapped once this and all its views are collected. */
+export interface Region {
+  readonly address: bigint;
+  readonly length: number;
+  view(start: number, end: number): Buffer;
+}
+
+/** Maps the start of a file, shared. */
+export type Mapper = (fd: number, length: number, protection: number) => Region;
 
 export type MapperName = "mmap-io" | "koffi";
 
@@ -15,7 +22,14 @@ export function loadMapper(wanted: MapperName | undefined): Mapper {
   if (wanted === "koffi") return mapWithKoffi;
   try {
     const mmapIo = loadMmapIo();
-    return (fd, bytes, protection) => mmapIo.map(bytes, protection, MAP_SHARED, fd);
+    return (fd, length, protection) => {
+      const whole = mmapIo.map(length, protection, MAP_SHARED, fd);
+      return {
+        address: addressOf(whole),
+        length,
+        view: (start, end) => whole.subarray(start, end),
+      };
+    };
   } catch (error) {
     if (wanted === "mmap-io") throw error;
     return mapWithKoffi;
@@ -34,13 +48,25 @@ function loadMmapIo(): MmapIo {
   }
 }
 
-const unmapWhenCollected = new FinalizationRegistry<{ address: bigint; bytes: number }>(
-  ({ address, bytes }) => callNow("munmap", address, bytes),
+const REGION = Symbol("region");
+
+const unmapWhenCollected = new FinalizationRegistry<{ address: bigint; length: number }>(
+  ({ address, length }) => callNow("munmap", address, length),
 );
 
-function mapWithKoffi(fd: number, bytes: number, protection: number): Buffer {
-  const address = BigInt(callNow("mmap", null, bytes, protection, MAP_SHARED, fd, 0));
-  const buffer = bufferAt(address, bytes);
-  unmapWhenCollected.register(buffer.buffer, { address, bytes });
-  return buffer;
+/** Makes no buffer over the whole, which V8 would answer with a full garbage collection. */
+export function mapWithKoffi(fd: number, length: number, protection: number): Region {
+  const address = BigInt(callNow("mmap", null, length, protection, MAP_SHARED, fd, 0));
+  const region: Region = {
+    address,
+    length,
+    view(start, end) {
+      const view = bufferAt(address + BigInt(start), end - start);
+      // Every slice of the view holds its ArrayBuffer, and so keeps the addresses mapped.
+      Reflect.set(view.buffer, REGION, region);
+      return view;
+    },
+  };
+  unmapWhenCollected.register(region, { address, length });
+  return region;
 }

@@ -3,7 +3,7 @@ import { mkdir, open, readdir, rename, statfs, unlink } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { promisify } from "node:util";
 import { type Disk, type DiskLock, errnoOf, type OpenMode } from "./disk.ts";
-import { alignedMemory } from "./aligned-memory.ts";
+import { alignedMemory, hugeMemory, touchMemory } from "./aligned-memory.ts";
 import * as libc from "./libc.ts";
 import { loadMapper, type MapperName } from "./mappers.ts";
 import { SystemFile } from "./system-file.ts";
@@ -15,7 +15,7 @@ const openDescriptor = promisify(fs.open);
 const closeDescriptor = promisify(fs.close);
 
 export interface SystemDiskOptions {
-  /** What maps files. The default is mmap-io where it was built, and koffi elsewhere. */
+  /** What maps files for writing. The default is mmap-io where it was built, and koffi elsewhere. */
   readonly mapper?: MapperName;
 }
 
@@ -41,6 +41,8 @@ export function systemDisk(options: SystemDiskOptions = {}): Disk {
       return { freeBytes: bavail * bsize, totalBytes: blocks * bsize };
     },
     alignedMemory,
+    hugeMemory,
+    touchMemory,
     async lockMemory(memory) {
       // Locking pages only as they are first used keeps an idle log small.
       if (libc.isLinux) await libc.call("mlock2", memory, memory.length, libc.MLOCK_ON_FAULT);

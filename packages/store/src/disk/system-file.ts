@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { promisify } from "node:util";
 import { type ByteRange, type DiskFile, errnoOf, type Mapping } from "./disk.ts";
 import * as libc from "./libc.ts";
-import type { Mapper } from "./mappers.ts";
+import { type Mapper, mapWithKoffi } from "./mappers.ts";
 import { tryWriteAndSync } from "./sync-thread.ts";
 import { SystemMapping } from "./system-mapping.ts";
 
@@ -88,10 +88,11 @@ export class SystemFile implements DiskFile {
   }
 
   map(bytes: number, access: "read" | "write"): Mapping {
-    const protection = access === "write" ? libc.PROT_READ | libc.PROT_WRITE : libc.PROT_READ;
-    const mapping = new SystemMapping(this.#mapper(this.#fd, bytes, protection), this);
-    if (access === "write") this.#writableMapping = mapping;
-    return mapping;
+    if (access === "read") {
+      return new SystemMapping(mapWithKoffi(this.#fd, bytes, libc.PROT_READ), this);
+    }
+    const region = this.#mapper(this.#fd, bytes, libc.PROT_READ | libc.PROT_WRITE);
+    return (this.#writableMapping = new SystemMapping(region, this));
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,6 @@
 import { type DiskFile, errnoOf, type Mapping } from "./disk.ts";
 import * as libc from "./libc.ts";
+import type { Region } from "./mappers.ts";
 
 const PAGE_BYTES = Number(libc.callNow("getpagesize"));
 const WARMING_READ_BYTES = 1024 * 1024;
@@ -7,21 +8,30 @@ const WARMING_READ_BYTES = 1024 * 1024;
 let canPopulate = libc.isLinux;
 
 export class SystemMapping implements Mapping {
-  readonly bytes: Buffer;
-  readonly #address: bigint;
+  readonly #region: Region;
   readonly #file: Pick<DiskFile, "read">;
+  #bytes: Buffer | undefined;
   #mapped = true;
 
-  constructor(bytes: Buffer, file: Pick<DiskFile, "read">) {
-    this.bytes = bytes;
-    this.#address = libc.addressOf(bytes);
+  constructor(region: Region, file: Pick<DiskFile, "read">) {
+    this.#region = region;
     this.#file = file;
+  }
+
+  get bytes(): Buffer {
+    return (this.#bytes ??= this.view(0, this.#region.length));
+  }
+
+  view(start: number, end: number): Buffer {
+    if (start >= 0 && start <= end && end <= this.#region.length)
+      return this.#region.view(start, end);
+    throw new RangeError(`Bytes ${start} to ${end} lie outside the mapping.`);
   }
 
   resident(start: number, end: number): boolean {
     const first = start - (start % PAGE_BYTES);
     const pages = Buffer.allocUnsafe(Math.ceil((end - first) / PAGE_BYTES));
-    libc.callNow("mincore", this.#address + BigInt(first), end - first, pages);
+    libc.callNow("mincore", this.#region.address + BigInt(first), end - first, pages);
     return pages.every((page) => (page & 1) === 1);
   }
 
@@ -30,7 +40,7 @@ export class SystemMapping implements Mapping {
     if (canPopulate) {
       try {
         // Unlike touching the pages, this reports a read error instead of raising SIGBUS.
-        const address = this.#address + BigInt(first);
+        const address = this.#region.address + BigInt(first);
         await libc.call("madvise", address, end - first, libc.MADVISE_POPULATE_READ);
         return;
       } catch (error) {
@@ -44,7 +54,8 @@ export class SystemMapping implements Mapping {
 
   /** Hands pages dirtied through the mapping to the file, which only Linux does unasked. */
   async writeBack(): Promise<void> {
-    if (this.#mapped) await libc.call("msync", this.#address, this.bytes.length, libc.MSYNC_WAIT);
+    if (this.#mapped)
+      await libc.call("msync", this.#region.address, this.#region.length, libc.MSYNC_WAIT);
   }
 
   async unmap(): Promise<void> {
@@ -54,8 +65,8 @@ export class SystemMapping implements Mapping {
     // file just as well, and the range itself goes when the last view is collected.
     await libc.call(
       "mmap",
-      this.bytes,
-      this.bytes.length,
+      this.#region.address,
+      this.#region.length,
       libc.PROT_READ | libc.PROT_WRITE,
       libc.MAP_PRIVATE | libc.MAP_ANONYMOUS | libc.MAP_FIXED,
       -1,

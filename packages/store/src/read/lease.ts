@@ -104,7 +104,8 @@ function payloadOf(
 
 /** A view of the mapping, once touching it cannot make the event loop wait; or else a copy. */
 async function hold(source: Source, open: OpenSegment, range: ByteRange): Promise<Held> {
-  const bytes = open.direct ? undefined : await warmView(source, open, range);
+  const viewable = !open.direct && source.files.mayLease(open);
+  const bytes = viewable ? await warmView(source, open, range) : undefined;
   const release = bytes && source.files.lease(open);
   return bytes && release ? { bytes, release } : { bytes: await open.read(range.start, range.end) };
 }
@@ -124,7 +125,7 @@ async function warmView(
       await mapping.load(start, end);
       if (sequential) readAhead(source, open.segment, end);
     }
-    return mapping.bytes.subarray(start, end);
+    return mapping.view(start, end);
   } catch {
     // A plain read either manages, or fails with the real cause.
     return undefined;

@@ -97,12 +97,14 @@ export class OpenSegments {
     }
   }
 
-  /**
-   * Keeps a segment in use open until the returned function is called. Leases may hold half of the
-   * places, so that readers always find one; beyond that the answer is `undefined`.
-   */
+  /** Leases may hold half of the places, so that readers always find one. */
+  mayLease(open: OpenSegment): boolean {
+    return open.leases > 0 || this.#leased < Math.floor(this.#limit / 2);
+  }
+
+  /** Keeps a segment in use open until the returned function is called, if `mayLease`. */
   lease(open: OpenSegment): (() => void) | undefined {
-    if (open.leases === 0 && this.#leased >= Math.floor(this.#limit / 2)) return undefined;
+    if (!this.mayLease(open)) return undefined;
     if (open.leases++ === 0) this.#leased++;
     open.users++;
     return () => {

@@ -97,6 +97,7 @@ export class SimulatedFile implements DiskFile {
     const bytes = this.#inode.map(length, access);
     return {
       bytes,
+      view: (start, end) => bytes.subarray(start, end),
       resident: () => random.chance(0.5),
       load: () => this.#call("load", () => {}),
       unmap: () => Promise.resolve(process.alive ? this.#inode.unmap(bytes) : undefined),

@@ -6,7 +6,7 @@ import { systemError } from "./volume.ts";
 export type DiskOperation =
   | Exclude<
       keyof Disk | keyof DiskFile,
-      "alignedMemory" | "unlockMemory" | "map" | "tryWriteAndSync"
+      "alignedMemory" | "hugeMemory" | "touchMemory" | "unlockMemory" | "map" | "tryWriteAndSync"
     >
   | "load";
 

@@ -9,7 +9,7 @@ import type { TailCache } from "../read/tail-cache.ts";
 import type { Segment } from "../segments/segment.ts";
 import { limitsFor, POOL_CHUNKS } from "./limits.ts";
 import { Pool } from "./pool.ts";
-import { Primer } from "./primer.ts";
+import { Primer, PRIMER_BYTES } from "./primer.ts";
 
 /** A segment that is open for appends. */
 export interface WritableSegment {
@@ -41,10 +41,15 @@ export function openWritePath(context: LogContext): Promise<WritePath> {
 
 async function pooledPath({ settings, pointers }: LogContext): Promise<WritePath> {
   const { disk, directIo } = settings;
-  const memory = disk.alignedMemory(limitsFor(settings).chunkBytes * POOL_CHUNKS);
+  const primed = directIo && !settings.warmUp;
+  const poolBytes = limitsFor(settings).chunkBytes * POOL_CHUNKS;
+  const zeroBytes = primed ? PRIMER_BYTES : 0;
+  const bytes = zeroBytes + poolBytes;
+  const whole = (await disk.hugeMemory?.(bytes)) ?? disk.alignedMemory(bytes);
+  const memory = whole.subarray(zeroBytes);
   const locked = await tryToLock(settings, memory, "the buffer pool");
-  const pool = new Pool(memory, pointers);
-  const primer = directIo && !settings.warmUp ? new Primer(disk) : undefined;
+  const pool = new Pool(memory, pointers, (part) => void disk.touchMemory?.(part));
+  const primer = primed ? new Primer(whole.subarray(0, zeroBytes)) : undefined;
   return {
     cache: pool,
     async open(segment) {
@@ -81,17 +86,18 @@ function mappedPath(settings: Settings): Promise<WritePath> {
   const { disk } = settings;
   const open = async (segment: Segment, file: DiskFile): Promise<WritableSegment> => {
     const mapping = file.map(segment.end - segment.start, "write");
+    const memory = mapping.bytes;
     const locked = settings.warmUp && (await warm(settings, mapping));
     return {
       segment,
       mapped: true,
       locked,
       dataEnd: segment.end,
-      put: (position, bytes) => mapping.bytes.set(bytes, position - segment.start),
+      put: (position, bytes) => memory.set(bytes, position - segment.start),
       commit: () => Promise.resolve(false),
       sync: () => file.sync(),
       async close() {
-        if (locked) await disk.unlockMemory(mapping.bytes);
+        if (locked) await disk.unlockMemory(memory);
         await mapping.unmap().finally(() => file.close());
       },
     };

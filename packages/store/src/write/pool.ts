@@ -3,6 +3,9 @@ import type { Pointers } from "../log/types.ts";
 import type { Held, TailCache } from "../read/tail-cache.ts";
 import { POOL_CHUNKS } from "./limits.ts";
 
+/** The first touch of a huge page clears all 2 MiB of it, which an append should not wait for. */
+const TOUCH_AHEAD_BYTES = 4 * 1024 * 1024;
+
 interface Slot {
   /** Where it lies in the pool's memory. */
   readonly offset: number;
@@ -24,10 +27,14 @@ export class Pool implements TailCache {
   readonly #start: number;
   readonly #slots: Slot[];
   readonly #byChunk = new Map<number, Slot>();
+  readonly #touch: (memory: Buffer) => void;
+  #touchedTo = 0;
   #turn = 0;
   #pinnedSlots = 0;
 
-  constructor(memory: Buffer, pointers: Pointers) {
+  /** `touch` is given each part of the memory once, shortly before its first use. */
+  constructor(memory: Buffer, pointers: Pointers, touch: (memory: Buffer) => void) {
+    this.#touch = touch;
     this.#memory = memory;
     this.#chunkBytes = memory.length / POOL_CHUNKS;
     this.#pointers = pointers;
@@ -37,6 +44,7 @@ export class Pool implements TailCache {
       chunk: -1,
       pins: 0,
     }));
+    this.#touchAhead(0);
   }
 
   put(position: number, bytes: Uint8Array): void {
@@ -97,6 +105,13 @@ export class Pool implements TailCache {
     return { bytes, release };
   }
 
+  #touchAhead(offset: number): void {
+    const end = Math.min(offset + TOUCH_AHEAD_BYTES, this.#memory.length);
+    if (end <= this.#touchedTo) return;
+    this.#touch(this.#memory.subarray(this.#touchedTo, end));
+    this.#touchedTo = end;
+  }
+
   #claim(chunk: number): Slot {
     for (let tried = 0; tried < POOL_CHUNKS; tried++) {
       const slot = this.#slots[this.#turn++ % POOL_CHUNKS];
@@ -105,6 +120,7 @@ export class Pool implements TailCache {
       this.#byChunk.delete(slot.chunk);
       this.#byChunk.set(chunk, slot);
       slot.chunk = chunk;
+      this.#touchAhead(slot.offset + this.#chunkBytes);
       return slot;
     }
     return assert.fail("The limits on unsynced and on pinned bytes must leave a slot free.");

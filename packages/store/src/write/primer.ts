@@ -1,8 +1,8 @@
-import type { Disk } from "../disk/disk.ts";
-
 /** Beyond this, writing a range twice costs more than it saves. */
 const SMALL_WRITE_BYTES = 32 * 1024;
 const AHEAD_BYTES_MAX = 1024 * 1024;
+/** Twice what is needed, to fill a huge page. */
+export const PRIMER_BYTES: number = 2 * AHEAD_BYTES_MAX;
 
 /**
  * The first write to an allocated block also changes the file's metadata, which its sync must then
@@ -14,9 +14,8 @@ export class Primer {
   #runBytes = 0;
   #primedTo = 0;
 
-  constructor(disk: Disk) {
-    // Twice what is needed, to be given a huge page.
-    this.#zeros = disk.alignedMemory(2 * AHEAD_BYTES_MAX);
+  constructor(zeros: Buffer) {
+    this.#zeros = zeros;
   }
 
   /** What to add to the write from `start` to `end`, reaching no further than `limit`. */
