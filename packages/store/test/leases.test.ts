@@ -150,3 +150,17 @@ test("a segment is not mapped for a lease that must be a copy", async () => {
     .poll(() => log.stats().segments.slice(0, 2))
     .toMatchObject([{ mapped: true }, { mapped: false }]);
 });
+
+test("bytes that are leased again and again share one buffer, up to its edges", async () => {
+  const [MIB, size] = [KIB * KIB, 1500 * KIB];
+  const log = await realLog({ writePath: "mapped", flush: "async", segmentBytes: 20 * MIB });
+  const locations = located(await fill(log, 13, size), size);
+  const buffers = new Set();
+  for (const [n, location] of [...locations.entries(), ...locations.entries()]) {
+    using lease = await log.lease([location]);
+    expect(lease.payloads[0]!.equals(labelled(n, size))).toBe(true);
+    buffers.add(lease.payloads[0]!.buffer);
+  }
+  // Two windows, and twice the frame that lies in both.
+  expect(buffers.size).toBe(4);
+});

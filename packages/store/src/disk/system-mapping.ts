@@ -1,6 +1,7 @@
 import { type DiskFile, errnoOf, type Mapping } from "./disk.ts";
 import * as libc from "./libc.ts";
 import type { Region } from "./mappers.ts";
+import { Views } from "./views.ts";
 
 const PAGE_BYTES = Number(libc.callNow("getpagesize"));
 const WARMING_READ_BYTES = 1024 * 1024;
@@ -10,11 +11,13 @@ let canPopulate = libc.isLinux;
 export class SystemMapping implements Mapping {
   readonly #region: Region;
   readonly #file: Pick<DiskFile, "read">;
+  readonly #views: Views;
   #bytes: Buffer | undefined;
   #mapped = true;
 
   constructor(region: Region, file: Pick<DiskFile, "read">) {
     this.#region = region;
+    this.#views = new Views(region);
     this.#file = file;
   }
 
@@ -23,9 +26,7 @@ export class SystemMapping implements Mapping {
   }
 
   view(start: number, end: number): Buffer {
-    if (start >= 0 && start <= end && end <= this.#region.length)
-      return this.#region.view(start, end);
-    throw new RangeError(`Bytes ${start} to ${end} lie outside the mapping.`);
+    return this.#views.of(start, end);
   }
 
   resident(start: number, end: number): boolean {
