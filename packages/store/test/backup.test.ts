@@ -9,6 +9,7 @@ import {
   SEGMENT,
   temporaryDirectory,
   upTo,
+  watch,
   WRITE_PATHS,
 } from "./support.ts";
 
@@ -73,6 +74,44 @@ describe.each(WRITE_PATHS)("the %s path", (writePath) => {
       await (await machine.open()).backUp("/backup");
       expect(await labels(await machine.open({}, "/backup")), `step ${steps}`).toEqual(expected);
     }
+  });
+
+  test.each([
+    ["a new payload", 3, 500],
+    ["a new header", 3, 1],
+    ["a payload that was backed up last", 1, 500],
+    ["a new segment", 2, undefined],
+  ])("damage to %s fails a backup, and the earlier one stays", async (_, frame, byte) => {
+    const machine = new Machine({ writePath });
+    const log = await machine.open();
+    const positions = await fill(log, 2, 10_000);
+    await log.backUp("/backup");
+    for (const n of [2, 3, 4]) positions.push(await log.append(labelled(n, 10_000)));
+    await log.close();
+    const [file, at] = locate(positions[frame]!);
+    if (byte) machine.disk.flipBit(file, at + byte);
+    else await machine.disk.remove(file);
+    const damaged = await machine.open();
+    await expect(damaged.backUp("/backup")).rejects.toMatchObject({ code: "STORE_DAMAGED", file });
+    const copy = await machine.open({}, "/backup");
+    expect([await labels(copy), await copy.verify()]).toEqual([upTo(2), []]);
+  });
+
+  test("a close gives up a backup and a verification", async () => {
+    const machine = new Machine({ writePath });
+    const log = await machine.open();
+    await fill(log, 10, 10_000);
+    const writes = machine.record("write", /^\/backup\/\d/);
+    const resume = machine.hold("write", /^\/backup\/\d/);
+    const running = [watch(log.backUp("/backup")), watch(log.verify())];
+    await expect.poll(() => writes.length).toBe(1);
+    const closed = log.close();
+    resume();
+    await closed;
+    expect(running).toEqual([{ outcome: "STORE_CLOSED" }, { outcome: "STORE_CLOSED" }]);
+    expect(writes).toHaveLength(1);
+    await (await machine.open()).backUp("/backup");
+    expect(await labels(await machine.open({}, "/backup"))).toEqual(upTo(10));
   });
 
   test("a backup keeps a segment that the log has lost", async () => {

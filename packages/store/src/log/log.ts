@@ -108,11 +108,13 @@ export class Log implements Api.CommitLog {
   }
 
   verify(): Promise<Api.Damage[]> {
-    return this.#maintain("verify the log", () => verify(this.#context));
+    return this.#maintain("verify the log", () => verify(this.#context, this.#requireOpen));
   }
 
   backUp(directory: string): Promise<Api.Backup> {
-    return this.#maintain(`back up to ${directory}`, () => backUp(this.#source, directory));
+    return this.#maintain(`back up to ${directory}`, () =>
+      backUp(this.#source, directory, this.#requireOpen),
+    );
   }
 
   removeSegment(start: number, options: { readonly archiveTo?: string } = {}): Promise<void> {
@@ -171,6 +173,10 @@ export class Log implements Api.CommitLog {
     return this.close();
   }
 
+  readonly #requireOpen = (): void => {
+    if (this.#closing) throw closedError(this.#context.settings.directory);
+  };
+
   readonly #countCommit = (): void => {
     this.#commits++;
   };
@@ -185,7 +191,7 @@ export class Log implements Api.CommitLog {
   /** Not async: the caller gets the writer's own promise, and so hears of failures in order. */
   #write<T>(call: (writer: Writer) => Promise<T>): Promise<T> {
     try {
-      if (this.#closing) throw closedError(this.#context.settings.directory);
+      this.#requireOpen();
       if (this.#truncationsUnderWay > 0) {
         throw new StoreError("STORE_BUSY", "The log is being truncated. Append once that is done.");
       }
@@ -217,7 +223,7 @@ export class Log implements Api.CommitLog {
   }
 
   async #maintain<T>(doing: string, task: () => Promise<T>): Promise<T> {
-    if (this.#closing) throw closedError(this.#context.settings.directory);
+    this.#requireOpen();
     return this.#maintenance.run(task).catch((error: unknown) => {
       throw ioError(doing, error);
     });

@@ -210,6 +210,7 @@ export interface CommitLog extends AsyncDisposable {
   /**
    * Copies the log, as far as it is flushed, to a directory that then opens as a log. If that holds
    * an earlier backup, only what is new is copied. Appends go on meanwhile; removals wait.
+   * Damage fails it with `STORE_DAMAGED` and a close with `STORE_CLOSED`; the earlier backup stays.
    */
   backUp(directory: string): Promise<Backup>;
 

@@ -1,36 +1,42 @@
 // Copying an open log. A backup is a log whose checkpoint says to discard whatever lies beyond it,
 // so one that is interrupted is still the backup that it was before.
 
-import type { ByteRange, DiskFile } from "../disk/disk.ts";
+import type { DiskFile } from "../disk/disk.ts";
 import { createWhole, readBytes, withFile } from "../disk/files.ts";
 import { StoreError } from "../errors.ts";
 import { encodeSegmentHeader } from "../format/segment-header.ts";
 import type { LogContext } from "../log/context.ts";
 import { withLock } from "../log/lock.ts";
 import type { Backup } from "../log/types.ts";
+import { damageError, missingSegments } from "../read/damage.ts";
 import type { Source } from "../read/source.ts";
 import { Checkpoints } from "../segments/checkpoints.ts";
-import { contains } from "../segments/ranges.ts";
+import { below, contains, uncovered } from "../segments/ranges.ts";
 import { framesWithin, type Segment, segmentPath } from "../segments/segment.ts";
 import { type Survey, survey } from "../segments/survey.ts";
 import { directoryOutside } from "./outside.ts";
+import { readVerified } from "./verified-copy.ts";
 
-const PIECE_BYTES = 1024 * 1024;
-
-export async function backUp(source: Source, target: string): Promise<Backup> {
+/** `requireOpen` is called between pieces, and gives the backup up by throwing. */
+export async function backUp(
+  source: Source,
+  target: string,
+  requireOpen: () => void,
+): Promise<Backup> {
   const { disk, directory: own } = source.context.settings;
   const directory = directoryOutside(own, target, "backup");
   await disk.makeDirectory(directory);
-  return withLock({ disk, directory }, () => update(source, directory));
+  return withLock({ disk, directory }, () => update(source, directory, requireOpen));
 }
 
-async function update(source: Source, directory: string): Promise<Backup> {
+async function update(source: Source, directory: string, requireOpen: () => void): Promise<Backup> {
   const { settings, logId, table, pointers, checkpoints } = source.context;
   const { disk } = settings;
   const position = pointers.flushed;
   const found = await survey({ disk, directory });
   const had = found.checkpoint?.position ?? 0;
-  await requireSameHistory(source, directory, found);
+  await requireSameHistory(source, directory, found, requireOpen);
+  requireNoneLost(source.context, found, position);
 
   const copy = new Checkpoints({ disk, directory }, logId, found.checkpoint);
   await copy.decide({ discarding: true });
@@ -50,21 +56,24 @@ async function update(source: Source, directory: string): Promise<Backup> {
     if (extend && range.start >= range.end) continue;
     const fill = async (file: DiskFile): Promise<void> => {
       if (!extend) await begin(source.context, segment, file);
-      await copyRange(source, segment, range, file);
+      await readVerified(source, segment, range, (bytes, at) => {
+        requireOpen();
+        return file.write([bytes], at - segment.start);
+      });
       await file.sync();
     };
     await (extend ? withFile(disk, path, "write", fill) : createWhole(disk, path, fill));
     copiedBytes += Math.max(0, range.end - range.start);
   }
 
-  const { gaps, damage } = checkpoints.current;
+  const { gaps } = checkpoints.current;
   // One that the log has lost, rather than removed, stays: this may be its only copy.
   const removed = kept.filter(
     ({ start }) => !table.at(start) && gaps.some((gap) => contains(gap, start)),
   );
   const unfinished = removed.find(({ end }) => had < end);
   if (unfinished) await padFrom(source.context, unfinished, had);
-  await copy.decide({ position, gaps, damage });
+  await copy.decide({ position, gaps });
   for (const { path } of removed) await disk.remove(path);
   await disk.syncDirectory(directory);
   return { position, copiedBytes, segments: live.length };
@@ -85,23 +94,25 @@ function padFrom({ settings, codec }: LogContext, segment: Segment, from: number
   });
 }
 
-async function copyRange(
-  source: Source,
-  segment: Segment,
-  range: ByteRange,
-  to: DiskFile,
-): Promise<void> {
-  for (const { start, end } of pieces(range)) {
-    const bytes = await source.withFile(segment, (open) => open.read(start, end));
-    await to.write([bytes], start - segment.start);
-  }
+/** A segment that the log has lost is damage, unless the backup has it already. */
+function requireNoneLost(context: LogContext, found: Survey, end: number): void {
+  const held = below(found.segments, found.checkpoint?.position ?? 0);
+  const lost = missingSegments(context, { start: 0, end }).find(
+    (hole) => uncovered(hole, held).length > 0,
+  );
+  if (lost) throw damageError(lost);
 }
 
 /**
  * A log that was truncated, or restored from an older backup, has the same id and other contents.
  * If the newest segment that both hold is the same in both, so is everything before it.
  */
-async function requireSameHistory(source: Source, directory: string, found: Survey): Promise<void> {
+async function requireSameHistory(
+  source: Source,
+  directory: string,
+  found: Survey,
+  requireOpen: () => void,
+): Promise<void> {
   const { logId, pointers, table, settings } = source.context;
   const refuse = (why: string): StoreError =>
     new StoreError("STORE_FOREIGN_FILE", `${directory} ${why}. Back up to an empty directory.`, {
@@ -120,16 +131,15 @@ async function requireSameHistory(source: Source, directory: string, found: Surv
   if (!theirs || !ours) return;
   const differs = refuse("is damaged, or holds another history of this log");
   if (ours.start !== theirs.start || ours.end !== theirs.end) throw differs;
-  await withFile(settings.disk, theirs.path, "read", async (file) => {
-    for (const { start, end } of pieces(framesWithin(ours, { start: 0, end: had }))) {
-      const original = await source.withFile(ours, (open) => open.read(start, end));
-      if (!original.equals(await readBytes(file, start - ours.start, end - start))) throw differs;
-    }
-  });
-}
-
-function* pieces(range: ByteRange): Generator<ByteRange, void> {
-  for (let start = range.start; start < range.end; start += PIECE_BYTES) {
-    yield { start, end: Math.min(start + PIECE_BYTES, range.end) };
-  }
+  const range = framesWithin(ours, { start: 0, end: had });
+  let same = true;
+  // Read to the end, because damage to the log itself is the better explanation of a difference.
+  await withFile(settings.disk, theirs.path, "read", (file) =>
+    readVerified(source, ours, range, async (bytes, at) => {
+      requireOpen();
+      const original = bytes.subarray(0, Math.max(0, had - at));
+      same &&= original.equals(await readBytes(file, at - ours.start, original.length));
+    }),
+  );
+  if (!same) throw differs;
 }

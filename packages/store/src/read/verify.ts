@@ -8,7 +8,10 @@ import { iterate } from "./iterate.ts";
 import { Source } from "./source.ts";
 
 /** Reads every file's header and every frame, and lists what is wrong. Nothing may be removed meanwhile. */
-export async function verify(context: LogContext): Promise<Damage[]> {
+export async function verify(
+  context: LogContext,
+  requireOpen: () => void = () => {},
+): Promise<Damage[]> {
   const pointers = { ...context.pointers };
   const found = await survey(context.settings);
   const damage = below(found.damage, pointers.flushed);
@@ -23,7 +26,7 @@ export async function verify(context: LogContext): Promise<Damage[]> {
   const onDamage = (place: Damage): void => void damage.push(place);
   try {
     const frames = iterate(source, unchanging, { onDamage, upTo: "flushed" });
-    while (!(await frames.next()).done);
+    while (!(await frames.next()).done) requireOpen();
   } finally {
     await source.close();
   }
