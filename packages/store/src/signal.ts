@@ -11,8 +11,9 @@ export class Signal {
         abort?.removeEventListener("abort", wake);
         resolve();
       };
-      this.#waiters.add(wake);
+      // First, so that a signal that is none fails its own caller, and not the one who notifies.
       abort?.addEventListener("abort", wake);
+      this.#waiters.add(wake);
     });
   }
 

@@ -1,6 +1,7 @@
 import { copyFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type CommitLog, openLog, repairLog, StoreError } from "@varve/store";
+import { type CommitLog, openLog, repairLog, StoreError, systemDisk } from "@varve/store";
+import { SimulatedClock, SimulatedDisk } from "@varve/store/testing";
 import { describe, expect, test } from "vitest";
 import {
   filesIn,
@@ -26,7 +27,6 @@ const NO_FRAME: Record<string, (log: CommitLog, positions: number[]) => number> 
   "a negative position": () => -32,
   "a fraction": () => 4096.5,
   "not a number": () => NaN,
-  "a string": () => untyped("4096"),
   "a position in a segment's header": () => 64,
   "an unaligned position": (_, [first]) => first! + 1,
   "a position inside a payload": (_, [first]) => first! + 64,
@@ -178,6 +178,14 @@ test.each([
   { maxOpenSegments: 1 },
   { busyTimeoutMs: "5s" },
   { epoch: 2 ** 32 },
+  { readonly: true },
+  { fsync: true },
+  { flush: { everyMS: 5 } },
+  { flush: null },
+  { readOnly: "false" },
+  { onWarning: true },
+  { disk: {} },
+  { clock: {} },
 ])("the option %j is refused by name, before anything is created", async (options) => {
   const parent = temporaryDirectory();
   await expect(openLog(join(parent, "log"), untyped(options))).rejects.toMatchObject({
@@ -260,4 +268,50 @@ test("a payload that holds a copy of a frame is not mistaken for one", async () 
   const [file, at] = locate(await log.append(labelled(0, 64)));
   const position = await log.append(machine.disk.contents(file).subarray(at, at + 96));
   await expect(log.read(position + 32)).rejects.toMatchObject({ code: "STORE_NO_FRAME" });
+});
+
+test.each<[string, (log: CommitLog) => unknown]>([
+  ['"/archive"', (log) => log.removeSegment(0, untyped("/archive"))],
+  ['no option "archive"', (log) => log.removeSegment(0, untyped({ archive: "/archive" }))],
+  ["archiveTo is null", (log) => log.removeSegment(0, untyped({ archiveTo: null }))],
+  ["Map", (log) => log.removeSegment(0, untyped(new Map([["archiveTo", "/archive"]])))],
+  ['start is "0"', (log) => log.removeSegment(untyped("0"))],
+  ["is null", (log) => log.append(labelled(0), untyped(null))],
+  ['no option "fsync"', (log) => log.append(labelled(0), untyped({ fsync: true }))],
+  ['no option "toString"', (log) => log.append(labelled(0), untyped({ toString: 1 }))],
+  ["reserve is NaN", (log) => log.append(labelled(0), { reserve: NaN })],
+  ["frames is 4096", (log) => labels(log, untyped(4096))],
+  ['from is "4096"', (log) => labels(log, { from: untyped("4096") })],
+  [
+    "an AbortSignal",
+    (log) => labels(log, { follow: true, signal: untyped(new AbortController()) }),
+  ],
+  ['position is "4096"', (log) => log.read(untyped("4096"))],
+  ["position is 4096n", (log) => log.read(untyped(4096n))],
+  ["position is 8192n", (log) => log.lease([{ position: untyped(8192n), payloadBytes: 8 }])],
+  ["position is undefined", (log) => log.truncate(untyped(undefined))],
+  ["position is null", (log) => log.segmentAt(untyped(null))],
+  ['is "readOnly"', () => repairLog("/log", untyped("readOnly"))],
+  ["readOnly is true", () => repairLog("/log", { readOnly: true })],
+  ['mapper is "mmap"', () => systemDisk({ mapper: untyped("mmap") })],
+  ["seed is undefined", () => new SimulatedDisk(untyped(undefined))],
+  ['"fsync"', () => new SimulatedDisk({ seed: 1 }).failNext(untyped("fsync"), "EIO")],
+  [
+    "regular expression",
+    () => new SimulatedDisk({ seed: 1 }).failNext("sync", "EIO", untyped("/")),
+  ],
+  ['is "5s"', () => new SimulatedClock().advance(untyped("5s"))],
+])("a wrong argument is named (%s), and changes nothing", async (cause, call) => {
+  const machine = new Machine();
+  const log = await machine.open();
+  await fill(log, 5);
+  await machine.disk.idle();
+  const before = await machine.files();
+  await expect(async () => call(log)).rejects.toMatchObject({
+    code: "STORE_INVALID_ARGUMENT",
+    message: expect.stringContaining(cause),
+  });
+  expect(await machine.files()).toEqual(before);
+  await log.append(labelled(5), untyped({ sync: undefined, unknown: undefined }));
+  expect(await labels(log, { from: undefined })).toEqual(upTo(6));
 });

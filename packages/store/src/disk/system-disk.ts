@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { mkdir, open, readdir, rename, statfs, unlink } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { promisify } from "node:util";
+import { checkOptions, oneOf } from "../arguments.ts";
 import { type Disk, type DiskLock, errnoOf, type OpenMode } from "./disk.ts";
 import { alignedMemory, hugeMemory, touchMemory } from "./aligned-memory.ts";
 import * as libc from "./libc.ts";
@@ -21,6 +22,7 @@ export interface SystemDiskOptions {
 
 /** The machine's own file systems. */
 export function systemDisk(options: SystemDiskOptions = {}): Disk {
+  checkOptions("systemDisk", options, { mapper: oneOf("mmap-io", "koffi") });
   const mapper = loadMapper(options.mapper);
   return {
     async open(path, mode, { direct = false } = {}) {

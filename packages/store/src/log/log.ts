@@ -1,3 +1,4 @@
+import { check, checkOptions, NUMBER, PATH } from "../arguments.ts";
 import type { ByteRange, DiskLock } from "../disk/disk.ts";
 import { closedError, ioError, StoreError, truncatedError, writeFailed } from "../errors.ts";
 import { backUp } from "../maintenance/backup.ts";
@@ -16,6 +17,7 @@ import { limitsFor } from "../write/limits.ts";
 import { SyncMeter } from "../write/sync-meter.ts";
 import { Writer } from "../write/writer.ts";
 import type { LogContext } from "./context.ts";
+import { REMOVE } from "./shapes.ts";
 import { segmentStats } from "./stats.ts";
 import type * as Api from "./types.ts";
 
@@ -63,6 +65,7 @@ export class Log implements Api.CommitLog {
   }
 
   segmentAt(position: number): ByteRange | undefined {
+    check("The position", position, NUMBER);
     const segment = this.#context.table.at(position);
     return segment && { start: segment.start, end: segment.end };
   }
@@ -80,10 +83,7 @@ export class Log implements Api.CommitLog {
     return positions[0] ?? end;
   }
 
-  appendAll(
-    payloads: readonly Api.Payload[],
-    options: Api.AppendOptions = {},
-  ): Promise<Api.Appended> {
+  appendAll(payloads: readonly Api.Payload[], options?: Api.AppendOptions): Promise<Api.Appended> {
     return this.#write((writer) => writer.append(payloads, options, this.#countCommit));
   }
 
@@ -111,13 +111,16 @@ export class Log implements Api.CommitLog {
     return this.#maintain("verify the log", () => verify(this.#context, this.#requireOpen));
   }
 
-  backUp(directory: string): Promise<Api.Backup> {
+  async backUp(directory: string): Promise<Api.Backup> {
+    check("The backup's directory", directory, PATH);
     return this.#maintain(`back up to ${directory}`, () =>
       backUp(this.#source, directory, this.#requireOpen),
     );
   }
 
-  removeSegment(start: number, options: { readonly archiveTo?: string } = {}): Promise<void> {
+  async removeSegment(start: number, options: Api.RemoveOptions = {}): Promise<void> {
+    check("The segment's start", start, NUMBER);
+    checkOptions("removeSegment", options, REMOVE);
     return this.#maintain(`remove segment ${start}`, async () => {
       const writer = this.#requireWriter();
       const segment = sealedSegmentAt(this.#context, start);
@@ -131,7 +134,8 @@ export class Log implements Api.CommitLog {
     });
   }
 
-  truncate(position: number): Promise<void> {
+  async truncate(position: number): Promise<void> {
+    check("The position", position, NUMBER);
     this.#truncationsUnderWay++;
     return this.#maintain(`truncate at ${position}`, async () => {
       const writer = this.#requireWriter();

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { invalid } from "../arguments.ts";
 import { errnoOf } from "../disk/disk.ts";
 import { ioError } from "../errors.ts";
 import { repair } from "../maintenance/repair.ts";
@@ -33,7 +34,8 @@ export async function openLog(directory: string, options: LogOptions = {}): Prom
  * the rest at its positions. Resolves to what it gave up.
  */
 export async function repairLog(directory: string, options: LogOptions = {}): Promise<Repair[]> {
-  const settings = settingsFrom(directory, { ...options, directIo: false, readOnly: false });
+  const settings = { ...settingsFrom(directory, options), directIo: false };
+  if (settings.readOnly) throw invalid("readOnly", true, "false, since a repair writes");
   return withLock(settings, async () => {
     const { context } = await recover(settings, { create: false });
     return repair(context, await verify(context));

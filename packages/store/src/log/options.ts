@@ -1,9 +1,21 @@
 import { randomBytes } from "node:crypto";
 import { resolve } from "node:path";
+import {
+  BOOLEAN,
+  check,
+  checkOptions,
+  FUNCTION,
+  invalid,
+  isPlainObject,
+  NUMBER,
+  oneOf,
+  PATH,
+  type Shape,
+  withMethods,
+} from "../arguments.ts";
 import { type Clock, systemClock } from "../clock.ts";
 import { BLOCK_BYTES, type Disk } from "../disk/disk.ts";
 import { systemDisk } from "../disk/system-disk.ts";
-import { StoreError } from "../errors.ts";
 import type { LogWarning } from "./types.ts";
 
 const KIB = 1024;
@@ -63,16 +75,50 @@ export interface Settings extends Required<Omit<LogOptions, "flush">> {
   readonly flush: "sync" | Required<AsyncFlush>;
 }
 
+const FLUSH: Shape<AsyncFlush> = { everyFrames: NUMBER, everyBytes: NUMBER, everyMs: NUMBER };
+
+const OPTIONS: Shape<LogOptions> = {
+  segmentBytes: NUMBER,
+  flush: {
+    expected: '"sync", "async" or an object',
+    accepts: (value) => value === "sync" || value === "async" || isPlainObject(value),
+  },
+  writePath: oneOf("pooled", "mapped"),
+  directIo: BOOLEAN,
+  poolBytes: NUMBER,
+  spareSegments: NUMBER,
+  warmUp: BOOLEAN,
+  reserveBytes: NUMBER,
+  keepFreeBytes: NUMBER,
+  maxOpenSegments: NUMBER,
+  busyTimeoutMs: NUMBER,
+  epoch: NUMBER,
+  readOnly: BOOLEAN,
+  onWarning: FUNCTION,
+  disk: withMethods(
+    "a Disk",
+    "open",
+    "list",
+    "makeDirectory",
+    "syncDirectory",
+    "rename",
+    "remove",
+    "lock",
+    "space",
+    "alignedMemory",
+    "lockMemory",
+    "unlockMemory",
+  ),
+  clock: withMethods("a Clock", "now", "monotonic", "after"),
+  randomBytes: FUNCTION,
+};
+
 export function settingsFrom(directory: string, options: LogOptions): Settings {
-  if (typeof directory !== "string" || directory === "") {
-    throw invalid("The directory", directory, "a path");
-  }
+  check("The directory", directory, PATH);
+  checkOptions("A log", options, OPTIONS);
   const segmentBytes = blocks("segmentBytes", options.segmentBytes ?? 64 * MIB, 16 * KIB, GIB);
   const flush = flushFrom(options.flush ?? "sync");
   const writePath = options.writePath ?? "pooled";
-  if (writePath !== "pooled" && writePath !== "mapped") {
-    throw invalid("writePath", writePath, '"pooled" or "mapped"');
-  }
   return {
     directory: resolve(directory),
     segmentBytes,
@@ -103,7 +149,7 @@ export function settingsFrom(directory: string, options: LogOptions): Settings {
 function flushFrom(flush: "sync" | "async" | AsyncFlush): Settings["flush"] {
   if (flush === "sync") return flush;
   const limits = flush === "async" ? {} : flush;
-  if (typeof limits !== "object") throw invalid("flush", flush, '"sync", "async" or an object');
+  checkOptions("flush", limits, FLUSH);
   const most = Number.MAX_SAFE_INTEGER;
   return {
     everyFrames: whole("flush.everyFrames", limits.everyFrames ?? most, 1, most),
@@ -120,11 +166,6 @@ function whole(name: string, value: number, least: number, most: number): number
 function blocks(name: string, value: number, least: number, most: number): number {
   if (whole(name, value, least, most) % BLOCK_BYTES === 0) return value;
   throw invalid(name, value, `a multiple of ${BLOCK_BYTES}`);
-}
-
-function invalid(name: string, value: unknown, expected: string): StoreError {
-  const given = typeof value === "string" ? JSON.stringify(value) : String(value);
-  return new StoreError("STORE_INVALID_ARGUMENT", `${name} is ${given}; give ${expected}.`);
 }
 
 /** What the system refused once it will refuse again, and saying so again helps nobody. */

@@ -19,6 +19,11 @@ export interface AppendOptions {
   readonly reserve?: boolean | number;
 }
 
+export interface RemoveOptions {
+  /** A directory to move the segment to. Without one, it is deleted. */
+  readonly archiveTo?: string;
+}
+
 /** Where and when the frames of one commit were stored. */
 export interface Appended {
   /** One for each payload. */
@@ -206,7 +211,7 @@ export interface CommitLog extends AsyncDisposable {
   /** Seals the active segment early, by padding it to its end, so that it can be removed. */
   roll(): Promise<void>;
   /** Deletes the sealed segment that starts at `start`, or moves it to the directory `archiveTo`. */
-  removeSegment(start: number, options?: { readonly archiveTo?: string }): Promise<void>;
+  removeSegment(start: number, options?: RemoveOptions): Promise<void>;
   /**
    * Copies the log, as far as it is flushed, to a directory that then opens as a log. If that holds
    * an earlier backup, only what is new is copied. Appends go on meanwhile; removals wait.

@@ -3,9 +3,6 @@ import { StoreError } from "../errors.ts";
 
 /** The full path of a backup or an archive. Within the log it would be a foreign file. */
 export function directoryOutside(log: string, path: string, what: "backup" | "archive"): string {
-  if (typeof path !== "string" || path === "") {
-    throw new StoreError("STORE_INVALID_ARGUMENT", `The ${what} has no directory. Give its path.`);
-  }
   const directory = resolve(path);
   if (directory === log || directory.startsWith(join(log, "/"))) {
     const message = `The ${what} ${directory} would lie within the log. Choose a directory outside it.`;

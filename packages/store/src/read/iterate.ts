@@ -1,7 +1,9 @@
 // Reading frames in order.
 
-import { closedError, StoreError, truncatedError } from "../errors.ts";
+import { checkOptions } from "../arguments.ts";
+import { closedError, type StoreError, truncatedError } from "../errors.ts";
 import { DATA, FRAME_HEADER_BYTES } from "../format/frame.ts";
+import { ITERATE } from "../log/shapes.ts";
 import type { Damage, Frame, IterateOptions } from "../log/types.ts";
 import { firstFrameOf, framesWithin } from "../segments/segment.ts";
 import type { Signal } from "../signal.ts";
@@ -24,16 +26,13 @@ export async function* iterate(
   changes: Changes,
   options: IterateOptions,
 ): AsyncGenerator<Frame, void> {
+  checkOptions("frames", options, ITERATE);
   const { pointers, table, settings } = source.context;
   const { from = 0, follow = false, signal, upTo = source.visible } = options;
   const onDamage = options.onDamage ?? raise;
   if (source.closed) throw closedError(settings.directory);
   const inLog = Number.isInteger(from) && from >= 0 && from <= pointers.written;
   if (!inLog || from % FRAME_HEADER_BYTES !== 0) throw noFrame(from);
-  if (upTo !== "committed" && upTo !== "flushed") {
-    const message = `upTo is ${JSON.stringify(upTo)}; give "committed" or "flushed".`;
-    throw new StoreError("STORE_INVALID_ARGUMENT", message);
-  }
 
   let cursor = from;
   /** The end of the last frame that the reader was given. The cursor may be past padding. */

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { check, NUMBER } from "../arguments.ts";
 import type { ByteRange } from "../disk/disk.ts";
 import { closedError, ioError, StoreError } from "../errors.ts";
 import { FRAME_HEADER_BYTES } from "../format/frame.ts";
@@ -39,6 +40,7 @@ export class Source {
   segmentOf(position: number): Segment {
     const { pointers, table, settings } = this.context;
     if (this.#closed) throw closedError(settings.directory);
+    check("The position", position, NUMBER);
     const inLog = position >= 0 && position < pointers[this.visible];
     if (!Number.isInteger(position) || !inLog) throw noFrame(position);
     const segment = table.at(position);

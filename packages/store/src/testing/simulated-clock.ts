@@ -1,3 +1,4 @@
+import { AMOUNT, check } from "../arguments.ts";
 import type { Clock, Timer } from "../clock.ts";
 
 interface Alarm {
@@ -31,6 +32,7 @@ export class SimulatedClock implements Clock {
 
   /** Lets time pass, calling each timer that falls due, in order. */
   advance(ms: number): void {
+    check("The time to pass", ms, AMOUNT);
     const until = this.#monotonic + ms;
     for (let alarm = this.#firstDue(until); alarm; alarm = this.#firstDue(until)) {
       this.#alarms.delete(alarm);

@@ -1,9 +1,26 @@
 import { resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { types } from "node:util";
+import {
+  AMOUNT,
+  BOOLEAN,
+  check,
+  checkOptions,
+  FUNCTION,
+  NUMBER,
+  oneOf,
+  type Rule,
+  type Shape,
+} from "../arguments.ts";
 import type { Disk, DiskFile, DiskLock, DiskSpace, OpenMode, OpenOptions } from "../disk/disk.ts";
 import { SeededRandom } from "./random.ts";
 import { SimulatedFile } from "./simulated-file.ts";
-import { type DiskOperation, type Interceptor, SimulatedProcess } from "./simulated-process.ts";
+import {
+  DISK_OPERATIONS,
+  type DiskOperation,
+  type Interceptor,
+  SimulatedProcess,
+} from "./simulated-process.ts";
 import { systemError, Volume } from "./volume.ts";
 
 export interface SimulatedDiskOptions {
@@ -14,6 +31,17 @@ export interface SimulatedDiskOptions {
   /** Whether the file system takes direct I/O. Default true. */
   readonly directIo?: boolean;
 }
+
+const OPTIONS: Shape<SimulatedDiskOptions> = {
+  seed: NUMBER,
+  capacityBytes: AMOUNT,
+  directIo: BOOLEAN,
+};
+const PATTERN: Rule = { expected: "a regular expression", accepts: types.isRegExp };
+const ERRNO: Rule = {
+  expected: 'a name such as "EIO"',
+  accepts: (value) => typeof value === "string" && /^E[A-Z\d]+$/.test(value),
+};
 
 /**
  * A disk in memory that keeps only the promises a real one makes. Each instance serves one process:
@@ -31,6 +59,8 @@ export class SimulatedDisk implements Disk {
   readonly ended = new Promise<void>((end) => (this.#end = end));
 
   constructor(options: SimulatedDiskOptions) {
+    checkOptions("SimulatedDisk", options, OPTIONS);
+    check("seed", options?.seed, NUMBER);
     this.#options = options;
     this.#random = new SeededRandom(options.seed);
     this.#process = new SimulatedProcess(this.#random);
@@ -85,6 +115,7 @@ export class SimulatedDisk implements Disk {
 
   /** Lets `steps` more calls begin, and cuts the power as the next one is about to take effect. */
   cutPowerAfter(steps: number): void {
+    check("steps", steps, AMOUNT);
     const last = this.steps + steps;
     this.intercept(({ step }) => {
       if (step > last) this.cutPower();
@@ -94,12 +125,16 @@ export class SimulatedDisk implements Disk {
 
   /** Consults `interceptor` on every call, until the returned function is called. */
   intercept(interceptor: Interceptor): () => void {
+    check("The interceptor", interceptor, FUNCTION);
     this.#process.interceptors.add(interceptor);
     return () => void this.#process.interceptors.delete(interceptor);
   }
 
   /** Fails the next such call, on a path that matches if one is given. */
   failNext(operation: DiskOperation, errno: `E${string}`, path: RegExp = /./): void {
+    check("The operation", operation, oneOf(...DISK_OPERATIONS));
+    check("The errno", errno, ERRNO);
+    check("The path", path, PATTERN);
     const stop = this.intercept((call) => {
       if (call.operation !== operation || !path.test(call.path)) return undefined;
       stop();

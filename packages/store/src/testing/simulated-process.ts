@@ -1,14 +1,29 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Disk, DiskFile } from "../disk/disk.ts";
 import type { SeededRandom } from "./random.ts";
 import { systemError } from "./volume.ts";
 
-export type DiskOperation =
-  | Exclude<
-      keyof Disk | keyof DiskFile,
-      "alignedMemory" | "hugeMemory" | "touchMemory" | "unlockMemory" | "map" | "tryWriteAndSync"
-    >
-  | "load";
+export const DISK_OPERATIONS = [
+  "open",
+  "list",
+  "makeDirectory",
+  "syncDirectory",
+  "rename",
+  "remove",
+  "lock",
+  "space",
+  "lockMemory",
+  "size",
+  "read",
+  "write",
+  "allocate",
+  "sync",
+  "nextData",
+  "evict",
+  "load",
+  "close",
+] as const;
+
+export type DiskOperation = (typeof DISK_OPERATIONS)[number];
 
 export interface DiskCall {
   readonly operation: DiskOperation;

@@ -1,6 +1,8 @@
+import { checkOptions } from "../arguments.ts";
 import type { StoreError } from "../errors.ts";
 import { SEGMENT_HEADER_BYTES } from "../format/segment-header.ts";
 import type { LogContext } from "../log/context.ts";
+import { APPEND } from "../log/shapes.ts";
 import type { Appended, AppendOptions, Payload } from "../log/types.ts";
 import type { TailCache } from "../read/tail-cache.ts";
 import { Admission } from "./admission.ts";
@@ -100,11 +102,13 @@ export class Writer {
 
   append(
     payloads: readonly Payload[],
-    options: AppendOptions,
+    options: AppendOptions | undefined,
     onPut: () => void,
   ): Promise<Appended> {
     return new Promise((resolve, fail) => {
-      const { sync = false, reserve = false } = options;
+      checkOptions("An append", options, APPEND);
+      const sync = options?.sync ?? false;
+      const reserve = options?.reserve ?? false;
       const refusal = this.failure ?? (reserve ? undefined : this.#full);
       if (refusal) throw refusal;
       const commit = prepareCommit(payloads, this.#limits);

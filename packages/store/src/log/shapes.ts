@@ -1,0 +1,22 @@
+// The options that each public call takes.
+
+import { AMOUNT, BOOLEAN, FUNCTION, NUMBER, oneOf, PATH, type Shape } from "../arguments.ts";
+import type { AppendOptions, IterateOptions, RemoveOptions } from "./types.ts";
+
+export const APPEND: Shape<AppendOptions> = {
+  sync: BOOLEAN,
+  reserve: {
+    expected: "true, false or a number of bytes",
+    accepts: (value) => typeof value === "boolean" || AMOUNT.accepts(value),
+  },
+};
+
+export const ITERATE: Shape<IterateOptions> = {
+  from: NUMBER,
+  follow: BOOLEAN,
+  signal: { expected: "an AbortSignal", accepts: (value) => value instanceof AbortSignal },
+  upTo: oneOf("committed", "flushed"),
+  onDamage: FUNCTION,
+};
+
+export const REMOVE: Shape<RemoveOptions> = { archiveTo: PATH };
