@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import {
   fill,
@@ -26,6 +27,50 @@ describe.each(WRITE_PATHS)("the %s path", (writePath) => {
       position: positions[3],
     });
     expect(labelOf((await behind.next()).value.payload)).toBe("new");
+  });
+
+  test.each([
+    ["its release", "resolved", 1],
+    ["the time-out", "STORE_BUSY", 3],
+    ["a close", "STORE_CLOSED", 3],
+  ])("waits for a lease of what it discards, until %s", async (until, outcome, left) => {
+    const machine = new Machine({ writePath });
+    const log = await machine.open();
+    const positions = await fill(log, 3);
+    const below = await log.lease(located(positions.slice(0, 1)));
+    const lease = await log.lease(located(positions.slice(0, 2)));
+    const truncated = watch(log.truncate(positions[1]!));
+    await machine.pass(4900);
+    expect([truncated.outcome, lease.payloads.map(labelOf)]).toEqual(["pending", upTo(2)]);
+    if (until === "its release") lease.release();
+    else if (until === "the time-out") await machine.pass(100);
+    else await log.close();
+    await expect.poll(() => truncated.outcome).toBe(outcome);
+    expect(below.payloads).toEqual([labelled(0)]);
+    await log.close();
+    expect(await labels(await machine.open())).toEqual(upTo(left));
+  });
+
+  test("lets no lease slip in once it has begun", async () => {
+    for (let turns = 0; turns < 30; turns++) {
+      const log = await new Machine({ writePath }, turns).open();
+      const locations = located(await fill(log, 2)).slice(1);
+      const truncated = log.truncate(locations[0]!.position);
+      const state = watch(truncated);
+      for (let n = 0; n < turns; n++) await nextTurn();
+      const lease = await log.lease(locations).catch(({ code }) => {
+        expect(["STORE_TRUNCATED", "STORE_NO_FRAME"]).toContain(code);
+      });
+      if (lease) {
+        for (let n = 0; n < 200; n++) await nextTurn();
+        expect([state.outcome, lease.payloads], `seed ${turns}`).toEqual([
+          "pending",
+          [labelled(1)],
+        ]);
+        lease.release();
+      }
+      await truncated;
+    }
   });
 
   test("refuses appends meanwhile, as busy", async () => {

@@ -5,6 +5,7 @@ import { backUp } from "../maintenance/backup.ts";
 import { removeSegment, sealedSegmentAt } from "../maintenance/remove.ts";
 import { requireCommitBoundary } from "../maintenance/truncation-point.ts";
 import { readFrame } from "../read/frame.ts";
+import { HeldLeases } from "../read/held-leases.ts";
 import { iterate } from "../read/iterate.ts";
 import { leaseFrames } from "../read/lease.ts";
 import { Source } from "../read/source.ts";
@@ -30,6 +31,7 @@ export class Log implements Api.CommitLog {
   readonly #context: LogContext;
   readonly #lock: DiskLock;
   readonly #source: Source;
+  readonly #leases = new HeldLeases();
   readonly #meter = new SyncMeter();
   readonly #maintenance = new Serial();
   readonly #changes = {
@@ -100,7 +102,10 @@ export class Log implements Api.CommitLog {
   }
 
   lease(locations: readonly Api.FrameLocation[]): Promise<Api.Lease> {
-    return this.#unlessTruncated(leaseFrames(this.#source, locations));
+    return this.#leases.grant(
+      locations,
+      this.#unlessTruncated(leaseFrames(this.#source, locations)),
+    );
   }
 
   frames(options: Api.IterateOptions = {}): AsyncIterableIterator<Api.Frame> {
@@ -141,10 +146,14 @@ export class Log implements Api.CommitLog {
       const writer = this.#requireWriter();
       await writer.flush();
       await requireCommitBoundary(this.#source, position);
-      await this.#cut(writer, position).catch((cause: unknown) => {
-        // The decision may be on disk, and then the next recovery would discard new appends too.
-        throw (this.#failure = writeFailed(this.#context.settings.directory, cause));
-      });
+      const { clock, busyTimeoutMs: timeoutMs, directory } = this.#context.settings;
+      const wait = { clock, timeoutMs, requireOpen: this.#requireOpen };
+      await this.#leases.whenReleased(position, wait, () =>
+        this.#cut(writer, position).catch((cause: unknown) => {
+          // The decision may be on disk, and then the next recovery would discard new appends too.
+          throw (this.#failure = writeFailed(directory, cause));
+        }),
+      );
     }).finally(() => {
       this.#truncationsUnderWay--;
       this.#changes.signal.notify();
@@ -170,7 +179,9 @@ export class Log implements Api.CommitLog {
   }
 
   close(): Promise<void> {
-    return (this.#closing ??= this.#maintenance.run(() => this.#close()));
+    this.#closing ??= this.#maintenance.run(() => this.#close());
+    this.#leases.wake();
+    return this.#closing;
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -205,7 +205,8 @@ export interface CommitLog extends AsyncDisposable {
 
   /**
    * Discards, for good, the commit that starts at `position` and all after it. Until it resolves,
-   * appends fail with `STORE_BUSY`. A lease does not keep the frames that it discards.
+   * appends fail with `STORE_BUSY`. It waits for leases of those frames, and after `busyTimeoutMs`
+   * fails with `STORE_BUSY` itself, having changed nothing.
    */
   truncate(position: number): Promise<void>;
   /** Seals the active segment early, by padding it to its end, so that it can be removed. */
