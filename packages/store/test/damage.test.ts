@@ -164,8 +164,11 @@ describe.each(WRITE_PATHS)("the %s path", (writePath) => {
     await first.close();
     const log = await machine.open();
     await machine.disk.idle();
-    for (const operation of ["open", "read"] as const) {
-      machine.disk.failNext(operation, "EIO");
+    for (const [operation, errno] of [
+      ["open", "EIO"],
+      ["read", "ENOMEM"],
+    ] as const) {
+      machine.disk.failNext(operation, errno);
       await expect(log.read(position!)).rejects.toMatchObject({ code: "STORE_IO" });
     }
     expect(await labels(log)).toEqual(["0"]);

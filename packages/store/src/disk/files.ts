@@ -55,7 +55,7 @@ export async function removeIfPresent(disk: Disk, path: string): Promise<void> {
 }
 
 export async function copyBytes(
-  from: Pick<DiskFile, "read">,
+  from: { read(into: Buffer, at: number): Promise<number> },
   to: DiskFile,
   { fromAt, toAt, length }: { fromAt: number; toAt: number; length: number },
 ): Promise<void> {

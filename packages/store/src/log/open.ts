@@ -1,14 +1,12 @@
-import { join } from "node:path";
 import { invalid } from "../arguments.ts";
-import { errnoOf } from "../disk/disk.ts";
 import { ioError } from "../errors.ts";
 import { repair } from "../maintenance/repair.ts";
 import { verify } from "../read/verify.ts";
 import { recover, type Recovered } from "../recovery/recover.ts";
-import { CHECKPOINT_NAMES } from "../segments/checkpoints.ts";
+import { takesDirectIo } from "../segments/direct-io.ts";
 import { lockDirectory, withLock } from "./lock.ts";
 import { Log } from "./log.ts";
-import { type LogOptions, type Settings, settingsFrom } from "./options.ts";
+import { type LogOptions, settingsFrom } from "./options.ts";
 import type { CommitLog, Repair } from "./types.ts";
 
 /** Opens the log in `directory`, recovering it if need be, or creates one there. */
@@ -46,21 +44,12 @@ export async function repairLog(directory: string, options: LogOptions = {}): Pr
 
 async function settleDirectIo(recovered: Recovered): Promise<Recovered> {
   const { settings } = recovered.context;
-  if (!settings.directIo || (await takesDirectIo(settings))) return recovered;
+  if (!settings.directIo || (await takesDirectIo(settings.disk, settings.directory)))
+    return recovered;
   const message =
     `The file system of ${settings.directory} does not take direct I/O, so writes go through ` +
     "the page cache. They are just as durable.";
   settings.onWarning({ code: "direct-io-refused", message });
   const context = { ...recovered.context, settings: { ...settings, directIo: false } };
   return { ...recovered, context };
-}
-
-async function takesDirectIo({ disk, directory }: Settings): Promise<boolean> {
-  try {
-    await (await disk.open(join(directory, CHECKPOINT_NAMES[0]), "read", { direct: true })).close();
-    return true;
-  } catch (error) {
-    if (errnoOf(error) === "EINVAL") return false;
-    throw error;
-  }
 }

@@ -1,5 +1,6 @@
 // Salvage: closing over damage, so that the log reads from end to end again.
 
+import { replaceBadBlocks } from "../disk/bad-blocks.ts";
 import { withFile } from "../disk/files.ts";
 import { encodeSegmentHeader } from "../format/segment-header.ts";
 import type { LogContext } from "../log/context.ts";
@@ -31,6 +32,7 @@ async function mend(context: LogContext, { kind, start, end }: Damage): Promise<
     else if (kind === "segment-header")
       await file.write([encodeSegmentHeader({ ...segment, logId })], 0);
     else {
+      await replaceBadBlocks(file, { start: start - segment.start, end: end - segment.start });
       const filler = codec.encodeFiller(
         start,
         end,

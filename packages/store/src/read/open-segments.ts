@@ -1,5 +1,5 @@
+import { readAround, salvageBytes } from "../disk/bad-blocks.ts";
 import { BLOCK_BYTES, type Disk, type DiskFile, type Mapping } from "../disk/disk.ts";
-import { readBytes } from "../disk/files.ts";
 import { blockCeiling, blockFloor } from "../format/numbers.ts";
 import type { Segment } from "../segments/segment.ts";
 import { Signal } from "../signal.ts";
@@ -35,10 +35,10 @@ export class OpenSegment {
 
   async read(start: number, end: number): Promise<Buffer> {
     const file = await this.#file;
-    if (!this.direct) return readBytes(file, start - this.segment.start, end - start);
+    if (!this.direct) return salvageBytes(file, start - this.segment.start, end - start);
     const from = blockFloor(start);
     const blocks = this.#disk.alignedMemory(Math.max(blockCeiling(end) - from, BLOCK_BYTES));
-    await file.read(blocks, from - this.segment.start);
+    await readAround(file, blocks, from - this.segment.start);
     return blocks.subarray(start - from, end - from);
   }
 

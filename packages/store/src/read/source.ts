@@ -19,10 +19,12 @@ export class Source {
   readonly context: LogContext;
   readonly files: OpenSegments;
   cache: TailCache | undefined;
+  readonly #alwaysDirect: boolean;
   #scannedBytes = 0;
   #closed = false;
 
-  constructor(context: LogContext) {
+  constructor(context: LogContext, { alwaysDirect = false }: { alwaysDirect?: boolean } = {}) {
+    this.#alwaysDirect = alwaysDirect;
     this.context = context;
     this.files = new OpenSegments(context.settings.disk, context.settings.maxOpenSegments);
   }
@@ -67,7 +69,9 @@ export class Source {
     const { pointers, settings } = this.context;
     const choose = (): { direct: boolean } => {
       this.#requirePresent(segment);
-      return { direct: settings.directIo && pointers.flushed < segment.end };
+      return {
+        direct: this.#alwaysDirect || (settings.directIo && pointers.flushed < segment.end),
+      };
     };
     try {
       return await this.files.use(segment, choose, read);

@@ -1,5 +1,8 @@
+import { errnoOf } from "../disk/disk.ts";
+import { withFile } from "../disk/files.ts";
 import type { LogContext } from "../log/context.ts";
 import type { Damage } from "../log/types.ts";
+import { takesDirectIo } from "../segments/direct-io.ts";
 import { below } from "../segments/ranges.ts";
 import { survey } from "../segments/survey.ts";
 import { SegmentTable } from "../segments/table.ts";
@@ -13,15 +16,21 @@ export async function verify(
   requireOpen: () => void = () => {},
 ): Promise<Damage[]> {
   const pointers = { ...context.pointers };
-  const found = await survey(context.settings);
+  // The page cache may still hold what the device has lost.
+  const direct = await takesDirectIo(context.settings.disk, context.settings.directory);
+  if (!direct) await evictSegments(context);
+  const found = await survey(context.settings, { direct });
   const damage = below(found.damage, pointers.flushed);
   // A source of its own has no tail cache, so every byte comes from the files.
-  const source = new Source({
-    ...context,
-    settings: { ...context.settings, maxOpenSegments: 2 },
-    table: new SegmentTable(found.segments),
-    pointers,
-  });
+  const source = new Source(
+    {
+      ...context,
+      settings: { ...context.settings, maxOpenSegments: 2 },
+      table: new SegmentTable(found.segments),
+      pointers,
+    },
+    { alwaysDirect: direct },
+  );
   const unchanging = { signal: new Signal(), truncations: [], failure: () => undefined };
   const onDamage = (place: Damage): void => void damage.push(place);
   try {
@@ -31,4 +40,13 @@ export async function verify(
     await source.close();
   }
   return damage.toSorted((a, b) => a.start - b.start);
+}
+
+async function evictSegments({ settings, table, pointers }: LogContext): Promise<void> {
+  for (const { path } of table.within({ start: 0, end: pointers.flushed })) {
+    await withFile(settings.disk, path, "read", (file) => file.evict()).catch((error: unknown) => {
+      // The survey reports a missing one.
+      if (errnoOf(error) !== "ENOENT") throw error;
+    });
+  }
 }

@@ -1,7 +1,8 @@
 // Making the log end at a position, for good: the writing half of recovery, and all of truncation.
 
 import { join } from "node:path";
-import { type DiskFile, isOutOfSpace } from "../disk/disk.ts";
+import { replaceBadBlocks } from "../disk/bad-blocks.ts";
+import { BLOCK_BYTES, type DiskFile, isOutOfSpace } from "../disk/disk.ts";
 import { writeZeros, withFile } from "../disk/files.ts";
 import { blockCeiling } from "../format/numbers.ts";
 import type { LogContext } from "../log/context.ts";
@@ -36,7 +37,9 @@ export async function discardFrom(
     if (end <= firstFrameOf(segment)) segment.firstStoreTime = undefined;
     if (dirty.start >= dirty.end) continue;
     await withFile(disk, segment.path, "write", async (file) => {
-      await writeZeros(file, dirty.start - segment.start, dirty.end - segment.start);
+      const at = dirty.start - segment.start;
+      if (at % BLOCK_BYTES !== 0) await replaceBadBlocks(file, { start: at, end: at + 1 });
+      await writeZeros(file, at, dirty.end - segment.start);
       await file.sync();
     });
   }

@@ -1,7 +1,8 @@
 // The reading half of recovery: where the log ends, and what is wrong before that.
 
+import { salvageBytes } from "../disk/bad-blocks.ts";
 import type { ByteRange, DiskFile } from "../disk/disk.ts";
-import { readBytes, withFile } from "../disk/files.ts";
+import { withFile } from "../disk/files.ts";
 import type { KnownDamage } from "../format/checkpoint.ts";
 import { ENDS_COMMIT, FRAME_HEADER_BYTES, PADDING } from "../format/frame.ts";
 import { blockCeiling, blockFloor } from "../format/numbers.ts";
@@ -96,7 +97,7 @@ function scanSegment(
     const source = {
       codec,
       segmentEnd: segment.end,
-      read: (start: number, end: number) => readBytes(file, start - segment.start, end - start),
+      read: (start: number, end: number) => salvageBytes(file, start - segment.start, end - start),
       nextData: (position: number) =>
         Math.max(position, data.find(({ end }) => end > position)?.start ?? segment.end),
     };

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { readAround } from "../disk/bad-blocks.ts";
 import type { ByteRange } from "../disk/disk.ts";
 import { copyBytes, createWhole, withFile } from "../disk/files.ts";
 import type { LogContext } from "../log/context.ts";
@@ -29,7 +30,9 @@ export async function setAside(
       const start = Math.max(range.start, segment.start);
       const length = Math.min(range.end, segment.end) - start;
       const places = { fromAt: start - segment.start, toAt: start - range.start, length };
-      await withFile(disk, segment.path, "read", (file) => copyBytes(file, copy, places));
+      await withFile(disk, segment.path, "read", (file) =>
+        copyBytes({ read: (into: Buffer, at) => readAround(file, into, at) }, copy, places),
+      );
     }
   });
   return path;

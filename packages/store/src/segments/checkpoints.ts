@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import { salvageBytes } from "../disk/bad-blocks.ts";
 import { type Disk, errnoOf } from "../disk/disk.ts";
-import { readBytes, withFile } from "../disk/files.ts";
+import { withFile } from "../disk/files.ts";
 import {
   type Checkpoint,
   decodeCheckpoint,
@@ -35,7 +36,7 @@ async function load(place: Place, name: string): Promise<StoredCheckpoint | unde
       await file.sync();
       await file.evict();
       const size = Math.min(await file.size(), FILE_BYTES_MAX);
-      return decodeCheckpoint(await readBytes(file, 0, size), path);
+      return decodeCheckpoint(await salvageBytes(file, 0, size), path);
     });
   } catch (error) {
     if (errnoOf(error) === "ENOENT") return undefined;

@@ -1,8 +1,9 @@
 // Finds out what a directory holds, and refuses one that holds anything else. It changes nothing.
 
 import { join } from "node:path";
-import { BLOCK_BYTES, type Disk } from "../disk/disk.ts";
-import { readBytes, TEMPORARY_SUFFIX, withFile } from "../disk/files.ts";
+import { readAround, startsUnreadable } from "../disk/bad-blocks.ts";
+import { BLOCK_BYTES, type Disk, type OpenOptions } from "../disk/disk.ts";
+import { TEMPORARY_SUFFIX } from "../disk/files.ts";
 import { StoreError } from "../errors.ts";
 import type { StoredCheckpoint } from "../format/checkpoint.ts";
 import { resembles } from "../format/file-header.ts";
@@ -41,7 +42,13 @@ interface Candidate {
   readonly header: SegmentHeader | undefined;
 }
 
-export async function survey(place: { disk: Disk; directory: string }): Promise<Survey> {
+interface Place {
+  readonly disk: Disk;
+  readonly directory: string;
+}
+
+/** `direct` reads the segments' headers past the page cache. */
+export async function survey(place: Place, { direct = false }: OpenOptions = {}): Promise<Survey> {
   const { disk, directory } = place;
   const names = (await disk.list(directory)).toSorted();
   const stranger = names.find((name) => !isOurs(name));
@@ -52,7 +59,7 @@ export async function survey(place: { disk: Disk; directory: string }): Promise<
   const segmentNames = names.filter((name) => SEGMENT_NAME.test(name));
   for (let at = 0; at < segmentNames.length; at += FILES_AT_ONCE) {
     const some = segmentNames.slice(at, at + FILES_AT_ONCE);
-    candidates.push(...(await Promise.all(some.map((name) => examine(disk, directory, name)))));
+    candidates.push(...(await Promise.all(some.map((name) => examine(place, name, direct)))));
   }
 
   const logId = checkpoint?.logId ?? candidates.find(({ header }) => header)?.header?.logId;
@@ -83,13 +90,23 @@ function isLeftover(name: string): boolean {
   return name.endsWith(TEMPORARY_SUFFIX) && SEGMENT_NAME.test(stem);
 }
 
-function examine(disk: Disk, directory: string, name: string): Promise<Candidate> {
+async function examine(
+  { disk, directory }: Place,
+  name: string,
+  direct: boolean,
+): Promise<Candidate> {
   const path = join(directory, name);
-  return withFile(disk, path, "read", async (file) => {
-    const front = await readBytes(file, 0, SEGMENT_HEADER_BYTES + FRAME_HEADER_BYTES);
+  const file = await disk.open(path, "read", { direct });
+  try {
+    const front = direct
+      ? disk.alignedMemory(SEGMENT_HEADER_BYTES + BLOCK_BYTES)
+      : Buffer.alloc(SEGMENT_HEADER_BYTES + FRAME_HEADER_BYTES);
+    await readAround(file, front, 0);
     const header = decodeSegmentHeader(front, path);
     return { path, start: Number(name), fileBytes: await file.size(), front, header };
-  });
+  } finally {
+    await file.close();
+  }
 }
 
 function identify(candidate: Candidate, logId: Buffer | undefined, synced: number): Segment {
@@ -103,7 +120,7 @@ function identify(candidate: Candidate, logId: Buffer | undefined, synced: numbe
   if (!header) {
     const sized = fileBytes > SEGMENT_HEADER_BYTES && fileBytes % BLOCK_BYTES === 0;
     const known = first !== undefined || start < synced || resembles("VARVESEG", logId, front);
-    if (!sized || !known) throw foreign(path, "is not a segment");
+    if (!sized || !(known || startsUnreadable(front))) throw foreign(path, "is not a segment");
   }
   return { path, start, end: header?.end ?? start + fileBytes, firstStoreTime: first?.storeTime };
 }

@@ -1,3 +1,4 @@
+import { BLOCK_BYTES } from "../disk/disk.ts";
 import type { SeededRandom } from "./random.ts";
 
 /** The most that a device writes all or not at all. */
@@ -25,6 +26,8 @@ export class Inode {
   #cache: Buffer = Buffer.alloc(0);
   #device: Buffer = Buffer.alloc(0);
   #unsynced: SectorWrite[] = [];
+  /** Where the blocks with a bad sector start. */
+  readonly #badBlocks = new Set<number>();
   readonly #mappings = new Map<Buffer, "read" | "write">();
 
   read(into: Uint8Array, at: number): number {
@@ -32,7 +35,38 @@ export class Inode {
     return at < this.size ? this.#cache.copy(into, 0, at, this.size) : 0;
   }
 
+  /** What a direct read shows: the device, once the writes under way have reached it. */
+  readDevice(into: Uint8Array, at: number): number {
+    this.#absorbMappedWrites();
+    const length = at < this.size ? this.#device.copy(into, 0, at, this.size) : 0;
+    for (const write of this.#unsynced) {
+      if (write.at >= at && write.at < at + length) write.bytes.copy(into, write.at - at);
+    }
+    return length;
+  }
+
+  spoilSector(at: number): void {
+    this.#badBlocks.add(at - (at % BLOCK_BYTES));
+  }
+
+  canRead(start: number, end: number): boolean {
+    return ![...this.#badBlocks].some((block) => block < end && start < block + BLOCK_BYTES);
+  }
+
+  /** To write a part of a block, the system must read the rest. */
+  canWrite(start: number, end: number): boolean {
+    return [start, end].every((edge) => this.canRead(edge, edge));
+  }
+
+  /** Changes a byte on the device, and leaves the cache as it is. */
+  rot(at: number): void {
+    this.#device.writeUInt8(this.#device.readUInt8(at) ^ 1, at);
+  }
+
   write(bytes: Buffer, at: number, direct: boolean): void {
+    for (const block of this.#badBlocks) {
+      if (at <= block && block + BLOCK_BYTES <= at + bytes.length) this.#badBlocks.delete(block);
+    }
     this.#absorbMappedWrites();
     this.grow(at + bytes.length);
     this.#store(bytes, at, direct);

@@ -148,6 +148,16 @@ export class SimulatedDisk implements Disk {
     });
   }
 
+  /** Flips a synced bit on the device alone: the page cache hides it until it is evicted. */
+  rot(path: string, byte: number): void {
+    this.#volume.file(resolve(path)).rot(byte);
+  }
+
+  /** Reads of the block that holds this byte fail with EIO, until all of it is written again. */
+  spoilSector(path: string, byte: number): void {
+    this.#volume.file(resolve(path)).spoilSector(byte);
+  }
+
   /** Replaces stored bytes behind the program's back. */
   overwrite(path: string, at: number, replacement: Uint8Array): void {
     this.#volume.file(resolve(path)).corrupt(at, replacement.length, (bytes) => {

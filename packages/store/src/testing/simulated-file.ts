@@ -32,7 +32,8 @@ export class SimulatedFile implements DiskFile {
   read(into: Uint8Array, at: number): Promise<number> {
     return this.#call("read", () => {
       this.#requireAligned([into], at);
-      return this.#inode.read(into, at);
+      this.#requireReadable(at, at + into.length);
+      return this.#parts.direct ? this.#inode.readDevice(into, at) : this.#inode.read(into, at);
     });
   }
 
@@ -44,6 +45,8 @@ export class SimulatedFile implements DiskFile {
         const bytes = Buffer.concat(chunks);
         this.#requireAligned(chunks, at);
         this.#requireRoom(at + bytes.length);
+        if (!this.#inode.canWrite(at, at + bytes.length))
+          throw systemError("EIO", this.#parts.path);
         this.#inode.write(bytes, at, direct);
       },
       () => {
@@ -98,8 +101,8 @@ export class SimulatedFile implements DiskFile {
     return {
       bytes,
       view: (start, end) => bytes.subarray(start, end),
-      resident: () => random.chance(0.5),
-      load: () => this.#call("load", () => {}),
+      resident: (start, end) => random.chance(0.5) && this.#inode.canRead(start, end),
+      load: (start, end) => this.#call("load", () => this.#requireReadable(start, end)),
       unmap: () => Promise.resolve(process.alive ? this.#inode.unmap(bytes) : undefined),
     };
   }
@@ -123,6 +126,10 @@ export class SimulatedFile implements DiskFile {
       return effect(verdict);
     };
     return process.call(operation, path, whileOpen, onFailure);
+  }
+
+  #requireReadable(start: number, end: number): void {
+    if (!this.#inode.canRead(start, end)) throw systemError("EIO", this.#parts.path);
   }
 
   #requireRoom(size: number): void {
