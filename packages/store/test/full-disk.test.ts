@@ -1,6 +1,19 @@
-import type { CommitLog, LogOptions } from "@varve/store";
+import { truncateSync } from "node:fs";
+import { join } from "node:path";
+import { type CommitLog, type LogOptions, systemDisk } from "@varve/store";
 import { describe, expect, test } from "vitest";
-import { labelled, labels, Machine, sealedIn, SEGMENT, upTo, WRITE_PATHS } from "./support.ts";
+import {
+  KIB,
+  labelled,
+  labels,
+  Machine,
+  realLog,
+  temporaryDirectory,
+  sealedIn,
+  SEGMENT,
+  upTo,
+  WRITE_PATHS,
+} from "./support.ts";
 
 const FULL = { code: "STORE_DISK_FULL", retriable: true };
 
@@ -102,4 +115,31 @@ describe.each(WRITE_PATHS)("the %s path on a full disk", (writePath) => {
     machine.disk.capacityBytes = 8 * SEGMENT;
     expect((await machine.open()).recovery.outcome).toBe("created");
   });
+});
+
+test("a full disk lets a log start only if its segments really have their blocks (F5)", async () => {
+  const [directory, real] = [temporaryDirectory(), systemDisk()];
+  const first = await realLog({}, directory);
+  await first.append(labelled(0));
+  await first.close();
+  // As a full XFS does, whatever the file has already.
+  const refuse = () => Promise.reject(Object.assign(new Error("ENOSPC"), { code: "ENOSPC" }));
+  const open: typeof real.open = async (...how) =>
+    Object.assign(await real.open(...how), { allocate: refuse });
+  const disk = { ...real, open };
+  await (await realLog({ disk }, directory)).close();
+
+  const segment = join(directory, "0".repeat(20));
+  truncateSync(segment, 16 * KIB);
+  truncateSync(segment, 256 * KIB);
+  await expect(realLog({ disk }, directory)).rejects.toMatchObject(FULL);
+  expect(await labels(await realLog({ disk, readOnly: true }, directory))).toEqual(["0"]);
+});
+
+test("the mapped path is refused on a copy-on-write file system", async () => {
+  const machine = new Machine();
+  machine.disk.space = async () => ({ freeBytes: 2 ** 30, totalBytes: 2 ** 30, copyOnWrite: true });
+  await expect(machine.open({ writePath: "mapped" })).rejects.toThrow(/copy-on-write/);
+  expect(await machine.files()).toEqual([]);
+  await (await machine.open()).append(labelled(0));
 });

@@ -52,6 +52,8 @@ export interface DiskFile {
   write(chunks: readonly Uint8Array[], at: number): Promise<void>;
   /** Grows the file to `bytes` with real blocks, so that writing there cannot find the disk full. */
   allocate(bytes: number): Promise<void>;
+  /** The disk space that the file has: less than its size if it is sparse. */
+  allocatedBytes?(): Promise<number>;
   /** Makes the size, and every write that finished before this call, durable; mapped ones too. */
   sync(): Promise<void>;
   /**
@@ -94,6 +96,8 @@ export interface DiskLock {
 export interface DiskSpace {
   readonly freeBytes: number;
   readonly totalBytes: number;
+  /** Whether overwriting allocated blocks is known to need free space, as on btrfs. */
+  readonly copyOnWrite?: boolean;
 }
 
 /** The errno name of a failed `Disk` call, such as `ENOENT`. */

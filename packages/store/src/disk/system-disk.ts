@@ -11,6 +11,8 @@ import { SystemFile } from "./system-file.ts";
 
 const { O_CREAT, O_DIRECT, O_RDONLY, O_RDWR } = fs.constants;
 const FLAGS: Record<OpenMode, number> = { read: O_RDONLY, write: O_RDWR, create: O_RDWR | O_CREAT };
+/** What Linux's statfs calls btrfs and ZFS. */
+const COPY_ON_WRITE = [0x9123683e, 0x2fc12fc1];
 
 const openDescriptor = promisify(fs.open);
 const closeDescriptor = promisify(fs.close);
@@ -39,8 +41,9 @@ export function systemDisk(options: SystemDiskOptions = {}): Disk {
     remove: unlink,
     lock,
     async space(path) {
-      const { bavail, blocks, bsize } = await statfs(path);
-      return { freeBytes: bavail * bsize, totalBytes: blocks * bsize };
+      const { bavail, blocks, bsize, type } = await statfs(path);
+      const copyOnWrite = libc.isLinux && COPY_ON_WRITE.includes(type >>> 0);
+      return { freeBytes: bavail * bsize, totalBytes: blocks * bsize, copyOnWrite };
     },
     alignedMemory,
     hugeMemory,

@@ -13,6 +13,7 @@ const writev = promisify(fs.writev);
 const fdatasync = promisify(fs.fdatasync);
 const close = promisify(fs.close);
 
+const STAT_BLOCK_BYTES = 512;
 const ZERO_FILL_BYTES = 1024 * 1024;
 
 export class SystemFile implements DiskFile {
@@ -27,6 +28,10 @@ export class SystemFile implements DiskFile {
 
   async size(): Promise<number> {
     return (await fstat(this.#fd)).size;
+  }
+
+  async allocatedBytes(): Promise<number> {
+    return (await fstat(this.#fd)).blocks * STAT_BLOCK_BYTES;
   }
 
   async read(into: Uint8Array, at: number): Promise<number> {

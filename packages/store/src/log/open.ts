@@ -6,7 +6,7 @@ import { recover, type Recovered } from "../recovery/recover.ts";
 import { takesDirectIo } from "../segments/direct-io.ts";
 import { lockDirectory, withLock } from "./lock.ts";
 import { Log } from "./log.ts";
-import { type LogOptions, settingsFrom } from "./options.ts";
+import { type LogOptions, type Settings, settingsFrom } from "./options.ts";
 import type { CommitLog, Repair } from "./types.ts";
 
 /** Opens the log in `directory`, recovering it if need be, or creates one there. */
@@ -14,6 +14,7 @@ export async function openLog(directory: string, options: LogOptions = {}): Prom
   const settings = settingsFrom(directory, options);
   try {
     if (!settings.readOnly) await settings.disk.makeDirectory(settings.directory);
+    await requireSafeMapping(settings);
     const lock = await lockDirectory(settings);
     try {
       const recovered = await recover(settings, { create: !settings.readOnly });
@@ -40,6 +41,21 @@ export async function repairLog(directory: string, options: LogOptions = {}): Pr
   }).catch((error: unknown) => {
     throw ioError(`repair the log in ${settings.directory}`, error);
   });
+}
+
+/** Where a mapped write needs free space, a full disk ends the process with SIGBUS. */
+async function requireSafeMapping({
+  disk,
+  directory,
+  writePath,
+  readOnly,
+}: Settings): Promise<void> {
+  if (writePath !== "mapped" || readOnly || !(await disk.space(directory)).copyOnWrite) return;
+  throw invalid(
+    "writePath",
+    writePath,
+    `"pooled", since ${directory} is on a copy-on-write file system`,
+  );
 }
 
 async function settleDirectIo(recovered: Recovered): Promise<Recovered> {

@@ -75,6 +75,8 @@ async function fillHoles(file: DiskFile, bytes: number): Promise<void> {
     await file.allocate(bytes);
   } catch (error) {
     // A full XFS refuses this even when the file has all its blocks.
-    if (!isOutOfSpace(error) || (await file.size()) < bytes) throw error;
+    if (!isOutOfSpace(error)) throw error;
+    const allocated = (await file.allocatedBytes?.()) ?? 0;
+    if (Math.min(allocated, await file.size()) < bytes) throw error;
   }
 }

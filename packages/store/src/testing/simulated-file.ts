@@ -29,6 +29,10 @@ export class SimulatedFile implements DiskFile {
     return this.#call("size", () => this.#inode.size);
   }
 
+  allocatedBytes(): Promise<number> {
+    return this.size();
+  }
+
   read(into: Uint8Array, at: number): Promise<number> {
     return this.#call("read", () => {
       this.#requireAligned([into], at);
