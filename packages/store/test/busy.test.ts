@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import {
   KIB,
@@ -94,5 +95,39 @@ describe.each(WRITE_PATHS)("the %s path", (writePath) => {
       await log.append(labelled(n, 5000));
       expect(log.pointers.written - log.pointers.flushed).toBeLessThan(128 * KIB);
     }
+  });
+});
+
+test("beyond 256 MiB all waiting appends fail together, and none overtakes them", async () => {
+  const machine = new Machine({ segmentBytes: 1024 * KIB });
+  const log = await machine.open();
+  const resume = machine.hold("sync", SEGMENT_FILE);
+  const payload = labelled("large", 30 * KIB);
+  const burst = (count: number) => upTo(count).map(() => watch(log.append(payload)));
+  const outcomes = (states: { outcome: string }[]) => new Set(states.map((it) => it.outcome));
+  const [admitted, waiting] = [burst(3), burst(8500)];
+  await nextTurn();
+  expect(outcomes(waiting)).toEqual(new Set(["pending"]));
+  waiting.push(...burst(300));
+  await Promise.resolve();
+  waiting.push(watch(log.append(labelled("small", 10))));
+  await nextTurn();
+  expect(outcomes(waiting)).toEqual(new Set(["STORE_BUSY"]));
+  resume();
+  await Promise.all(upTo(10).map(() => log.append(payload)));
+  expect(outcomes(admitted)).toEqual(new Set(["resolved"]));
+  expect(await labels(log)).toEqual(Array(13).fill("large"));
+});
+
+test("an append that waited for a failing allocation is told why", async () => {
+  const machine = new Machine();
+  machine.disk.intercept(({ operation }) => (operation === "space" ? "ENOENT" : undefined));
+  const log = await machine.open();
+  const failure = log.append(labelled(0, 10_000)).catch((error) => error);
+  await machine.pass(5000);
+  expect(await failure).toMatchObject({
+    code: "STORE_BUSY",
+    message: expect.stringMatching(/Cannot allocate.*ENOENT/),
+    cause: { code: "STORE_IO", cause: { code: "ENOENT" } },
   });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fill, labelled, Machine, SEGMENT, SEGMENT_FILE } from "./support.ts";
+import { fill, labelled, labels, Machine, SEGMENT, SEGMENT_FILE } from "./support.ts";
 
 test("segments show their range, size, age and state, also after a restart", async () => {
   const machine = new Machine();
@@ -69,4 +69,22 @@ test("the log shows its settings, pointers, commits, syncs and last recovery", a
   });
   await log.close();
   expect(log.stats().state).toBe("closed");
+});
+
+test("one segment of an asynchronous log is active, and an unsynced sealed one can be removed", async () => {
+  const machine = new Machine({ flush: "async" });
+  const log = await machine.open();
+  await fill(log, 3, 10_000);
+  await machine.disk.idle();
+  expect(log.pointers.flushed).toBeLessThan(SEGMENT);
+  expect(log.stats().segments.map(({ state }) => state)).toEqual([
+    "sealed",
+    "sealed",
+    "active",
+    "spare",
+  ]);
+  await log.removeSegment(SEGMENT);
+  machine.cutPower();
+  const reopened = await machine.open();
+  expect([await labels(reopened), await reopened.verify()]).toEqual([["0", "2"], []]);
 });

@@ -129,6 +129,7 @@ export class Log implements Api.CommitLog {
     return this.#maintain(`remove segment ${start}`, async () => {
       const writer = this.#requireWriter();
       const segment = sealedSegmentAt(this.#context, start);
+      if (this.#context.pointers.flushed < segment.end) await writer.syncWritten();
       try {
         await removeSegment(this.#context, segment, options.archiveTo);
       } finally {

@@ -18,7 +18,7 @@ export function segmentStats(
       start,
       end,
       sizeBytes: end - start,
-      state: end <= pointers.flushed ? "sealed" : start <= pointers.written ? "active" : "spare",
+      state: end <= pointers.written ? "sealed" : start <= pointers.written ? "active" : "spare",
       firstStoreTime,
       ageMs: firstStoreTime === undefined ? undefined : Math.max(0, now - firstStoreTime),
       mapped: (open?.mapped ?? false) || files.isMapped(segment),

@@ -109,7 +109,7 @@ export interface SegmentStats extends ByteRange {
   /** The file's name: its starting position in 20 digits. */
   readonly name: string;
   readonly sizeBytes: number;
-  /** `spare`: pre-allocated and still empty. `sealed`: full and synced, so it may be removed. */
+  /** `spare`: pre-allocated and still empty. `sealed`: takes no more frames, and may be removed. */
   readonly state: "sealed" | "active" | "spare";
   /** The store time of its first frame. */
   readonly firstStoreTime: number | undefined;

@@ -12,7 +12,7 @@ import { directoryOutside } from "./outside.ts";
 
 export function sealedSegmentAt({ table, pointers }: LogContext, start: number): Segment {
   const segment = table.at(start);
-  if (segment?.start === start && segment.end <= pointers.flushed) return segment;
+  if (segment?.start === start && segment.end <= pointers.written) return segment;
   const message = `No sealed segment starts at position ${start}. Take one from stats().segments.`;
   throw new StoreError("STORE_INVALID_ARGUMENT", message, { position: start });
 }

@@ -1,8 +1,19 @@
 import type { Clock, Timer } from "../clock.ts";
 import { StoreError } from "../errors.ts";
+import { frameBytes } from "../format/frame.ts";
+import type { Prepared } from "./payload.ts";
+
+/** What a waiting append costs besides its frames, roughly. It bounds the number of small ones. */
+const APPLICANT_BYTES = 256;
+
+export interface AdmissionLimits {
+  readonly timeoutMs: number;
+  readonly waitingBytes: number;
+}
 
 /** Something that needs room in the log. */
 export interface Applicant {
+  readonly payloads: readonly Prepared[];
   /** Does its work and returns true, or returns false if there is no room yet. */
   attempt(): boolean;
   fail(error: Error): void;
@@ -11,20 +22,26 @@ export interface Applicant {
 interface Waiting {
   readonly applicant: Applicant;
   readonly deadline: number;
+  readonly bytes: number;
   next: Waiting | undefined;
 }
 
-/** Lets appends in, strictly in order. If the first has waited too long, all behind it fail too. */
+/** Lets appends in, strictly in order. If one has waited too long, or too many wait, all fail. */
 export class Admission {
   readonly #clock: Clock;
-  readonly #timeoutMs: number;
+  readonly #limits: AdmissionLimits;
+  readonly #obstacle: () => StoreError | undefined;
+  #bytes = 0;
+  #shedding = false;
   #first: Waiting | undefined;
   #last: Waiting | undefined;
   #timer: Timer | undefined;
 
-  constructor(clock: Clock, timeoutMs: number) {
+  /** `obstacle` gives the failure that keeps them waiting, if it is one. */
+  constructor(clock: Clock, limits: AdmissionLimits, obstacle: () => StoreError | undefined) {
     this.#clock = clock;
-    this.#timeoutMs = timeoutMs;
+    this.#limits = limits;
+    this.#obstacle = obstacle;
   }
 
   get empty(): boolean {
@@ -33,17 +50,30 @@ export class Admission {
 
   apply(applicant: Applicant): void {
     if (!this.#first && applicant.attempt()) return;
-    const deadline = this.#clock.monotonic() + this.#timeoutMs;
-    const waiting = { applicant, deadline, next: undefined };
+    const deadline = this.#clock.monotonic() + this.#limits.timeoutMs;
+    const bytes = applicant.payloads.reduce(
+      (sum, { size }) => sum + frameBytes(size),
+      APPLICANT_BYTES,
+    );
+    const waiting = { applicant, deadline, bytes, next: undefined };
     if (this.#last) this.#last.next = waiting;
     else this.#first = waiting;
     this.#last = waiting;
-    this.#timer ??= this.#clock.after(this.#timeoutMs, this.#expire);
+    this.#timer ??= this.#clock.after(this.#limits.timeoutMs, this.#expire);
+    this.#bytes += bytes;
+    if (this.#bytes > this.#limits.waitingBytes && !this.#shedding) {
+      this.#shedding = true;
+      // In a turn of its own, so that the callers hear of it before any of them can append again.
+      setImmediate(this.#shed);
+    }
   }
 
   /** There may be room now. */
   retry(): void {
-    while (this.#first?.applicant.attempt()) this.#first = this.#first.next;
+    while (this.#first?.applicant.attempt()) {
+      this.#bytes -= this.#first.bytes;
+      this.#first = this.#first.next;
+    }
     if (!this.#first) this.#clear();
   }
 
@@ -59,14 +89,28 @@ export class Admission {
       this.#timer = this.#clock.after(left, this.#expire);
       return;
     }
-    const message =
-      `The disk did not make room for an append within ${this.#timeoutMs} ms. ` +
-      "Nothing of it was stored; append less at a time, or try again.";
-    this.failAll(new StoreError("STORE_BUSY", message));
+    this.#failAsBusy(
+      `The disk did not make room for an append within ${this.#limits.timeoutMs} ms.`,
+    );
   };
+
+  readonly #shed = (): void => {
+    this.#shedding = false;
+    const { waitingBytes } = this.#limits;
+    if (this.#bytes <= waitingBytes) return;
+    this.#failAsBusy(`More than ${waitingBytes} bytes of appends were waiting for room.`);
+  };
+
+  #failAsBusy(why: string): void {
+    const cause = this.#obstacle();
+    const cure = cause?.message ?? "Append less at a time, or try again.";
+    const message = `${why} Nothing of this one was stored. ${cure}`;
+    this.failAll(new StoreError("STORE_BUSY", message, cause && { cause }));
+  }
 
   #clear(): void {
     this.#timer?.cancel();
+    this.#bytes = 0;
     this.#first = this.#last = this.#timer = undefined;
   }
 }

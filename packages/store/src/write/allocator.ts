@@ -23,7 +23,7 @@ export class Allocator {
   #demand = { end: 0, reserve: false };
   #running: Promise<void> | undefined;
   #retry: Timer | undefined;
-  #failing = false;
+  #failure: StoreError | undefined;
   #closed = false;
 
   constructor(context: LogContext, path: WritePath, events: AllocatorEvents) {
@@ -36,6 +36,11 @@ export class Allocator {
   /** The position up to which appends have room. */
   get end(): number {
     return this.#end;
+  }
+
+  /** Why the last allocation failed, while one is still needed. */
+  get failure(): StoreError | undefined {
+    return this.#failure;
   }
 
   /** Whether a reserve append waits for the allocation under way, which may then take all space. */
@@ -53,7 +58,7 @@ export class Allocator {
 
   /** Allocates in the background, if too little lies ahead. After a failure, the retry does. */
   topUp(): void {
-    if (!this.#failing) this.tryNow();
+    if (!this.#failure) this.tryNow();
   }
 
   /** An append is waiting for room up to `end`. */
@@ -134,9 +139,9 @@ export class Allocator {
 
   #finish(failure: StoreError | undefined): void {
     const { clock, onWarning } = this.#context.settings;
-    const wasFailing = this.#failing;
+    const wasFailing = this.#failure !== undefined;
     this.#running = undefined;
-    this.#failing = failure !== undefined;
+    this.#failure = failure;
     if (this.#closed) return;
     if (!failure) {
       this.#events.allocated();
@@ -146,9 +151,9 @@ export class Allocator {
     this.#demand = { end: 0, reserve: false };
     if (!wasFailing) onWarning({ code: "allocation-failed", message: failure.message });
     const retry = (): void => {
-      this.#failing = this.#end < this.#target();
-      if (this.#failing) this.tryNow();
-      else this.#events.allocated();
+      if (this.#end < this.#target()) return this.tryNow();
+      this.#failure = undefined;
+      this.#events.allocated();
     };
     this.#retry = clock.after(RETRY_MS, retry, { background: true });
     this.#events.failed(failure);

@@ -53,7 +53,11 @@ export class Writer {
     this.#context = context;
     this.#limits = limitsFor(context.settings);
     this.#path = path;
-    this.#admission = new Admission(clock, busyTimeoutMs);
+    this.#admission = new Admission(
+      clock,
+      { timeoutMs: busyTimeoutMs, waitingBytes: this.#limits.waitingBytes },
+      () => (this.#lacksSegment ? this.#allocator.failure : undefined),
+    );
     this.#allocator = new Allocator(context, path, {
       allocated: () => this.#allocated(),
       // In a turn of its own, so that the callers hear of it before any of them can append again.
@@ -129,12 +133,17 @@ export class Writer {
         onPut();
         return true;
       };
-      this.#admission.apply({ attempt, fail });
+      this.#admission.apply({ payloads: commit, attempt, fail });
     });
   }
 
   flush(): Promise<void> {
     return this.#flushAfter(() => true);
+  }
+
+  /** Syncs what is written. Unlike `flush`, it does not queue behind appends that wait for room. */
+  syncWritten(): Promise<void> {
+    return new Promise((resolve, fail) => this.#flusher.when("flushed", resolve, fail));
   }
 
   /** Fills the active segment with padding, so that it is sealed. */
@@ -186,7 +195,7 @@ export class Writer {
         this.#flusher.when("flushed", resolve, fail);
         return true;
       };
-      this.#admission.apply({ attempt, fail });
+      this.#admission.apply({ payloads: [], attempt, fail });
     });
   }
 
