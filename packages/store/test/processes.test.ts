@@ -49,3 +49,22 @@ describe.each(WRITE_PATHS)("the %s path", (writePath) => {
     expect([await program.ended, program.output]).toEqual([[0, null], "done\n"]);
   });
 });
+
+test("a sync thread that ends is reported, and appends go on without it", async () => {
+  const program = startProgram(`
+    import { once } from "node:events";
+    import { openLog } from "@varve/store";
+    const log = await openLog(${JSON.stringify(temporaryDirectory())}, { segmentBytes: 1 << 22, onWarning() {} });
+    let worker;
+    process.on("worker", (started) => (worker = started));
+    process.removeAllListeners("warning");
+    while (!worker) await log.append(Buffer.from("before"));
+    await log.close();
+    const [[{ code }]] = await Promise.all([once(process, "warning"), worker.terminate()]);
+    const again = await openLog(log.stats().directory, { segmentBytes: 1 << 22, onWarning() {} });
+    await again.append(Buffer.from("after"));
+    await again.close();
+    console.log(code);`);
+  await program.ended;
+  expect(program.output).toBe("sync-thread-ended\n");
+});

@@ -97,3 +97,32 @@ test("only the pool asks for huge pages, and has them touched ahead of the appen
   expect(await log.verify()).toEqual([]);
   expect(asked).toHaveLength(1);
 });
+
+test.each(["loading", "unlocking"])(
+  "the mapped path lets go of a segment if %s it fails",
+  async (step) => {
+    const machine = new Machine({ writePath: "mapped", warmUp: true });
+    const held = new Set<object>();
+    const open = machine.disk.open.bind(machine.disk);
+    machine.disk.open = async (...how) => {
+      const file = await open(...how);
+      const [map, close] = [file.map.bind(file), file.close.bind(file)];
+      held.add(file);
+      file.close = () => (held.delete(file), close());
+      file.map = (...range) => {
+        const mapping = map(...range);
+        held.add(mapping);
+        return { ...mapping, unmap: () => (held.delete(mapping), mapping.unmap()) };
+      };
+      return file;
+    };
+    if (step === "loading") {
+      machine.disk.failNext("load", "EIO");
+      await expect(machine.open()).rejects.toMatchObject({ code: "STORE_IO" });
+    } else {
+      machine.disk.unlockMemory = () => Promise.reject(new Error("refused"));
+      await (await machine.open()).close();
+    }
+    expect(held.size).toBe(0);
+  },
+);

@@ -1,6 +1,8 @@
 // Node's thread pool makes one call for each visit, and a visit can cost half as much as a small
 // write itself. This thread makes two: the write, and then its sync.
 
+import type * as Fs from "node:fs";
+import type * as Threads from "node:worker_threads";
 import { Worker } from "node:worker_threads";
 import { BLOCK_BYTES } from "./disk.ts";
 import { addressOf } from "./libc.ts";
@@ -10,23 +12,35 @@ const STAGE_BYTES = 64 * 1024;
 /** A thread takes some megabytes, which a process that writes little should not pay. */
 const START_AFTER_WRITES = 256;
 
-// Source text, so that the package can be bundled into one file.
-const PROGRAM = `
-  const { fdatasyncSync, writeSync } = require("node:fs");
-  const { parentPort, workerData: { turn, request, stage } } = require("node:worker_threads");
-  let failure;
+/** The thread's whole program. It runs from its source text, so it may use no name from outside. */
+function serve(fs: typeof Fs, threads: typeof Threads): never {
+  const { turn, request, stage } = threads.workerData as Shared;
+  let failure: Failure | undefined;
   for (let seen = 0; ; seen = (seen + 1) | 0) {
-    parentPort.postMessage(failure);
+    threads.parentPort?.postMessage(failure);
     while (Atomics.load(turn, 0) === seen) Atomics.wait(turn, 0, seen);
-    const [fd, bytes, at] = request;
+    const [fd = -1, bytes = 0, at = 0] = request;
     try {
-      for (let done = 0; done < bytes; ) done += writeSync(fd, stage, done, bytes - done, at + done);
-      fdatasyncSync(fd);
+      for (let done = 0; done < bytes;)
+        done += fs.writeSync(fd, stage, done, bytes - done, at + done);
+      fs.fdatasyncSync(fd);
       failure = undefined;
-    } catch ({ code, message }) {
+    } catch (error) {
+      const { code, message } = error as Failure;
       failure = { code, message };
     }
-  }`;
+  }
+}
+
+// Text and not a file, so that the package can be bundled into one.
+const PROGRAM = `(${serve.toString()})(require("node:fs"), require("node:worker_threads"))`;
+
+interface Shared {
+  readonly turn: Int32Array;
+  /** The descriptor, the number of bytes, and where they go. */
+  readonly request: Float64Array;
+  readonly stage: Uint8Array;
+}
 
 interface Failure {
   readonly code?: string;
@@ -46,11 +60,20 @@ class SyncThread {
     const memory = new Uint8Array(new SharedArrayBuffer(STAGE_BYTES + BLOCK_BYTES));
     const start = Number(BigInt.asUintN(Math.log2(BLOCK_BYTES), -addressOf(memory)));
     this.#stage = memory.subarray(start, start + STAGE_BYTES);
-    const workerData = { turn: this.#turn, request: this.#request, stage: this.#stage };
+    const workerData: Shared = { turn: this.#turn, request: this.#request, stage: this.#stage };
     this.#worker = new Worker(PROGRAM, { eval: true, workerData, execArgv: [], env: {} });
     this.#worker.on("message", (failure: Failure | undefined) => this.#answer(failure, true));
-    this.#worker.on("error", (error: Error) => this.#answer(error, false));
-    this.#worker.on("exit", () => this.#answer({ message: "The sync thread ended." }, false));
+    let cause = "it was stopped";
+    this.#worker.on("error", (error: Error) => {
+      cause = error.message;
+      this.free = false;
+    });
+    this.#worker.on("exit", () => {
+      const message = `The sync thread ended (${cause}). Small synced writes are slower from now on.`;
+      // The thread serves every log of the process, so no one log's `onWarning` is the place.
+      process.emitWarning(message, { type: "VarveWarning", code: "sync-thread-ended" });
+      this.#answer({ message }, false);
+    });
     this.#worker.unref();
   }
 

@@ -4,7 +4,7 @@ import { type ByteRange, type DiskFile, errnoOf, type Mapping } from "./disk.ts"
 import * as libc from "./libc.ts";
 import { type Mapper, mapWithKoffi } from "./mappers.ts";
 import { tryWriteAndSync } from "./sync-thread.ts";
-import { SystemMapping } from "./system-mapping.ts";
+import { showsResidence, SystemMapping } from "./system-mapping.ts";
 
 const fstat = promisify(fs.fstat);
 const read = promisify(fs.read);
@@ -94,10 +94,11 @@ export class SystemFile implements DiskFile {
 
   map(bytes: number, access: "read" | "write"): Mapping {
     if (access === "read") {
-      return new SystemMapping(mapWithKoffi(this.#fd, bytes, libc.PROT_READ), this);
+      const region = mapWithKoffi(this.#fd, bytes, libc.PROT_READ);
+      return new SystemMapping(region, this, showsResidence(this.#fd));
     }
     const region = this.#mapper(this.#fd, bytes, libc.PROT_READ | libc.PROT_WRITE);
-    return (this.#writableMapping = new SystemMapping(region, this));
+    return (this.#writableMapping = new SystemMapping(region, this, true));
   }
 
   async close(): Promise<void> {

@@ -5,17 +5,36 @@ import { Views } from "./views.ts";
 
 const PAGE_BYTES = Number(libc.callNow("getpagesize"));
 const WARMING_READ_BYTES = 1024 * 1024;
+const PAST_ANY_END = 2 ** 40;
 
 let canPopulate = libc.isLinux;
+
+/** Linux tells a user who may not write a file that every page is resident: even one past its end. */
+export function showsResidence(fd: number): boolean {
+  if (!libc.isLinux) return true;
+  const { PROT_READ, MAP_SHARED } = libc;
+  const address = BigInt(
+    libc.callNow("mmap", null, PAGE_BYTES, PROT_READ, MAP_SHARED, fd, PAST_ANY_END),
+  );
+  try {
+    const page = Buffer.alloc(1);
+    libc.callNow("mincore", address, PAGE_BYTES, page);
+    return (page.readUInt8() & 1) === 0;
+  } finally {
+    libc.callNow("munmap", address, PAGE_BYTES);
+  }
+}
 
 export class SystemMapping implements Mapping {
   readonly #region: Region;
   readonly #file: Pick<DiskFile, "read">;
   readonly #views: Views;
+  readonly #residenceShown: boolean;
   #bytes: Buffer | undefined;
   #mapped = true;
 
-  constructor(region: Region, file: Pick<DiskFile, "read">) {
+  constructor(region: Region, file: Pick<DiskFile, "read">, residenceShown: boolean) {
+    this.#residenceShown = residenceShown;
     this.#region = region;
     this.#views = new Views(region);
     this.#file = file;
@@ -30,6 +49,7 @@ export class SystemMapping implements Mapping {
   }
 
   resident(start: number, end: number): boolean {
+    if (!this.#residenceShown) return false;
     const first = start - (start % PAGE_BYTES);
     const pages = Buffer.allocUnsafe(Math.ceil((end - first) / PAGE_BYTES));
     libc.callNow("mincore", this.#region.address + BigInt(first), end - first, pages);

@@ -1,3 +1,4 @@
+import type { ByteRange } from "../disk/disk.ts";
 import { type StoreError, writeFailed } from "../errors.ts";
 import type { LogContext } from "../log/context.ts";
 import { framesWithin } from "../segments/segment.ts";
@@ -88,7 +89,13 @@ export class Flusher {
     if (this.#syncing && settings.flush === "sync" && pending < OVERLAP_FROM_BYTES) return;
     if (settings.directIo) this.#parts.head.padBlock();
     this.#writing = true;
-    void this.#write(pointers.committed, pointers.written);
+    const { committed, written } = pointers;
+    try {
+      if (!this.#tryWriteAndSync(committed, written)) void this.#write(committed, written);
+    } catch (cause) {
+      this.#writing = false;
+      this.#fail(cause);
+    }
   }
 
   #startSync(): void {
@@ -103,27 +110,45 @@ export class Flusher {
   }
 
   async #write(start: number, end: number): Promise<void> {
-    const { pointers, settings } = this.#context;
-    const began = settings.clock.monotonic();
-    const targets = this.#writableWithin(start, end);
-    // With nothing else unsynced, no other sync can start before this write ends.
-    const maySync = settings.flush === "sync" && pointers.flushed === start && targets.length === 1;
-    let synced = false;
     try {
-      for (const open of targets) {
-        const range = framesWithin(open.segment, { start, end: Math.min(end, open.dataEnd) });
-        if (range.start < range.end) synced = await open.commit(range.start, range.end, maySync);
+      for (const open of this.#writableWithin(start, end)) {
+        const range = dataWithin(open, start, end);
+        if (range.start < range.end) await open.commit(range.start, range.end);
       }
     } catch (cause) {
       this.#fail(cause);
     }
     this.#writing = false;
-    if (synced) {
+    this.#advance("committed", end);
+  }
+
+  /** Starts a write that is also its own sync, if the disk offers that. Returns whether it did. */
+  #tryWriteAndSync(start: number, end: number): boolean {
+    const { pointers, settings } = this.#context;
+    // With nothing else unsynced, no other sync can start before this write ends.
+    if (settings.flush !== "sync" || pointers.flushed !== start) return false;
+    const [open, another] = this.#writableWithin(start, end);
+    if (!open || another) return false;
+    const range = dataWithin(open, start, end);
+    const began = settings.clock.monotonic();
+    const both = range.start < range.end && open.tryCommitAndSync?.(range.start, range.end);
+    if (!both) return false;
+    void this.#finishWriteAndSync(both, end, began);
+    return true;
+  }
+
+  async #finishWriteAndSync(both: Promise<void>, end: number, began: number): Promise<void> {
+    const { pointers, settings } = this.#context;
+    try {
+      await both;
       this.#parts.meter.record(settings.clock.monotonic() - began);
+      // With synchronous flush, nobody waits for `committed`.
       pointers.committed = end;
+    } catch (cause) {
+      this.#fail(cause);
     }
-    // With synchronous flush, nobody waits for `committed`.
-    this.#advance(synced ? "flushed" : "committed", end);
+    this.#writing = false;
+    this.#advance("flushed", end);
   }
 
   async #sync(start: number, end: number): Promise<void> {
@@ -162,4 +187,8 @@ export class Flusher {
     this.#waiters.committed.fail(this.#failure);
     this.#parts.failed(this.#failure);
   }
+}
+
+function dataWithin(open: WritableSegment, start: number, end: number): ByteRange {
+  return framesWithin(open.segment, { start, end: Math.min(end, open.dataEnd) });
 }

@@ -1,7 +1,7 @@
 // The two ways in which appended bytes reach a segment. Both leave the same bytes in it.
 
 import assert from "node:assert";
-import type { DiskFile, Mapping } from "../disk/disk.ts";
+import type { Mapping } from "../disk/disk.ts";
 import { describe } from "../errors.ts";
 import type { LogContext } from "../log/context.ts";
 import type { Settings } from "../log/options.ts";
@@ -19,11 +19,10 @@ export interface WritableSegment {
   /** Nothing is put from here on: the rest of the segment is padding, and is never written. */
   dataEnd: number;
   put(position: number, bytes: Uint8Array): void;
-  /**
-   * Hands what was put in this range to the operating system. With `maySync` it also syncs, if that
-   * saves time, and resolves to whether it did.
-   */
-  commit(start: number, end: number, maySync: boolean): Promise<boolean>;
+  /** Hands what was put in this range to the operating system. */
+  commit(start: number, end: number): Promise<void>;
+  /** `commit` and `sync` in one, where that saves time. Otherwise `undefined`, with nothing done. */
+  tryCommitAndSync?(start: number, end: number): Promise<void> | undefined;
   sync(): Promise<void>;
   close(): Promise<void>;
 }
@@ -50,6 +49,17 @@ async function pooledPath({ settings, pointers }: LogContext): Promise<WritePath
   const locked = await tryToLock(settings, memory, "the buffer pool");
   const pool = new Pool(memory, pointers, (part) => void disk.touchMemory?.(part));
   const primer = primed ? new Primer(whole.subarray(0, zeroBytes)) : undefined;
+  const gather = (
+    start: number,
+    end: number,
+    limit: number,
+  ): { chunks: Buffer[]; reach: number } => {
+    const chunks = pool.views(start, end);
+    assert(chunks, "The pool keeps everything that is not yet committed.");
+    const zeros = primer?.zerosAfter(start, end, limit);
+    if (zeros) chunks.push(zeros);
+    return { chunks, reach: end + (zeros?.length ?? 0) };
+  };
   return {
     cache: pool,
     async open(segment) {
@@ -60,15 +70,16 @@ async function pooledPath({ settings, pointers }: LogContext): Promise<WritePath
         locked: false,
         dataEnd: segment.end,
         put: (position, bytes) => pool.put(position, bytes),
-        async commit(this: WritableSegment, start, end, maySync) {
-          const views = pool.views(start, end);
-          assert(views, "The pool keeps everything that is not yet committed.");
-          const zeros = primer?.zerosAfter(start, end, this.dataEnd);
-          if (zeros) views.push(zeros);
-          const at = start - segment.start;
-          const both = maySync ? file.tryWriteAndSync?.(views, at) : undefined;
-          await (both ?? file.write(views, at));
-          return both !== undefined;
+        commit(this: WritableSegment, start, end) {
+          const { chunks, reach } = gather(start, end, this.dataEnd);
+          primer?.wrote(start, end, reach);
+          return file.write(chunks, start - segment.start);
+        },
+        tryCommitAndSync(this: WritableSegment, start, end) {
+          const { chunks, reach } = gather(start, end, this.dataEnd);
+          const both = file.tryWriteAndSync?.(chunks, start - segment.start);
+          if (both) primer?.wrote(start, end, reach);
+          return both;
         },
         sync: () => file.sync(),
         async close() {
@@ -83,9 +94,26 @@ async function pooledPath({ settings, pointers }: LogContext): Promise<WritePath
 }
 
 function mappedPath(settings: Settings): Promise<WritePath> {
+  return Promise.resolve({
+    cache: undefined,
+    open: (segment) => openMapped(settings, segment),
+    close: () => Promise.resolve(),
+  });
+}
+
+async function openMapped(settings: Settings, segment: Segment): Promise<WritableSegment> {
   const { disk } = settings;
-  const open = async (segment: Segment, file: DiskFile): Promise<WritableSegment> => {
-    const mapping = file.map(segment.end - segment.start, "write");
+  const file = await disk.open(segment.path, "write");
+  let mapping: Mapping | undefined;
+  const release = async (): Promise<void> => {
+    try {
+      await mapping?.unmap();
+    } finally {
+      await file.close();
+    }
+  };
+  try {
+    mapping = file.map(segment.end - segment.start, "write");
     const memory = mapping.bytes;
     const locked = settings.warmUp && (await warm(settings, mapping));
     return {
@@ -94,25 +122,14 @@ function mappedPath(settings: Settings): Promise<WritePath> {
       locked,
       dataEnd: segment.end,
       put: (position, bytes) => memory.set(bytes, position - segment.start),
-      commit: () => Promise.resolve(false),
+      commit: () => Promise.resolve(),
       sync: () => file.sync(),
-      async close() {
-        if (locked) await disk.unlockMemory(memory);
-        await mapping.unmap().finally(() => file.close());
-      },
+      close: () => (locked ? disk.unlockMemory(memory).finally(release) : release()),
     };
-  };
-  return Promise.resolve({
-    cache: undefined,
-    async open(segment) {
-      const file = await disk.open(segment.path, "write");
-      return open(segment, file).catch(async (error: unknown) => {
-        await file.close();
-        throw error;
-      });
-    },
-    close: () => Promise.resolve(),
-  });
+  } catch (error) {
+    await release();
+    throw error;
+  }
 }
 
 async function warm(settings: Settings, mapping: Mapping): Promise<boolean> {

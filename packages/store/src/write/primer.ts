@@ -20,10 +20,17 @@ export class Primer {
 
   /** What to add to the write from `start` to `end`, reaching no further than `limit`. */
   zerosAfter(start: number, end: number, limit: number): Buffer | undefined {
-    this.#runBytes = end - start <= SMALL_WRITE_BYTES ? this.#runBytes + end - start : 0;
-    const bytes = Math.min(this.#runBytes, AHEAD_BYTES_MAX, limit - end);
-    if (end <= this.#primedTo || bytes <= 0) return undefined;
-    this.#primedTo = end + bytes;
-    return this.#zeros.subarray(0, bytes);
+    const bytes = Math.min(this.#runAfter(end - start), AHEAD_BYTES_MAX, limit - end);
+    return end <= this.#primedTo || bytes <= 0 ? undefined : this.#zeros.subarray(0, bytes);
+  }
+
+  /** That write has begun, and with its zeros it ends at `reach`. */
+  wrote(start: number, end: number, reach: number): void {
+    this.#runBytes = this.#runAfter(end - start);
+    this.#primedTo = Math.max(this.#primedTo, reach);
+  }
+
+  #runAfter(bytes: number): number {
+    return bytes <= SMALL_WRITE_BYTES ? this.#runBytes + bytes : 0;
   }
 }
