@@ -12,7 +12,12 @@ export function u16(bytes: Uint8Array, at: number): number {
 }
 
 export function i32(bytes: Uint8Array, at: number): number {
-  return u16(bytes, at) | (u16(bytes, at + 2) << 16);
+  return (
+    (bytes[at] ?? 0) |
+    ((bytes[at + 1] ?? 0) << 8) |
+    ((bytes[at + 2] ?? 0) << 16) |
+    ((bytes[at + 3] ?? 0) << 24)
+  );
 }
 
 export function u32(bytes: Uint8Array, at: number): number {

@@ -1,5 +1,6 @@
 import { deepStrictEqual } from "node:assert";
 import { readdirSync } from "node:fs";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { destroyKeyIndex, hashKey, openKeyIndex } from "@varve/index";
 import { SeededRandom, SimulatedDisk } from "@varve/store/testing";
 import { expect, test } from "vitest";
@@ -338,3 +339,32 @@ test("has one user at a time, and can be destroyed only when closed", async () =
   await destroyKeyIndex(DIRECTORY, { disk });
   expect(await disk.list(DIRECTORY)).toEqual(["notes.txt"]);
 });
+
+test.each([1, 100, 4096])(
+  "finds the same entries at every step of sealing a large table into %i buckets",
+  async (buckets) => {
+    const entriesPerFile = 70_001;
+    const disk = newDisk();
+    const index = await openKeys(disk, { entriesPerFile, buckets });
+    const keyOf = (offset) => (offset % 3 === 0 ? "common" : offset % 5000);
+    const gate = hold(disk, "sync");
+    for (const offset of upTo(entriesPerFile)) add(index, keyOf(offset), { offset });
+    const check = async (key) => {
+      const expected = upTo(entriesPerFile).filter((offset) => keyOf(offset) === key);
+      deepStrictEqual(await offsetsOf(index, key), expected.reverse());
+    };
+
+    for (let key = 0; gate.held === 0; key++) {
+      await check(key);
+      await nextTurn();
+    }
+    await check("common");
+    gate.release();
+    await index.checkpoint(text("mark"));
+    for (const key of ["common", 0, 4999]) await check(key);
+    expect(await index.verify()).toEqual({ entries: entriesPerFile });
+    const files = [];
+    await index.dropFiles((file) => files.push(file) < 0);
+    expect(files).toMatchObject([{ minTime: 0, maxTime: entriesPerFile - 1 }]);
+  },
+);

@@ -7,7 +7,7 @@ export const HEADER_BYTES = 32;
 export const SLICE_BYTES = 256 * 1024;
 
 export const RECORD_BYTES = 32;
-/** `link` is the bucket's previous record in a table, and the record's own number in a bucket. */
+/** `link` is the bucket's previous record while a table fills, and then the record's own number. */
 export const RECORD = {
   hash: 0,
   link: 4,

@@ -22,7 +22,8 @@ export function hashBytes(bytes: Uint8Array, start: number, end: number, seed: n
 }
 
 export function bucketOf(hash: number, buckets: number): number {
-  return (hash & 0x7fff_ffff) % buckets;
+  // A division is slow enough to show, and the default number of buckets needs none.
+  return (buckets & (buckets - 1)) === 0 ? hash & (buckets - 1) : (hash & 0x7fff_ffff) % buckets;
 }
 
 function scramble(word: number): number {

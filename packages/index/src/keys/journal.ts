@@ -34,7 +34,7 @@ export function extendJournal(
   const { number } = journal;
   return directory.use(nameOf(number, "journal"), "create", async (file) => {
     if (journal.count === 0) await file.write([encodeHeader("journal", shape, number)], 0);
-    const records = table.records.subarray(0, count * RECORD_BYTES);
+    const records = table.records.range(0, count);
     let { checksum } = journal;
     for (let at = journal.count * RECORD_BYTES; at < records.length; at += SLICE_BYTES) {
       const slice = records.subarray(at, at + SLICE_BYTES);
@@ -54,7 +54,7 @@ export async function readJournal(
   const name = nameOf(journal.number, "journal");
   const path = directory.pathOf(name);
   const table = new Table(shape).start(journal.number);
-  const records = table.records.subarray(0, journal.count * RECORD_BYTES);
+  const records = table.records.range(0, journal.count);
   let checksum = 0;
   try {
     await directory.use(name, "read", async (file) => {

@@ -41,8 +41,8 @@ export function fileBytes(shape: Shape): number {
   return recordsStart(shape) + shape.entriesPerFile * RECORD_BYTES;
 }
 
-export function slotChecksum(slot: Buffer, bucket: number, salt: number): number {
-  return crc32c(slot.subarray(SLOT.first, SLOT_BYTES), (salt ^ bucket) >>> 0);
+export function slotChecksum(filter: Buffer, slot: number, bucket: number, salt: number): number {
+  return crc32c(filter.subarray(slot + SLOT.first, slot + SLOT_BYTES), (salt ^ bucket) >>> 0);
 }
 
 /** A full file, which never changes: a header, a filter, and the records bucket by bucket. */
@@ -98,7 +98,7 @@ export class KeyFile {
       if (!slot) {
         this.#context.reads++;
         slot = await readFully(file, this.#path, Buffer.alloc(SLOT_BYTES), HEADER_BYTES + at);
-        if (slotChecksum(slot, bucket, this.summary.salt) !== u32(slot, SLOT.checksum)) {
+        if (slotChecksum(slot, 0, bucket, this.summary.salt) !== u32(slot, SLOT.checksum)) {
           throw damaged(this.#path, `the slot of bucket ${bucket} fails its checksum`);
         }
       }

@@ -1,6 +1,8 @@
 import { randomInt } from "node:crypto";
+import { endianness } from "node:os";
 import { systemDisk } from "@varve/store";
 import { destroy, type DestroyOptions, Directory } from "../directory.ts";
+import { IndexError } from "../errors.ts";
 import { checkInteger, UINT32_MAX } from "../limits.ts";
 import { CHECKPOINT_NAME } from "./checkpoint.ts";
 import { FileSet, sweep } from "./file-set.ts";
@@ -24,6 +26,10 @@ export async function openKeyIndex(path: string, options: KeyIndexOptions = {}):
   checkInteger("buckets", buckets, 1, BUCKETS_MAX);
   checkInteger("hashSeed", hashSeed, 0, UINT32_MAX);
   checkInteger("cacheBytes", cacheBytes, 0);
+  if (endianness() !== "LE") {
+    const message = "The key index needs a little-endian processor, such as x86-64 or ARM64.";
+    throw new IndexError("INDEX_UNAVAILABLE", message);
+  }
   const directory = new Directory(disk, path);
   return directory.claim(async (lock) => {
     const files = await FileSet.open(directory, { entriesPerFile, buckets, hashSeed }, cacheBytes);
