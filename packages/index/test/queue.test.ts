@@ -191,7 +191,8 @@ test("a long partition is read by offset or time in a few pages, and trimmed in 
   expect(await queue.findByTime(1, 0, 60_000)).toEqual(entry(60_000));
   expect(await queue.findByTime(1, 0, 90_000)).toEqual(entry(70_000));
   expect(index.stats().pagesRead).toBeLessThan(30);
-  expect(index.stats().fileBytes).toBeGreaterThan(500 * 8 * KIB);
+  expect(index.stats().fileBytes).toBeGreaterThan(100 * 8 * KIB);
+  expect(index.stats().fileBytes / 100_000).toBeLessThan(16);
 
   const steps = [];
   do steps.push(await queue.trim(1, 0, 1_000_050));
@@ -236,4 +237,28 @@ test("refuses entries and ids that it could not store", async () => {
   await index.checkpoint();
   expect([...queue.partitions()]).toEqual([{ topicId: 1, partition: 0 }]);
   expect(await queue.read(1, 0, 0)).toEqual([last]);
+});
+
+test.each(seeds(2))("gives back exactly the numbers it was given (seed %i)", async (seed) => {
+  const random = new SeededRandom(seed);
+  const edges = [0, 1, 63, 64, 2 ** 31, 2 ** 32 - 1];
+  const positions = [...edges, 2 ** 47 - 1, 2 ** 47, Number.MAX_SAFE_INTEGER];
+  const times = [...positions, -0, -1, 0.1, 1.1, 1e-300, 2 ** 60, Number.MAX_VALUE, -1e308];
+  let next = 0;
+  const entries = upTo(2000).map(() => {
+    const entry = {
+      baseOffset: next + random.pick(edges),
+      offsetCount: random.pick(edges.slice(1)),
+      position: random.pick(positions),
+      payloadBytes: random.pick(edges),
+      maxTimestamp: random.pick(times),
+      storeTime: random.pick(times),
+    };
+    next = endOf(entry);
+    return entry;
+  });
+  const { disk, index, queue } = await open();
+  for (const entry of entries) queue.append(1, 0, entry);
+  await index.checkpoint();
+  deepStrictEqual(await (await open(disk.cutPower())).queue.read(1, 0, 0), entries);
 });

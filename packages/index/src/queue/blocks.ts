@@ -1,12 +1,6 @@
 import type { Change, OrderedIndex } from "../ordered/types.ts";
-import {
-  BLOCK_ENTRIES,
-  decodeBlock,
-  encodeBlock,
-  endOf,
-  ENTRY_BYTES,
-  writeEntry,
-} from "./entry.ts";
+import { decodeBlock, encodeBlock } from "./block-format.ts";
+import { BLOCK_ENTRIES, readEntries, endOf, ENTRY_BYTES, writeEntry } from "./entry.ts";
 import type { QueueKeys } from "./keys.ts";
 import { encodeSummary, type Partition } from "./partition.ts";
 import type { PartitionId, QueueEntry } from "./types.ts";
@@ -45,11 +39,8 @@ export class Blocks {
   flush(partition: Partition): void {
     const { tail } = partition;
     if (!tail) return;
-    const block = tail.subarray(0, partition.tailCount * ENTRY_BYTES);
-    const last = block.length - ENTRY_BYTES;
-    const end = block.readDoubleLE(last) + block.readUInt32LE(last + 8);
     this.#index.write([
-      { key: this.#keys.block(partition, end), value: block },
+      ...this.replace(partition, [], readEntries(tail, partition.tailCount)),
       { key: this.#keys.summary(partition), value: encodeSummary(partition) },
     ]);
     partition.tail = undefined;
@@ -71,32 +62,29 @@ export class Blocks {
     offset: number,
     visit: (entry: QueueEntry) => boolean,
   ): Promise<void> {
-    const show = (block: Buffer): boolean =>
-      decodeBlock(block, offset).every((entry) => {
+    const show = (entries: readonly QueueEntry[]): boolean =>
+      entries.every((entry) => {
+        if (endOf(entry) <= offset) return true;
         offset = endOf(entry);
         return visit(entry);
       });
-    for (let limit = 2; offset < partition.storedEnd;) {
+    // Most readers want one block, and a second might lie in another page.
+    for (let limit = 1; offset < partition.storedEnd;) {
       const { storedEnd } = partition;
       const { entries, more } = await this.#index.range({
         ...this.#after(partition, offset),
         limit,
       });
-      if (!entries.every(({ value }) => show(value))) return;
+      if (!entries.every(({ value }) => show(decodeBlock(value)))) return;
       if (!more) offset = Math.max(offset, storedEnd);
       limit = Math.min(limit * 4, BLOCKS_PER_READ_MAX);
     }
-    if (partition.tail) show(partition.tail.subarray(0, partition.tailCount * ENTRY_BYTES));
+    if (partition.tail) show(readEntries(partition.tail, partition.tailCount, offset));
   }
 
   /** The first stored blocks that end after `offset`, whole. */
-  async load(
-    id: PartitionId,
-    offset: number,
-    limit: number,
-    bytesMax?: number,
-  ): Promise<QueueEntry[][]> {
-    const { entries } = await this.#index.range({ ...this.#after(id, offset), limit, bytesMax });
+  async load(id: PartitionId, offset: number, limit: number): Promise<QueueEntry[][]> {
+    const { entries } = await this.#index.range({ ...this.#after(id, offset), limit });
     return entries.map(({ value }) => decodeBlock(value));
   }
 

@@ -21,7 +21,7 @@ import type {
   TrimResult,
 } from "./types.ts";
 
-const VERSION = 1;
+const VERSION = 2;
 const PREFIX_BYTES_MAX = 64;
 
 /** Opens the queue kept in `index` under a prefix. It ends when the index is closed. */

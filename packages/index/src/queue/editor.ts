@@ -1,7 +1,7 @@
 import { invalid } from "../errors.ts";
 import type { Change, OrderedIndex } from "../ordered/types.ts";
 import type { Blocks } from "./blocks.ts";
-import { BLOCK_ENTRIES, endOf, ENTRY_BYTES } from "./entry.ts";
+import { BLOCK_ENTRIES, endOf } from "./entry.ts";
 import type { QueueKeys } from "./keys.ts";
 import {
   encodeSummary,
@@ -180,8 +180,8 @@ export class Editor {
     const dropped: QueueEntry[] = [];
     const changes: Change[] = [];
     for (let from = partition.start, limit = 2; dropped.length < TRIM_ENTRIES; limit *= 4) {
-      const bytesMax = (TRIM_ENTRIES - dropped.length) * ENTRY_BYTES;
-      const blocks = await this.#blocks.load(partition, from, limit, bytesMax);
+      const room = Math.ceil((TRIM_ENTRIES - dropped.length) / BLOCK_ENTRIES);
+      const blocks = await this.#blocks.load(partition, from, Math.min(limit, room));
       if (blocks.length === 0) return { dropped, changes, firstKept: Infinity, more: false };
       for (const block of blocks) {
         const below = block.filter((entry) => endOf(entry) <= offset);
