@@ -18,7 +18,7 @@ import {
 const FULL = { code: "STORE_DISK_FULL", retriable: true };
 
 /** Appends labels from `first` until the disk is full, and resolves to the next label. */
-async function fillUp(log: CommitLog, first: number, reserve = false) {
+async function fillUp(log: CommitLog, first: number, reserve: boolean | number = false) {
   for (let n = first; ; n++) {
     const error = await log.append(labelled(n), { reserve }).then(
       () => undefined,
@@ -76,6 +76,16 @@ describe.each(WRITE_PATHS)("the %s path on a full disk", (writePath) => {
     expect((await labels(restarted)).at(-1)).toBe("resumed");
   });
 
+  test("lets an append use only as much of the reserve as it names", async () => {
+    const { log, count } = await full({ directIo: false, reserveBytes: 8 * KIB });
+    const left = () => log.allocatedEnd - log.pointers.written;
+    const next = await fillUp(log, count, 3 * KIB);
+    expect(left()).toBeGreaterThanOrEqual(5 * KIB);
+    expect(left()).toBeLessThan(5 * KIB + 1056);
+    await fillUp(log, next, true);
+    expect(left()).toBeLessThan(1056);
+  });
+
   test("leaves keepFreeBytes to other files, until a reserve append needs them", async () => {
     const { machine, log, count } = await full({ keepFreeBytes: 2 * SEGMENT });
     const free = () => machine.disk.capacityBytes - machine.disk.usedBytes;
@@ -117,7 +127,7 @@ describe.each(WRITE_PATHS)("the %s path on a full disk", (writePath) => {
   });
 });
 
-test("a full disk lets a log start only if its segments really have their blocks (F5)", async () => {
+test("a full disk lets a log start only if its segments really have their blocks", async () => {
   const [directory, real] = [temporaryDirectory(), systemDisk()];
   const first = await realLog({}, directory);
   await first.append(labelled(0));

@@ -95,7 +95,7 @@ describe.each(WRITE_PATHS)(`the %s path, from seed ${FIRST_SEED}`, (writePath) =
       for (let seed = 1; seed <= 300; seed++) await randomLives(seed, writePath, leaveOut);
     };
     await expect(search()).rejects.toThrow(
-      /was lost|returned|in part|deep-equal|damaged|not a segment/,
+      /was lost|returned|in part|deep-equal|damaged|fails its checksum|not a segment/,
     );
   });
 });

@@ -131,6 +131,16 @@ describe.each(WRITE_PATHS)("the %s path", (writePath) => {
     expect(await labels(log)).toEqual(upTo(5));
   });
 
+  test("an archive can be read where it is", async () => {
+    const machine = new Machine({ writePath });
+    const log = await machine.open();
+    await fill(log, 4, LARGE);
+    for (const start of [SEGMENT, 2 * SEGMENT])
+      await log.removeSegment(start, { archiveTo: "/archive" });
+    const archive = await machine.open({ readOnly: true }, "/archive");
+    expect(await labels(archive, { onDamage() {} })).toEqual(["1", "2"]);
+  });
+
   test("an archived segment that is put back is live again", async () => {
     const [directory, archiveTo] = [temporaryDirectory(), temporaryDirectory()];
     const options = { writePath, segmentBytes: SEGMENT };

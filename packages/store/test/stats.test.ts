@@ -88,3 +88,25 @@ test("one segment of an asynchronous log is active, and an unsynced sealed one c
   const reopened = await machine.open();
   expect([await labels(reopened), await reopened.verify()]).toEqual([["0", "2"], []]);
 });
+
+test("segmentAt and allocatedEnd follow allocation and removal", async () => {
+  const machine = new Machine();
+  const log = await machine.open();
+  await fill(log, 2, 10_000);
+  await log.removeSegment(0);
+  await machine.disk.idle();
+  expect(log.allocatedEnd).toBe(4 * SEGMENT);
+  const second = { start: SEGMENT, end: 2 * SEGMENT };
+  const positions = [SEGMENT - 1, SEGMENT, 2 * SEGMENT - 1, 4 * SEGMENT];
+  expect(positions.map((at) => log.segmentAt(at))).toEqual([undefined, second, second, undefined]);
+});
+
+test("a mark that enters the spare segment has another allocated", async () => {
+  const machine = new Machine({ reserveBytes: 0 });
+  const log = await machine.open();
+  await machine.disk.idle();
+  await log.append(labelled(0, 10_000));
+  await machine.disk.idle();
+  await machine.pass(1000);
+  expect(log.stats().segments.map(({ state }) => state)).toEqual(["sealed", "active", "spare"]);
+});
