@@ -55,11 +55,23 @@ export class StoreError extends Error {
 export function ioError(doing: string, cause: unknown): StoreError {
   if (cause instanceof StoreError) return cause;
   if (isOutOfSpace(cause)) {
-    const message = `Cannot ${doing}: the disk is full. Free some space, or remove segments.`;
+    const message = `Cannot ${doing}: the disk is full. Free some space.`;
     return new StoreError("STORE_DISK_FULL", message, { cause });
   }
   const message = `Cannot ${doing} (${describe(cause)}). Check the path, its permissions and the disk.`;
   return new StoreError("STORE_IO", message, { cause });
+}
+
+export function noRoomToCreate(
+  directory: string,
+  needed: number,
+  free: number,
+  cause: unknown,
+): StoreError {
+  const message =
+    `Cannot create a log in ${directory}: its first segment needs ${needed} bytes, and ${free} ` +
+    "are free. Free some space, or lower segmentBytes.";
+  return new StoreError("STORE_DISK_FULL", message, { cause });
 }
 
 export function writeFailed(directory: string, cause: unknown): StoreError {

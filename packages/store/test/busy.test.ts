@@ -86,7 +86,7 @@ describe.each(WRITE_PATHS)("the %s path", (writePath) => {
     mend();
     await machine.pass(500);
     await appended;
-    expect(machine.warnings).toEqual(["allocation-failed"]);
+    expect(machine.warnings).toEqual(["allocation-failed", "allocation-resumed"]);
   });
 
   test("asynchronous flush syncs early rather than let unsynced bytes grow", async () => {

@@ -86,6 +86,23 @@ describe.each(WRITE_PATHS)("the %s path on a full disk", (writePath) => {
     expect(left()).toBeLessThan(1056);
   });
 
+  test("warns once however often a large commit is refused, and once when there is room", async () => {
+    const machine = new Machine({ writePath });
+    const log = await machine.open();
+    await machine.disk.idle();
+    machine.disk.capacityBytes = machine.disk.usedBytes;
+    const commit = upTo(3).map((n) => labelled(n, 10_000));
+    for (let n = 0; n < 3; n++) {
+      await expect(log.appendAll(commit)).rejects.toMatchObject(FULL);
+      await machine.pass(500);
+    }
+    expect(machine.warnings).toEqual(["allocation-failed"]);
+    machine.disk.capacityBytes *= 10;
+    await log.appendAll(commit);
+    await machine.disk.idle();
+    expect(machine.warnings).toEqual(["allocation-failed", "allocation-resumed"]);
+  });
+
   test("leaves keepFreeBytes to other files, until a reserve append needs them", async () => {
     const { machine, log, count } = await full({ keepFreeBytes: 2 * SEGMENT });
     const free = () => machine.disk.capacityBytes - machine.disk.usedBytes;
@@ -121,7 +138,10 @@ describe.each(WRITE_PATHS)("the %s path on a full disk", (writePath) => {
   test("refuses to create a log, and can once there is room", async () => {
     const machine = new Machine({ writePath });
     machine.disk.capacityBytes = SEGMENT / 2;
-    await expect(machine.open()).rejects.toMatchObject(FULL);
+    await expect(machine.open()).rejects.toMatchObject({
+      ...FULL,
+      message: expect.stringMatching(/needs 16384 bytes, and 8192 are free.*segmentBytes/),
+    });
     machine.disk.capacityBytes = 8 * SEGMENT;
     expect((await machine.open()).recovery.outcome).toBe("created");
   });

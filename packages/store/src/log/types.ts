@@ -162,6 +162,7 @@ export interface LogWarning {
     | "tail-discarded"
     | "damage-found"
     | "allocation-failed"
+    | "allocation-resumed"
     | "checkpoint-failed";
   readonly message: string;
 }

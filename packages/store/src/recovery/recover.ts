@@ -1,6 +1,6 @@
 import { type ByteRange, isOutOfSpace } from "../disk/disk.ts";
 import { copyBytes, withFile } from "../disk/files.ts";
-import { noLogError } from "../errors.ts";
+import { noLogError, noRoomToCreate } from "../errors.ts";
 import { LOG_ID_BYTES } from "../format/file-header.ts";
 import { FrameCodec } from "../format/frame.ts";
 import type { LogContext } from "../log/context.ts";
@@ -9,7 +9,7 @@ import type { Damage, Recovery } from "../log/types.ts";
 import { describeDamage, missingSegments } from "../read/damage.ts";
 import { Checkpoints } from "../segments/checkpoints.ts";
 import { below, uncovered } from "../segments/ranges.ts";
-import { createSegment, framesWithin } from "../segments/segment.ts";
+import { createSegment, framesWithin, type Segment } from "../segments/segment.ts";
 import { type Survey, survey } from "../segments/survey.ts";
 import { SegmentTable } from "../segments/table.ts";
 import { discardFrom, resumeAt } from "./cut.ts";
@@ -64,10 +64,7 @@ export async function recover(
 async function contextFor(settings: Settings, found: Survey): Promise<LogContext> {
   const logId = found.logId ?? Buffer.from(settings.randomBytes(LOG_ID_BYTES));
   const table = new SegmentTable(found.segments);
-  if (!found.logId) {
-    const range = { start: 0, end: settings.segmentBytes };
-    table.add(await createSegment(settings, logId, range, settings.warmUp));
-  }
+  if (!found.logId) table.add(await createFirstSegment(settings, logId));
   // A segment whose removal was interrupted, or that was put back from an archive, is live again.
   const checkpoint = found.checkpoint && {
     ...found.checkpoint,
@@ -81,6 +78,16 @@ async function contextFor(settings: Settings, found: Survey): Promise<LogContext
     checkpoints: new Checkpoints(settings, logId, checkpoint),
     pointers: { written: 0, committed: 0, flushed: 0 },
   };
+}
+
+async function createFirstSegment(settings: Settings, logId: Buffer): Promise<Segment> {
+  const { disk, directory, segmentBytes, warmUp } = settings;
+  try {
+    return await createSegment(settings, logId, { start: 0, end: segmentBytes }, warmUp);
+  } catch (error) {
+    if (!isOutOfSpace(error)) throw error;
+    throw noRoomToCreate(directory, segmentBytes, (await disk.space(directory)).freeBytes, error);
+  }
 }
 
 /**

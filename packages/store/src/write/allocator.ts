@@ -24,6 +24,8 @@ export class Allocator {
   #running: Promise<void> | undefined;
   #retry: Timer | undefined;
   #failure: StoreError | undefined;
+  /** Outlasts `#failure`, which also ends when the append that needed more gives up. */
+  #warned = false;
   #closed = false;
 
   constructor(context: LogContext, path: WritePath, events: AllocatorEvents) {
@@ -138,18 +140,25 @@ export class Allocator {
   }
 
   #finish(failure: StoreError | undefined): void {
-    const { clock, onWarning } = this.#context.settings;
-    const wasFailing = this.#failure !== undefined;
+    const { clock, directory, onWarning } = this.#context.settings;
     this.#running = undefined;
     this.#failure = failure;
     if (this.#closed) return;
     if (!failure) {
       this.#events.allocated();
       this.tryNow();
+      if (this.#warned && !this.#running) {
+        this.#warned = false;
+        onWarning({
+          code: "allocation-resumed",
+          message: `Segments are allocated again in ${directory}.`,
+        });
+      }
       return;
     }
     this.#demand = { end: 0, reserve: false };
-    if (!wasFailing) onWarning({ code: "allocation-failed", message: failure.message });
+    if (!this.#warned) onWarning({ code: "allocation-failed", message: failure.message });
+    this.#warned = true;
     const retry = (): void => {
       if (this.#end < this.#target()) return this.tryNow();
       this.#failure = undefined;
