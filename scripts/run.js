@@ -47,7 +47,7 @@ function install() {
   const stamp = join(root, "node_modules", ".installed");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
 
-  console.error("Installing and building. This happens once, and takes about a minute.");
+  console.error("Installing and building. This happens once, and takes up to a minute.");
   // With the running Node's own headers, node-gyp has nothing to download.
   const prefix = resolve(dirname(process.execPath), "..");
   const hasHeaders = existsSync(join(prefix, "include", "node", "node.h"));

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "@varve/client";
 import { startServer as startInProcess } from "@varve/server";
@@ -6,7 +6,7 @@ import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { type ServerState, listenHttp } from "../../apps/server/src/http/index.ts";
 import { createLogger } from "../../apps/server/src/log.ts";
-import { ServerProcess, scratchDirectory } from "../support/index.ts";
+import { ServerProcess, readAll, scratchDirectory } from "../support/index.ts";
 import { launchChromium, openPage } from "./browser.ts";
 
 const SEGMENT_BYTES = 64 * 1024;
@@ -56,6 +56,20 @@ async function expectFilesShown(page: Page, server: ServerProcess) {
     return (await strip(page).getByRole("listitem").allTextContents()).join();
   }).toMatch(/^(\d+% live,)*\d+Active, \d+% of 64 KiB(,\d+Pre-allocated)?$/);
 }
+
+test("damage that a read meets is shown, with its file", async () => {
+  await using first = await startServer();
+  await fill(first, 2);
+  await first.stop();
+  const file = join(first.dataDir, "commitlog", filesOf(first)[0]!);
+  writeFileSync(file, readFileSync(file).fill(1, 10_000, 10_001));
+  await using server = await ServerProcess.start({
+    flags: ["--data-dir", first.dataDir, "--segment-size", `${SEGMENT_BYTES}`],
+  });
+  const page = await openPage(browser, server.url);
+  await expect(readAll(server.address, "t")).rejects.toMatchObject({ code: "CLIENT_DAMAGED" });
+  await soon(() => mainText(page)).toMatch(new RegExp(`Reads have met damage in 1 place.*${file}`));
+});
 
 test("the segments shown are the files on disk, as the log grows", async () => {
   await using server = await startServer();

@@ -70,6 +70,14 @@ test("damage is found by verify and dump, and repair gives up only that", async 
     expect(code).toBe(3);
   }
 
+  const damaged = await ServerProcess.start({ flags: [...flags, "--data-dir", dataDir] });
+  const followed = await run(
+    varveCommand("consume", "orders", "--from", "earliest", "--server", damaged.address),
+  );
+  await damaged.close();
+  expect([String(followed.stdout), followed.code]).toEqual(["first\n", 1]);
+  expect(followed.stderr).toMatch(/^varve: Partition 0 of orders, at offset 1, is damaged;.*\n$/);
+
   const repaired = await varve("repair", "--data-dir", dataDir);
   expect(repaired).toContain("Lost: orders, partition 0, offsets 1 to 1.\n");
   const [, saved = ""] = /kept in (.*)\.\n/.exec(repaired) ?? [];

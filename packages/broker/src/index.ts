@@ -1,4 +1,5 @@
 export type {
+  DamagedPlace,
   EngineStats,
   FileEngineStats,
   IndexStats,

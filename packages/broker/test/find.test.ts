@@ -25,7 +25,7 @@ async function claimingGzip(body: Buffer) {
 }
 
 describe("finding by key", () => {
-  test("returns only exact matches, and collisions do not use up the limit (F26)", async () => {
+  test("returns only exact matches, and collisions do not use up the limit", async () => {
     const seen = new Map<number, string>();
     let pair: string[] | undefined;
     for (let n = 0; !pair; n++) {

@@ -273,7 +273,7 @@ describe("opening", () => {
     const dataDir = temporaryDirectory();
     const first = await realBroker({ dataDir });
     await expect(openBroker({ dataDir })).rejects.toMatchObject(
-      failsWith("BROKER_LOCKED", /in use by another broker/),
+      failsWith("BROKER_LOCKED", /in use by a running broker/),
     );
     await first.close();
     expect(fileStats(await realBroker({ dataDir })).log.recovery.outcome).toBe("clean");
@@ -305,6 +305,9 @@ describe("opening", () => {
 test("the memory engine refuses sends at its limit, and takes them again once there is room", async () => {
   await using broker = await openBroker({ engine: "memory", memoryLimitBytes: 100 * KIB });
   const send = () => broker.send("t", [{ value: padded("", 10 * KIB) }]);
+  await expect(broker.send("t", [{ value: padded("", 99 * KIB) }])).rejects.toMatchObject(
+    failsWith("BROKER_TOO_LARGE"),
+  );
   for (const _ of upTo(9)) await send();
   await expect(send()).rejects.toMatchObject({
     ...failsWith("BROKER_FULL", /limit of 102400 bytes/),

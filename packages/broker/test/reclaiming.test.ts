@@ -9,6 +9,7 @@ import {
   failsWith,
   fileStats,
   KIB,
+  locate,
   logBytes,
   Machine,
   padded,
@@ -48,7 +49,7 @@ async function fillUp(send: (n: number) => Promise<unknown>) {
 }
 
 describe("disk use", () => {
-  test("follows the live bytes, though every segment has one message that nobody consumes (F6)", async () => {
+  test("follows the live bytes, though every segment has one message that nobody consumes", async () => {
     const dataDir = temporaryDirectory();
     const onDisk = () =>
       readdirSync(join(dataDir, "commitlog")).reduce(
@@ -137,6 +138,24 @@ describe("disk use", () => {
     expect(fileStats(broker).log.commits).toBe(commits);
   });
 
+  test("keeps a segment whose survivor is damaged, and says why", async () => {
+    const machine = new Machine();
+    let broker = await machine.open();
+    await broker.topics.create("kept");
+    const { written } = fileStats(broker).log.pointers;
+    await broker.send("kept", [{ value: padded("", KIB) }]);
+    for (const n of upTo(8)) await broker.send("gone", [{ value: padded(n, 20 * KIB) }]);
+    await broker.close();
+    machine.disk.flipBit(locate(written)[0], written + 500);
+    broker = await machine.open();
+    await broker.topics.delete("gone");
+    await broker.cleanUp();
+    expect([fileStats(broker).log.segments[0]!.start, machine.codes]).toEqual([
+      0,
+      ["damage-found"],
+    ]);
+  });
+
   test("drops the key files of dead messages, though an older one is still needed", async () => {
     const machine = new Machine({ keyIndex: { entriesPerFile: 50 } });
     const broker = await machine.open();
@@ -177,7 +196,7 @@ describe("disk use", () => {
 });
 
 describe("a full disk", () => {
-  test("refuses sends and deletes nothing that is retained, when another file fills it (F7)", async () => {
+  test("refuses sends and deletes nothing that is retained, when another file fills it", async () => {
     const machine = new Machine();
     machine.disk.capacityBytes = 4096 * KIB;
     const broker = await machine.open();
@@ -212,7 +231,7 @@ describe("a full disk", () => {
   test.each([
     ["sends have filled it", false],
     ["another file has taken the last byte", true],
-  ])("still boots, acknowledges, deletes and relocates when %s (F8)", async (_, lastByte) => {
+  ])("still boots, acknowledges, deletes and relocates when %s", async (_, lastByte) => {
     const machine = new Machine({ segmentBytes: 256 * KIB });
     machine.disk.capacityBytes = 6144 * KIB;
     let broker = await machine.open();
@@ -301,7 +320,7 @@ describe("a full disk", () => {
     return { machine, broker, send, cleanUpOften };
   }
 
-  test("is compacted out of, a step at a time (F8)", async () => {
+  test("is compacted out of, a step at a time", async () => {
     const { broker, send, cleanUpOften } = await filledWithATable();
     const sent = broker.offsets("table", 0).end / 2;
     await cleanUpOften();

@@ -33,7 +33,7 @@ async function expectWhole(broker: Broker, count: number) {
 }
 
 describe("the indexes", () => {
-  test("are rebuilt with every topic, group and offset, after retention took the early segments (F3)", async () => {
+  test("are rebuilt with every topic, group and offset, after retention took the early segments", async () => {
     const machine = new Machine();
     let broker = await machine.open();
     await Promise.all([
@@ -78,7 +78,7 @@ describe("the indexes", () => {
     expect(machine.codes).toEqual(["index-rebuilding", "index-rebuilt"]);
   });
 
-  test("cost a restart what the tail costs, however long the history (F4)", async () => {
+  test("cost a restart what the tail costs, however long the history", async () => {
     const callsAfter = async (history: number) => {
       const machine = new Machine({ segmentBytes: 4 * MIB, keyIndex: {} });
       let broker = await machine.open();
@@ -99,7 +99,7 @@ describe("the indexes", () => {
     expect(long.steps - short.steps).toBeLessThanOrEqual(4 * (long.segments - short.segments) + 20);
   });
 
-  test("resume a rebuild where it stopped, whether it was asked to or killed (F4)", async () => {
+  test("resume a rebuild where it stopped, whether it was asked to or killed", async () => {
     const machine = new Machine({ segmentBytes: 4 * MIB });
     const first = await machine.open();
     await sendMany(first, 800, 100 * KIB);
@@ -295,7 +295,7 @@ describe("the indexes", () => {
 });
 
 describe("the log", () => {
-  test("keeps every acknowledged send, offset and topic through a power cut (F22)", async () => {
+  test("keeps every acknowledged send, offset and topic through a power cut", async () => {
     const machine = new Machine();
     let broker = await machine.open();
     for (const n of upTo(10)) {
@@ -312,7 +312,7 @@ describe("the log", () => {
     }
   });
 
-  test("stops writing after a failed sync, and still serves what it had (F23)", async () => {
+  test("stops writing after a failed sync, and still serves what it had", async () => {
     const machine = new Machine();
     const broker = await machine.open();
     await sendMany(broker, 3);
@@ -350,7 +350,7 @@ describe("the log", () => {
     await expectWhole(broker, 4 + outcomes.indexOf("BROKER_BUSY"));
   });
 
-  test("serves all around damage, names it, and is not rebuilt over it unasked (F25)", async () => {
+  test("serves all around damage, names it, and is not rebuilt over it unasked", async () => {
     const machine = new Machine();
     let broker = await machine.open();
     await sendMany(broker, 10);
@@ -367,6 +367,11 @@ describe("the log", () => {
       for await (const { offset } of broker.read("t")) read.push(offset);
     }).rejects.toMatchObject(damaged);
     expect([read, (await contents(broker, "t", { from: 11 })).length]).toEqual([upTo(10), 19]);
+    await expect(broker.find("k10")).rejects.toMatchObject(damaged);
+    expect(machine.events).toMatchObject([
+      { level: "error", code: "damage-found", message: damaged.message },
+    ]);
+    expect(fileStats(broker).damage).toEqual([{ file, position }]);
     await broker.close();
     await machine.deleteIndex();
     await expect(machine.open()).rejects.toMatchObject(failsWith("BROKER_DAMAGED", /varve repair/));

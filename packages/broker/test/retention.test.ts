@@ -175,7 +175,7 @@ describe.each(["file", "memory"] as const)("on the %s engine", (engine) => {
     expect(fetched.partitions[0]!.batches).toHaveLength(1);
   });
 
-  test("a group overtaken by retention is told so, and by how much (F10)", async () => {
+  test("a group overtaken by retention is told so, and by how much", async () => {
     const { machine, broker, send, cleaned } = await withTopic({});
     await send("a=1", "b=2", "c=3", "d=4", "e=5");
     await broker.groups.commit("late", [{ topic: "t", partition: 0, offset: 2 }]);
@@ -196,7 +196,7 @@ describe.each(["file", "memory"] as const)("on the %s engine", (engine) => {
   });
 });
 
-test("a group that idles past every retention resumes in place after a restart (F10)", async () => {
+test("a group that idles past every retention resumes in place after a restart", async () => {
   const machine = new Machine();
   let broker = await machine.open();
   await broker.send(

@@ -21,6 +21,8 @@ const RETRIABLE = {
   CLIENT_OFFSET_OUT_OF_RANGE: false,
   /** A stored batch cannot be decoded. The message says where to read on from. */
   CLIENT_UNREADABLE_BATCH: false,
+  /** The broker's stored bytes, or a batch on its way there, failed a checksum. */
+  CLIENT_DAMAGED: false,
   /** Any other refusal by the broker. */
   CLIENT_REFUSED: false,
   /** The other end does not speak the protocol, or only versions that are too old. */

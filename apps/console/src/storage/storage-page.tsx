@@ -112,6 +112,15 @@ function Files({
           Some synced bytes are wrong or gone. Last recovery, below, says where.
         </Notice>
       )}
+      {engine.damage[0] && (
+        <Notice
+          tone="bad"
+          title={`Reads have met damage in ${counted(engine.damage.length, "place")}`}
+        >
+          The first is at position {engine.damage[0].position} of {engine.damage[0].file}. Restore
+          the file from a backup, or stop the broker and run varve repair.
+        </Notice>
+      )}
       <LogPanel engine={engine} slots={slots} cursor={cursor} rate={bytesPerSecond(view)} />
       <div className="storage-details">
         <SegmentTable

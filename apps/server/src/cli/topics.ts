@@ -83,7 +83,9 @@ async function alter(name: string, flags: Flags, command: Command): Promise<void
       );
     }
     if (partitions !== undefined && partitions < now) {
-      command.error(`error: ${name} has ${counted(now, "partition")}, and can only gain more`);
+      command.error(
+        `error: topic ${name} has ${counted(now, "partition")}, and can only gain more`,
+      );
     }
     // Partitions cannot be taken back, so they come last.
     if (configures) await topics.configure(name, changes);

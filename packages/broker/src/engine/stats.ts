@@ -15,10 +15,17 @@ export interface FileEngineStats {
   /** Every index has seen the log up to this position. */
   readonly indexed: number;
   readonly index: IndexStats;
+  /** The first 100 damaged places that reads have met since the start. */
+  readonly damage: readonly DamagedPlace[];
   /** As of the last few seconds. */
   readonly disk: DiskSpace | undefined;
   /** What keeps the segment that starts at `start`. */
   keeps(start: number): SegmentUse;
+}
+
+export interface DamagedPlace {
+  readonly file: string;
+  readonly position: number;
 }
 
 export interface IndexStats {

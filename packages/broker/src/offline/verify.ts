@@ -1,6 +1,6 @@
 import { type CommitLog, describeDamage, type Frame } from "@varve/store";
-import { isUnusable, translate } from "../engine/file/errors.ts";
-import { firstSentence, openIndexes } from "../engine/file/indexes/open.ts";
+import { firstSentence, isUnusable, translate } from "../engine/file/errors.ts";
+import { openIndexes } from "../engine/file/indexes/open.ts";
 import type { FileSettings } from "../engine/file/settings.ts";
 import { BrokerError } from "../errors.ts";
 import { holdDirectory, type OfflineOptions, readLog } from "./closed-directory.ts";
@@ -20,7 +20,7 @@ export interface Verified {
   readonly problems: readonly Problem[];
   readonly segments: number;
   readonly frames: number;
-  /** False when there is no index, as in a backup. That is no problem: a start builds one. */
+  /** False when the log is damaged, or there is no index, as in a backup: a start builds one. */
   readonly indexChecked: boolean;
   /** Bytes that were never synced. A start trims them, and that is no problem either. */
   readonly tornTailBytes: number;
@@ -46,7 +46,9 @@ export async function verifyDataDirectory(options: OfflineOptions): Promise<Veri
 
     let frames = 0;
     const count = (): number => frames++;
-    if (hasIndex) await checkIndexes(log, settings, (what) => report("index", what), count);
+    // The index may be all that knows what damage held, so it is no fault in it to differ.
+    const indexChecked = hasIndex && problems.length === 0;
+    if (indexChecked) await checkIndexes(log, settings, (what) => report("index", what), count);
     if (frames === 0) for await (const _ of log.frames({ onDamage() {} })) count();
     const { discarded } = log.recovery;
     return {
@@ -54,7 +56,7 @@ export async function verifyDataDirectory(options: OfflineOptions): Promise<Veri
       problems,
       segments: log.stats().segments.length,
       frames,
-      indexChecked: hasIndex,
+      indexChecked,
       tornTailBytes: discarded ? discarded.end - discarded.start : 0,
     };
   } catch (error) {
@@ -90,8 +92,6 @@ async function checkIndexes(
   } catch (error) {
     if (error instanceof Unusable) report(error.message);
     else if (isUnusable(error)) report(firstSentence(error));
-    else if (error instanceof BrokerError && error.code === "BROKER_DAMAGED")
-      report("The indexes cannot get past the log's damage");
     else throw error;
   }
 }

@@ -20,6 +20,11 @@ const REFUSALS: Readonly<Record<number, readonly [ClientErrorCode, string]>> = {
   ],
   [ErrorCode.INVALID_PARTITIONS]: ["CLIENT_INVALID_ARGUMENT", "cannot have so many partitions."],
   [ErrorCode.INVALID_CONFIG]: ["CLIENT_INVALID_ARGUMENT", "cannot have those settings."],
+  // From a read, Varve means its stored bytes, and asking again would only meet them again.
+  [ErrorCode.CORRUPT_MESSAGE]: [
+    "CLIENT_DAMAGED",
+    "is damaged; the broker's log names the file, and varve repair salvages the rest.",
+  ],
   [ErrorCode.OFFSET_OUT_OF_RANGE]: [
     "CLIENT_OFFSET_OUT_OF_RANGE",
     "no longer has the offset being read; read again from earliest or latest.",

@@ -1,4 +1,4 @@
-import { Fetch, OffsetQuery } from "@varve/protocol";
+import { ErrorCode, Fetch, OffsetQuery } from "@varve/protocol";
 import type { Address } from "../arguments.ts";
 import { type ClientError, isRetriable } from "../errors.ts";
 import { Cluster, type Route, groupByLeader } from "../network/cluster.ts";
@@ -132,7 +132,8 @@ export class Fetcher {
     for (const position of positions) {
       const { errorCode = 0, records } = answers.get(position.partition) ?? {};
       if (errorCode !== 0) {
-        failure ??= refusal(errorCode, `Partition ${position.partition} of ${plan.topic}`);
+        const at = errorCode === ErrorCode.CORRUPT_MESSAGE ? `, at offset ${position.offset},` : "";
+        failure ??= refusal(errorCode, `Partition ${position.partition} of ${plan.topic}${at}`);
       } else if (records?.length) {
         chunks.push(takeChunk(plan.topic, position, records));
       }

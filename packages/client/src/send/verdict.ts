@@ -28,7 +28,9 @@ export function verdictOn(answer: Answer | undefined, topic: string, messages: n
   if (MAY_HAVE_STORED.has(errorCode)) return { kind: "fail", error: outcomeUnknown(error) };
   if (error.code === "CLIENT_TOO_LARGE" && messages > 1) return { kind: "split", error };
   // The route may be stale, and asking for a new one creates the topic where that is allowed.
-  const curable = error.retriable || error.code === "CLIENT_UNKNOWN_TOPIC";
+  // A batch that was damaged on its way is still whole here.
+  const curable =
+    error.retriable || error.code === "CLIENT_UNKNOWN_TOPIC" || error.code === "CLIENT_DAMAGED";
   return { kind: curable ? "retry" : "fail", error };
 }
 

@@ -32,7 +32,7 @@ function describe(verified: Verified): string[] {
   if (tornTailBytes > 0) {
     lines.push(`The last ${sized(tornTailBytes)} were never synced; a start sets them aside.`);
   }
-  if (!indexChecked) lines.push("There is no index; a start builds one.");
+  if (ok && !indexChecked) lines.push("There is no index; a start builds one.");
   if (ok) lines.push(`The log is sound${indexChecked ? ", and the indexes agree with it" : ""}.`);
   return lines;
 }

@@ -103,6 +103,9 @@ export const FileEngine = z
     }),
     disk: z.object({ freeBytes: count, totalBytes: count }).nullable(),
     recovery: Recovery,
+    damage: z
+      .array(z.object({ file: z.string(), position }))
+      .describe("The first 100 damaged places that reads have met since the start."),
   })
   .openapi("FileEngine");
 

@@ -17,7 +17,7 @@ export function storageOf({ topics, partitions, engine }: BrokerStats): Storage 
   };
 }
 
-function fileEngineOf({ dataDir, log, indexed, index, disk }: FileEngineStats): FileEngine {
+function fileEngineOf({ dataDir, log, indexed, index, disk, damage }: FileEngineStats): FileEngine {
   const { written, committed, flushed } = log.pointers;
   const { kind, checkpointed, stateFloor, keyEntries } = index;
   return {
@@ -36,6 +36,7 @@ function fileEngineOf({ dataDir, log, indexed, index, disk }: FileEngineStats): 
     syncs: log.syncs,
     disk: disk ? { freeBytes: disk.freeBytes, totalBytes: disk.totalBytes } : null,
     recovery: recoveryOf(log.recovery),
+    damage: damage.map(({ file, position }) => ({ file, position })),
   };
 }
 

@@ -1,6 +1,8 @@
 import type { CommitLog } from "@varve/store";
 import type { Progress } from "../../events.ts";
 import { Committer } from "./committer.ts";
+import { DamageMet } from "./damage-met.ts";
+import { orderedKindsIn } from "./indexes/files.ts";
 import type { Indexes } from "./indexes/indexes.ts";
 import { openIndexes } from "./indexes/open.ts";
 import type { Partitions } from "./indexes/partitions.ts";
@@ -17,12 +19,19 @@ export class Core {
   readonly partitions: Partitions;
   readonly committer: Committer;
   readonly upkeep: Upkeep;
+  readonly damage: DamageMet;
   readonly #reclaimer: Reclaimer;
   readonly #ended = new AbortController();
   #closing: Promise<void> | undefined;
 
-  static async open(log: CommitLog, settings: FileSettings, options: ReplayOptions): Promise<Core> {
+  static async open(
+    log: CommitLog,
+    settings: FileSettings,
+    options: ReplayOptions & { readonly damage?: DamageMet },
+  ): Promise<Core> {
     const { onEvent } = settings;
+    const damage = options.damage ?? new DamageMet(onEvent);
+    const others = (await orderedKindsIn(settings)).filter((kind) => kind !== settings.index);
     let rebuilding = false;
     const announce = (reason: string): void => {
       rebuilding = true;
@@ -33,23 +42,30 @@ export class Core {
       });
     };
     const onProgress = (progress: Progress): void => {
-      if (progress.phase === "rebuilding" && !rebuilding)
-        announce(`An index of ${settings.dataDir} is missing`);
+      if (progress.phase === "rebuilding" && !rebuilding) {
+        announce(
+          others[0]
+            ? `The index is to be ${settings.index}, and was ${others[0]}`
+            : `An index of ${settings.dataDir} is missing`,
+        );
+      }
       options.onProgress?.(progress);
     };
     const indexes = await openIndexes(log, settings, {
       ...options,
       onProgress,
+      onDamageBehind: damage.note,
       beforeRebuild: announce,
     });
-    const core = new Core(log, settings, indexes);
+    const core = new Core(log, settings, indexes, damage);
     await core.upkeep.start();
     if (rebuilding)
       onEvent({ level: "info", code: "index-rebuilt", message: "The indexes are rebuilt." });
     return core;
   }
 
-  private constructor(log: CommitLog, settings: FileSettings, indexes: Indexes) {
+  private constructor(log: CommitLog, settings: FileSettings, indexes: Indexes, damage: DamageMet) {
+    this.damage = damage;
     this.log = log;
     this.settings = settings;
     this.indexes = indexes;

@@ -63,7 +63,7 @@ export async function lockDataDirectory({ disk, dataDir }: Place): Promise<DiskL
     throw new BrokerError("BROKER_UNUSABLE_DIRECTORY", message, { cause });
   }
   if (lock) return lock;
-  const message = `The data directory ${dataDir} is in use by another broker. Stop that one, or choose another directory.`;
+  const message = `The data directory ${dataDir} is in use by a running broker or tool. Stop it first, or give another data directory (--data-dir).`;
   throw new BrokerError("BROKER_LOCKED", message);
 }
 

@@ -70,3 +70,8 @@ export function isUnusable(error: unknown): error is IndexError {
 export function hasCode(error: unknown, code: StoreErrorCode | IndexError["code"]): boolean {
   return (error instanceof StoreError || error instanceof IndexError) && error.code === code;
 }
+
+/** The cause in a lower package's error. The cure that follows it is for that package's own users. */
+export function firstSentence({ message }: Error): string {
+  return message.replace(/\. [A-Z].*$/s, "").replace(/\.$/, "");
+}

@@ -145,6 +145,7 @@ export class FileEngine implements Api.Engine {
       await this.#log.flush().catch(() => {});
       return await this.#log.backUp(join(target, NAMES.log));
     } catch (cause) {
+      this.#cores.core.damage.noteError(cause);
       const ofTheLog = hasCode(cause, "STORE_CLOSED") || hasCode(cause, "STORE_DAMAGED");
       if (ofTheLog || !(cause instanceof StoreError)) throw translate(cause);
       throw new BrokerError("BROKER_UNUSABLE_BACKUP", cause.message, { cause });

@@ -2,7 +2,14 @@ import type { FileEngineStats, SegmentUse } from "../stats.ts";
 import type { Core } from "./core.ts";
 import type { Indexes } from "./indexes/indexes.ts";
 
-export function statsOf({ log, indexes, committer, upkeep, settings }: Core): FileEngineStats {
+export function statsOf({
+  log,
+  indexes,
+  committer,
+  upkeep,
+  settings,
+  damage,
+}: Core): FileEngineStats {
   const logStats = log.stats();
   // What follows the last commit is padding and marks, in which there is nothing to index.
   const caughtUp = committer.idle && indexes.indexed === indexes.applied;
@@ -18,6 +25,7 @@ export function statsOf({ log, indexes, committer, upkeep, settings }: Core): Fi
       stateFloor: indexes.state.floor,
       keyEntries: indexes.keys.index.stats().entries,
     },
+    damage: [...damage.places],
     disk: upkeep.space,
     keeps: (start) => useOf(indexes, start),
   };

@@ -2,8 +2,8 @@ import { describe } from "@varve/store/internal";
 import { BrokerError, closedError } from "../../errors.ts";
 import type { Progress } from "../../events.ts";
 import { Core } from "./core.ts";
-import { busy, hasCode, isUnusable, translate } from "./errors.ts";
-import { discard, firstSentence } from "./indexes/open.ts";
+import { busy, firstSentence, hasCode, isUnusable, translate } from "./errors.ts";
+import { discard } from "./indexes/open.ts";
 
 /** An index that fails again this soon after it was mended is on a disk that needs a person. */
 const MENDINGS_IN_A_ROW_MAX = 3;
@@ -40,6 +40,7 @@ export class Supervisor {
         return await call(core);
       } catch (error) {
         if (isUnusable(error) || hasCode(error, "INDEX_WRITE_FAILED")) core.indexes.fail(error);
+        core.damage.noteError(error);
         this.#closed.signal.throwIfAborted();
         if (!this.#mending && this.core === core) throw translate(error);
       }
@@ -77,7 +78,7 @@ export class Supervisor {
   }
 
   async #mend(cause: unknown): Promise<void> {
-    const { settings, log } = this.core;
+    const { settings, log, damage } = this.core;
     await this.core.close(rebuilding());
     const now = settings.clock.monotonic();
     this.#mendedAt = [...this.#mendedAt.filter((at) => now - at < IN_A_ROW_MS), now];
@@ -86,6 +87,7 @@ export class Supervisor {
     const message = `${firstSentence(translate(cause))}. Sends are refused until the indexes are recovered from the log.`;
     settings.onEvent({ level: "error", code: "index-failed", message });
     this.core = await Core.open(log, settings, {
+      damage,
       signal: this.#closed.signal,
       onProgress: (progress) => (this.recovering = progress),
     });

@@ -29,8 +29,8 @@ export function openMemoryEngine(options: MemoryEngineOptions = {}): Api.Engine 
 
 class MemoryEngine implements Api.Engine {
   readonly id: string;
-  readonly maxBatchBytes = 16 * MIB;
-  readonly maxCommitBytes = this.maxBatchBytes + ENTRY_OVERHEAD_BYTES;
+  readonly maxBatchBytes: number;
+  readonly maxCommitBytes: number;
   readonly recovering = undefined;
   readonly #limitBytes: number;
   readonly #clock: Clock;
@@ -43,6 +43,12 @@ class MemoryEngine implements Api.Engine {
   constructor(options: MemoryEngineOptions) {
     this.id = Buffer.from((options.randomBytes ?? randomBytes)(16)).toString("hex");
     this.#limitBytes = wholeNumber("memoryLimitBytes", options.memoryLimitBytes ?? 256 * MIB, 1024);
+    // What could never fit is too large, and is not told to wait for room.
+    this.maxCommitBytes = Math.min(
+      16 * MIB + ENTRY_OVERHEAD_BYTES,
+      Math.floor(this.#limitBytes * 0.9),
+    );
+    this.maxBatchBytes = this.maxCommitBytes - ENTRY_OVERHEAD_BYTES;
     this.#clock = options.clock ?? systemClock;
   }
 

@@ -63,5 +63,6 @@ export function openKeys(settings: FileSettings): Promise<KeyIndex> {
 export function destroyIndex(place: Place, name: IndexName): Promise<void> {
   const path = indexPath(place, name);
   if (name === "leveldb") return destroyLevelIndex(path);
-  return (name === "btree" ? destroyBTree : destroyKeyIndex)(path, { disk: place.disk });
+  if (name === "btree") return destroyBTree(path, { disk: place.disk, force: true });
+  return destroyKeyIndex(path, { disk: place.disk });
 }

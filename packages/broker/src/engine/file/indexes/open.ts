@@ -2,7 +2,7 @@
 
 import type { IndexError } from "@varve/index";
 import type { CommitLog } from "@varve/store";
-import { isUnusable } from "../errors.ts";
+import { firstSentence, isUnusable } from "../errors.ts";
 import type { FileSettings } from "../settings.ts";
 import {
   destroyIndex,
@@ -44,11 +44,6 @@ export function discard(settings: FileSettings, { file }: IndexError): Promise<v
     settings,
     file?.startsWith(indexPath(settings, "keys")) ? "keys" : settings.index,
   );
-}
-
-/** An index's error goes on to tell its user to rebuild it, which here is nobody's job. */
-export function firstSentence({ message }: Error): string {
-  return message.replace(/\. [A-Z].*$/s, "").replace(/\.$/, "");
 }
 
 async function openAndReplay(

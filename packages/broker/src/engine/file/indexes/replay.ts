@@ -3,6 +3,7 @@
 import { type CommitLog, type Damage, describeDamage, type Frame } from "@varve/store";
 import { BrokerError } from "../../../errors.ts";
 import type { Progress } from "../../../events.ts";
+import { firstIndex } from "../../../search.ts";
 import { Turns } from "../../../waiting.ts";
 import { decodeEntry } from "../entries.ts";
 import { SPACE } from "../key-spaces.ts";
@@ -15,15 +16,18 @@ export interface ReplayOptions {
   readonly signal?: AbortSignal | undefined;
   /** Hears of damage, and lets the replay go on. Otherwise it ends there: it could hide anything. */
   readonly salvage?: (damage: Damage) => void;
+  /** Hears of damage that only the key index has yet to pass. */
+  readonly onDamageBehind?: (damage: Damage) => void;
 }
 
 export async function replay(
   indexes: Indexes,
   log: CommitLog,
-  { onProgress, signal, salvage }: ReplayOptions,
+  { onProgress, signal, salvage, onDamageBehind }: ReplayOptions,
 ): Promise<void> {
   const from = indexes.indexed;
-  const end = log.pointers.committed;
+  const bytesUpTo = measure(log, from);
+  const totalBytes = bytesUpTo(log.pointers.committed);
   const phase = from === 0 ? "rebuilding" : "replaying";
   const turns = new Turns();
   let saved = from;
@@ -34,9 +38,9 @@ export async function replay(
     if (indexes.ordered.wantsCheckpoint && !indexes.diskFull) await indexes.checkpoint();
   };
   const onDamage = (damage: Damage): void => {
-    if (damage.end <= indexes.applied) return;
-    if (!salvage) throw needsRepair(damage);
-    salvage(damage);
+    if (damage.end <= indexes.applied) onDamageBehind?.(damage);
+    else if (salvage) salvage(damage);
+    else throw needsRepair(damage);
   };
 
   for await (const frame of log.frames({ from, upTo: "committed", onDamage })) {
@@ -44,19 +48,36 @@ export async function replay(
     await turns.step(frame.payload.length);
     if (frame.end - reported < PROGRESS_EVERY_BYTES && !indexes.ordered.wantsCheckpoint) continue;
     reported = frame.end;
-    onProgress?.({ phase, doneBytes: frame.end - from, totalBytes: end - from });
+    onProgress?.({ phase, doneBytes: bytesUpTo(frame.end), totalBytes });
     // On a full disk the keys wait, so that the broker can start and free some of it.
     await indexes.indexKeys(() => !indexes.keys.lagging);
     await relieve();
     // A rebuild that is killed goes on from here.
-    if (frame.end - saved >= Math.max(end / 64, 16 * PROGRESS_EVERY_BYTES)) {
+    if (frame.end - saved >= Math.max(totalBytes / 64, 16 * PROGRESS_EVERY_BYTES)) {
       saved = frame.end;
       await indexes.checkpoint();
     }
   }
   indexes.keysFed = Math.max(indexes.keysFed, indexes.applied);
   await indexes.state.dropStale(relieve);
-  if (reported > from) onProgress?.({ phase, doneBytes: end - from, totalBytes: end - from });
+  if (reported > from) onProgress?.({ phase, doneBytes: totalBytes, totalBytes });
+}
+
+/** Returns a function that counts the bytes from `from` up to a position, without removed segments. */
+function measure(log: CommitLog, from: number): (position: number) => number {
+  let before = 0;
+  const stretches = log
+    .stats()
+    .segments.filter(({ end }) => end > from)
+    .map((segment) => {
+      const stretch = { start: Math.max(segment.start, from), end: segment.end, before };
+      before += stretch.end - stretch.start;
+      return stretch;
+    });
+  return (position) => {
+    const stretch = stretches[firstIndex(stretches, ({ end }) => end >= position)];
+    return stretch ? stretch.before + Math.max(0, position - stretch.start) : before;
+  };
 }
 
 async function applyFrame(

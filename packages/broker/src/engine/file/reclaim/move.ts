@@ -49,7 +49,11 @@ export async function relocate(
   };
 
   // A damaged batch stays, and keeps its segment, for an operator to restore or give up.
-  for await (const frame of log.frames({ from: segment.start, signal, onDamage() {} })) {
+  for await (const frame of log.frames({
+    from: segment.start,
+    signal,
+    onDamage: work.damage.note,
+  })) {
     if (frame.position >= segment.end || indexes.usage.at(segment.start)?.liveBytes === 0) break;
     await turns.step(frame.payload.length);
     const survivor = await survivorIn(work, frame);

@@ -1,5 +1,6 @@
 import type { CommitLog } from "@varve/store";
 import type { Committer } from "../committer.ts";
+import type { DamageMet } from "../damage-met.ts";
 import type { Indexes } from "../indexes/indexes.ts";
 import type { FileSettings } from "../settings.ts";
 
@@ -12,6 +13,7 @@ export interface Workspace {
   readonly indexes: Indexes;
   readonly committer: Committer;
   readonly settings: FileSettings;
+  readonly damage: DamageMet;
 }
 
 /** Small enough, too, for the reserve of a full disk. */
