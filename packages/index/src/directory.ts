@@ -1,7 +1,13 @@
 import { join } from "node:path";
 import { type Disk, type DiskFile, type DiskLock, errnoOf, type OpenMode } from "@varve/store";
-import { ioFailure, locked } from "./errors.ts";
+import { checkPath } from "./arguments.ts";
+import { ioFailure, locked, notAnIndex } from "./errors.ts";
 import { ignore } from "./waiting.ts";
+
+/** An empty file, which says that the index may have the directory though it holds other files. */
+const CLAIMED = "CLAIMED";
+/** What file systems and file managers leave in any directory. */
+const LITTER = /^(\..*|lost\+found)$/;
 
 export interface DestroyOptions {
   readonly disk?: Disk | undefined;
@@ -11,8 +17,12 @@ export interface DestroyOptions {
 export class Directory {
   readonly path: string;
   readonly #disk: Disk;
+  readonly #owns: (name: string) => boolean;
 
-  constructor(disk: Disk, path: string) {
+  /** `owns` tells the names of the index's files from anyone else's. */
+  constructor(disk: Disk, path: string, owns: (name: string) => boolean) {
+    checkPath(path);
+    this.#owns = owns;
     this.#disk = disk;
     this.path = path;
   }
@@ -58,11 +68,32 @@ export class Directory {
     try {
       await this.#disk.makeDirectory(this.path);
       lock = await takeLock(this.#disk, this.path);
+      await this.#refuseForeign();
       return await open(lock);
     } catch (cause) {
       await lock?.release().catch(ignore);
       throw ioFailure(this.path, cause);
     }
+  }
+
+  /** Runs `wipe`, which leaves anyone else's files. They must not keep a rebuild out. */
+  destroy(wipe: () => Promise<void>): Promise<void> {
+    return destroy(this.#disk, this.path, async () => {
+      if (this.#stranger(await this.list()) !== undefined) await this.flag([CLAIMED]);
+      await wipe();
+    });
+  }
+
+  async #refuseForeign(): Promise<void> {
+    const names = await this.list();
+    const stranger = this.#stranger(names);
+    if (stranger === undefined || names.includes(CLAIMED) || names.some(this.#owns)) return;
+    const what = `it holds only other files, such as ${JSON.stringify(stranger)}`;
+    throw notAnIndex(this.path, what, "Give the index a directory of its own.");
+  }
+
+  #stranger(names: readonly string[]): string | undefined {
+    return names.find((name) => !this.#owns(name) && name !== CLAIMED && !LITTER.test(name));
   }
 }
 

@@ -48,6 +48,11 @@ export function damaged(file: string, what: string): IndexError {
   return new IndexError("INDEX_DAMAGED", message, { file });
 }
 
+/** It has the code of damage, since an index that lost its start looks the same. */
+export function notAnIndex(file: string, what: string, cure: string): IndexError {
+  return new IndexError("INDEX_DAMAGED", `${file} is not an index: ${what}. ${cure}`, { file });
+}
+
 export function unknownVersion(file: string, found: number, known: number): IndexError {
   const message =
     `${file} has format version ${found}, and this release reads version ${known}. ` +
@@ -95,6 +100,6 @@ export function ioFailure(file: string, cause: unknown): IndexError {
   return new IndexError("INDEX_IO", message, { file, cause });
 }
 
-function describe(cause: unknown): string {
+export function describe(cause: unknown): string {
   return cause instanceof Error ? cause.message : (errnoOf(cause) ?? "unknown error");
 }

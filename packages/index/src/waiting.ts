@@ -1,34 +1,4 @@
-/** Runs jobs one at a time, in order. A job's failure is its caller's alone. */
-export class Serial {
-  #last: Promise<unknown> = Promise.resolve();
-  #jobs = 0;
-
-  get busy(): boolean {
-    return this.#jobs > 0;
-  }
-
-  run<T>(job: () => Promise<T>): Promise<T> {
-    this.#jobs++;
-    const result = this.#last.then(job).finally(() => this.#jobs--);
-    this.#last = result.catch(ignore);
-    return result;
-  }
-}
-
-/** Something to wait for. However many wait, they share one promise. */
-export class Signal {
-  #promise: Promise<void> | undefined;
-  #resolve: () => void = ignore;
-
-  wait(): Promise<void> {
-    return (this.#promise ??= new Promise((resolve) => (this.#resolve = resolve)));
-  }
-
-  wake(): void {
-    this.#promise = undefined;
-    this.#resolve();
-  }
-}
+import { Signal } from "@varve/store/internal";
 
 /** Counts calls under way, so that what they use is not taken from under them. */
 export class Users {
@@ -40,11 +10,11 @@ export class Users {
   }
 
   leave(): void {
-    if (--this.#count === 0) this.#gone.wake();
+    if (--this.#count === 0) this.#gone.notify();
   }
 
   async gone(): Promise<void> {
-    while (this.#count > 0) await this.#gone.wait();
+    while (this.#count > 0) await this.#gone.next();
   }
 }
 

@@ -119,3 +119,20 @@ test("the cache keeps to its size, and keeps what is used most", async () => {
   for (let i = 0; i < 50_000; i++) if (tree.peek(numbered(i)) !== NOT_CACHED) cached++;
   expect(cached * 110).toBeLessThan(MIB);
 });
+
+test("scattered ranges warm a cache that has room in few reads, past a damaged neighbour", async () => {
+  const disk = (await filled(20_000)).disk.cutPower();
+  disk.flipBit(
+    "/tree",
+    disk.contents("/tree").lastIndexOf(Buffer.concat([numbered(10_250), VALUE])),
+  );
+  const tree = await open(disk);
+  const first = (i) => tree.range({ gte: numbered(i), limit: 1 });
+  const steps = disk.steps;
+  for (let i = 0; i < 40; i++) {
+    const at = ((i * 17) % 40) * 500;
+    expect((await first(at)).entries[0].key).toEqual(numbered(at));
+  }
+  expect(disk.steps - steps).toBeLessThan(20);
+  await expect(first(10_250)).rejects.toMatchObject({ code: "INDEX_DAMAGED" });
+});

@@ -337,7 +337,7 @@ test("has one user at a time, and can be destroyed only when closed", async () =
 
   await (await disk.open(`${DIRECTORY}/notes.txt`, "create")).close();
   await destroyKeyIndex(DIRECTORY, { disk });
-  expect(await disk.list(DIRECTORY)).toEqual(["notes.txt"]);
+  expect((await disk.list(DIRECTORY)).sort()).toEqual(["CLAIMED", "notes.txt"]);
 });
 
 test.each([1, 100, 4096])(

@@ -99,7 +99,7 @@ test.each([/\.ldb$/, /^MANIFEST/])(
     await expectCode(openAndVerify(path), "INDEX_DAMAGED");
     writeFileSync(join(path, "notes.txt"), "not the index's");
     await destroyLevelIndex(path);
-    expect(readdirSync(path)).toEqual(["notes.txt"]);
+    expect(readdirSync(path).sort()).toEqual(["CLAIMED", "notes.txt"]);
     expect(await codeOf(openAndVerify(path))).toBeUndefined();
   },
 );

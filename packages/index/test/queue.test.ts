@@ -186,7 +186,8 @@ test("a long partition is read by offset or time in a few pages, and trimmed in 
   for (let i = 0; i < 100_000; i++) first.queue.append(1, 0, entry(i));
   await first.index.checkpoint();
 
-  const { index, queue } = await open(first.disk.cutPower());
+  // A cache with room to spare would be filled with neighbours.
+  const { index, queue } = await open(first.disk.cutPower(), { cacheBytes: 128 * KIB });
   expect(await queue.read(1, 0, 5_000_050, { entriesMax: 1 })).toEqual([entry(50_000)]);
   expect(await queue.findByTime(1, 0, 60_000)).toEqual(entry(60_000));
   expect(await queue.findByTime(1, 0, 90_000)).toEqual(entry(70_000));
@@ -209,7 +210,7 @@ test("an append that a full index refuses changes nothing", async () => {
   const { index, queue } = await open(undefined, { dirtyBytesMax: 4 * KIB });
   let count = 0;
   const fill = () => {
-    for (; count < 1000; count++) queue.append(1, 0, entryAt(count));
+    for (; count < 10_000; count++) queue.append(1, 0, entryAt(count));
   };
   await expectCode(fill, "INDEX_FULL");
   expect(queue.bounds(1, 0)).toMatchObject({ next: count, entries: count });

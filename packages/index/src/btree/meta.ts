@@ -1,6 +1,6 @@
 import { crc32c } from "@node-rs/crc32";
 import { copyOf } from "../bytes.ts";
-import { damaged, unknownVersion } from "../errors.ts";
+import { damaged, notAnIndex, unknownVersion } from "../errors.ts";
 import { type Blob, decodeBlob, encodeBlob, PAGE_BYTES, type PageRef } from "./page.ts";
 import { pageIn } from "./page-file.ts";
 
@@ -70,10 +70,17 @@ export function chooseMeta(path: string, head: Buffer): { meta: Meta; slot: numb
   const [first, second] = pages.map(decodeMeta);
   if (second && (!first || second.generation > first.generation)) return { meta: second, slot: 1 };
   if (first) return { meta: first, slot: 0 };
-  const version = pages.find(hasMagic)?.readUInt32LE(AT.version);
-  if (version === undefined) throw damaged(path, "it does not begin as a Varve B+tree does");
+  const version = versionOf(path, head);
   if (version !== VERSION) throw unknownVersion(path, version, VERSION);
   throw damaged(path, "both meta pages fail their checksums");
+}
+
+/** Throws if neither meta page so much as begins as one. */
+export function versionOf(path: string, head: Buffer): number {
+  const page = [pageIn(head, 0), pageIn(head, 1)].find(hasMagic);
+  if (page) return page.readUInt32LE(AT.version);
+  const cure = "Check the path. If it once was an index, destroy it with { force: true }.";
+  throw notAnIndex(path, "it does not begin as a Varve B+tree does", cure);
 }
 
 function hasMagic(page: Buffer): boolean {

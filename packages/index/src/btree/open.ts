@@ -1,20 +1,24 @@
 import { dirname } from "node:path";
 import { type Disk, type DiskFile, type DiskLock, systemDisk } from "@varve/store";
-import { destroy, type DestroyOptions, takeLock } from "../directory.ts";
+import { withFile } from "@varve/store/internal";
+import { checkOptions, checkPath } from "../arguments.ts";
+import { destroy, takeLock } from "../directory.ts";
 import { damaged, ioFailure } from "../errors.ts";
 import { BufferedIndex } from "../ordered/buffered-index.ts";
-import { type Settings, settingsOf } from "../ordered/settings.ts";
+import { OPTIONS, type Settings, settingsOf } from "../ordered/settings.ts";
 import type { OrderedIndexStats } from "../ordered/types.ts";
 import { allFinished, ignore } from "../waiting.ts";
-import { chooseMeta, encodeMeta, FIRST_META, META_PAGES, type Meta } from "./meta.ts";
+import { chooseMeta, encodeMeta, FIRST_META, META_PAGES, type Meta, versionOf } from "./meta.ts";
 import { PAGE_BYTES } from "./page.ts";
 import { PageFile } from "./page-file.ts";
 import { TreeStorage } from "./tree-storage.ts";
-import type { BTree, BTreeOptions, TreeStats } from "./types.ts";
+import type { BTree, BTreeOptions, DestroyBTreeOptions, TreeStats } from "./types.ts";
 import { readSpaceMap } from "./verify.ts";
 
 /** Opens the B+tree in the file at `path`, creating the file and its directory if need be. */
 export async function openBTree(path: string, options: BTreeOptions = {}): Promise<BTree> {
+  checkPath(path);
+  checkOptions("The options of openBTree", options, [...OPTIONS, "disk"]);
   const settings = settingsOf(options);
   const disk = options.disk ?? systemDisk();
   let handle: DiskFile | undefined;
@@ -40,12 +44,17 @@ export async function openBTree(path: string, options: BTreeOptions = {}): Promi
   }
 }
 
-/** Deletes a B+tree that is not open, damaged or not. */
-export function destroyBTree(
-  path: string,
-  { disk = systemDisk() }: DestroyOptions = {},
-): Promise<void> {
-  return destroy(disk, path, async () => {
+/** Deletes a B+tree that is not open, damaged or not. Any other file needs `force`. */
+export async function destroyBTree(path: string, options: DestroyBTreeOptions = {}): Promise<void> {
+  checkPath(path);
+  checkOptions("The options of destroyBTree", options, ["disk", "force"]);
+  const { disk = systemDisk(), force = false } = options;
+  await destroy(disk, path, async () => {
+    if (!force) {
+      const head = Buffer.alloc(META_PAGES * PAGE_BYTES);
+      const read = await withFile(disk, path, "read", (file) => file.read(head, 0));
+      if (read > 0) versionOf(path, head);
+    }
     await disk.remove(path);
     await disk.syncDirectory(dirname(path));
   });

@@ -30,6 +30,11 @@ export class PageCache {
     return this.#frames.length * PAGE_BYTES;
   }
 
+  /** How many pages it could take without evicting any. */
+  get room(): number {
+    return this.#framesMax - this.#byPage.size;
+  }
+
   get(ref: PageRef): Buffer | undefined {
     const frame = this.#byPage.get(ref.page);
     if (frame?.checksum !== ref.checksum) return undefined;
@@ -45,6 +50,11 @@ export class PageCache {
     frame.checksum = checksum;
     frame.used = false;
     this.#byPage.set(page, frame);
+  }
+
+  /** Takes a page that nobody asked for, if that displaces none. */
+  offer(ref: PageRef, bytes: Buffer): void {
+    if (this.room > 0 && !this.#byPage.has(ref.page)) this.put(ref, bytes);
   }
 
   markReplaced(page: number): void {

@@ -28,6 +28,17 @@ export class PageFile {
     return refs.map((ref, i) => this.#checked(ref, pageIn(bytes, i)));
   }
 
+  /** Whatever lies in these pages, as far as the file goes, each with the checksum it has now. */
+  async readExtent(first: number, count: number): Promise<[PageRef, Buffer][]> {
+    const bytes = Buffer.allocUnsafeSlow(count * PAGE_BYTES);
+    const length = Math.floor((await this.#file.read(bytes, first * PAGE_BYTES)) / PAGE_BYTES);
+    this.pagesRead += length;
+    return Array.from({ length }, (_, i) => {
+      const page = pageIn(bytes, i);
+      return [{ page: first + i, checksum: crc32c(page) }, page];
+    });
+  }
+
   async readBlob({ length, checksum, pages }: Blob): Promise<Buffer> {
     const bytes = (await this.#read(pages)).subarray(0, length);
     if (crc32c(bytes) === checksum) return bytes;

@@ -17,6 +17,7 @@ import type { PageCache } from "./page-cache.ts";
 import type { PageFile } from "./page-file.ts";
 
 const READ_AHEAD_PAGES = 16;
+const EXTENT_PAGES = 32;
 
 /** A branch on the way down to the current leaf, and which of its children comes next. */
 interface Step {
@@ -29,6 +30,8 @@ export class TreeReader {
   readonly #file: PageFile;
   readonly #cache: PageCache;
   readonly #loading = new Map<number, Promise<Buffer>>();
+  /** Each is read once at most, which bounds what warming the cache can cost. */
+  readonly #extentsRead = new Set<number>();
 
   constructor(file: PageFile, cache: PageCache) {
     this.#file = file;
@@ -64,7 +67,7 @@ export class TreeReader {
     const found = new Gatherer(scan);
     const path: Step[] = [];
     for (let ref: PageRef | undefined = root; ref;) {
-      const page: Buffer = this.#cache.get(ref) ?? (await this.#load(ref));
+      const page: Buffer = this.#cache.get(ref) ?? (await this.#loadWithExtent(ref));
       if (levelOf(page) > 0) {
         const first = from ? childFor(page, from) : reverse ? cellCount(page) - 1 : 0;
         path.push({ branch: ref, next: first + direction });
@@ -88,6 +91,24 @@ export class TreeReader {
     }
     for (const { entry, blob } of found.blobs) entry.value = await this.#file.readBlob(blob);
     return { entries: found.entries, more: found.full };
+  }
+
+  /**
+   * While the cache has room to spare, reads the pages around this one too. That takes the disk
+   * little longer, and warms the cache many times sooner. A page that is free, stale or damaged does
+   * no harm there, since no parent holds its checksum.
+   */
+  async #loadWithExtent(ref: PageRef): Promise<Buffer> {
+    const first = ref.page - (ref.page % EXTENT_PAGES);
+    if (this.#cache.room < EXTENT_PAGES || this.#extentsRead.has(first)) return this.#load(ref);
+    this.#extentsRead.add(first);
+    // If this fails, the read of the page alone either manages, or reports the cause.
+    const pages = await this.#file.readExtent(first, EXTENT_PAGES).catch(() => []);
+    for (const [found, bytes] of pages) this.#cache.offer(found, bytes);
+    const own = pages.find(
+      ([{ page, checksum }]) => page === ref.page && checksum === ref.checksum,
+    );
+    return own?.[1] ?? this.#load(ref);
   }
 
   /** Readers that want the same page share one read. */

@@ -1,8 +1,14 @@
 import type { Disk } from "@varve/store";
+import type { DestroyOptions } from "../directory.ts";
 import type { OrderedIndex, OrderedIndexOptions, OrderedIndexStats } from "../ordered/types.ts";
 
 export interface BTreeOptions extends OrderedIndexOptions {
   readonly disk?: Disk | undefined;
+}
+
+export interface DestroyBTreeOptions extends DestroyOptions {
+  /** Deletes the file even if nothing shows that it is a B+tree. */
+  readonly force?: boolean | undefined;
 }
 
 export interface BTree extends OrderedIndex {

@@ -1,20 +1,24 @@
 import { randomInt } from "node:crypto";
 import { endianness } from "node:os";
 import { systemDisk } from "@varve/store";
-import { destroy, type DestroyOptions, Directory } from "../directory.ts";
+import { checkOptions } from "../arguments.ts";
+import { type DestroyOptions, Directory } from "../directory.ts";
 import { IndexError } from "../errors.ts";
 import { checkInteger, UINT32_MAX } from "../limits.ts";
-import { CHECKPOINT_NAME } from "./checkpoint.ts";
+import { CHECKPOINT_NAME, DRAFT_NAME } from "./checkpoint.ts";
 import { FileSet, sweep } from "./file-set.ts";
+import { parseName } from "./format.ts";
 import { readJournal } from "./journal.ts";
 import { RollingIndex } from "./rolling-index.ts";
 import type { KeyIndex, KeyIndexOptions } from "./types.ts";
 
 const ENTRIES_PER_FILE_MAX = 2 ** 22;
 const BUCKETS_MAX = 2 ** 18;
+const OPTIONS = ["disk", "entriesPerFile", "buckets", "hashSeed", "cacheBytes"] as const;
 
 /** Opens the key index in the directory at `path`, creating the directory if need be. */
 export async function openKeyIndex(path: string, options: KeyIndexOptions = {}): Promise<KeyIndex> {
+  checkOptions("The options of openKeyIndex", options, OPTIONS);
   const {
     disk = systemDisk(),
     entriesPerFile = 2 ** 19,
@@ -30,7 +34,7 @@ export async function openKeyIndex(path: string, options: KeyIndexOptions = {}):
     const message = "The key index needs a little-endian processor, such as x86-64 or ARM64.";
     throw new IndexError("INDEX_UNAVAILABLE", message);
   }
-  const directory = new Directory(disk, path);
+  const directory = new Directory(disk, path, isOwn);
   return directory.claim(async (lock) => {
     const files = await FileSet.open(directory, { entriesPerFile, buckets, hashSeed }, cacheBytes);
     return new RollingIndex(files, await readJournal(files, files.journal), lock);
@@ -38,14 +42,17 @@ export async function openKeyIndex(path: string, options: KeyIndexOptions = {}):
 }
 
 /** Deletes a key index that is not open, damaged or not. If cut short, it leaves all or nothing. */
-export function destroyKeyIndex(
-  path: string,
-  { disk = systemDisk() }: DestroyOptions = {},
-): Promise<void> {
-  const directory = new Directory(disk, path);
-  return destroy(disk, path, async () => {
+export async function destroyKeyIndex(path: string, options: DestroyOptions = {}): Promise<void> {
+  checkOptions("The options of destroyKeyIndex", options, ["disk"]);
+  const { disk = systemDisk() } = options;
+  const directory = new Directory(disk, path, isOwn);
+  await directory.destroy(async () => {
     if ((await directory.list()).includes(CHECKPOINT_NAME)) await directory.remove(CHECKPOINT_NAME);
     await directory.sync();
     await sweep(directory, () => false);
   });
+}
+
+function isOwn(name: string): boolean {
+  return name === CHECKPOINT_NAME || name === DRAFT_NAME || parseName(name) !== undefined;
 }

@@ -1,9 +1,11 @@
 import type { DiskLock } from "@varve/store";
+import { Serial, Signal } from "@varve/store/internal";
+import { checkFunction, checkOptions, takeBefore } from "../arguments.ts";
 import { copyOf } from "../bytes.ts";
 import { closed, IndexError, invalid, writeFailure } from "../errors.ts";
 import { checkBytes, checkInteger, checkTime, MARK_BYTES_MAX, UINT32_MAX } from "../limits.ts";
 import type { CheckpointOptions } from "../ordered/types.ts";
-import { ignore, Serial, Signal } from "../waiting.ts";
+import { ignore } from "../waiting.ts";
 import type { FileSet } from "./file-set.ts";
 import { hashBytes } from "./hash.ts";
 import { fileBytes } from "./key-file.ts";
@@ -79,7 +81,7 @@ export class RollingIndex implements KeyIndex, Sources {
   async whenWritable(): Promise<void> {
     for (this.requireOpen(); !this.writable; this.requireOpen()) {
       if (this.#failure) throw this.#failure;
-      await this.#room.wait();
+      await this.#room.next();
     }
   }
 
@@ -88,9 +90,9 @@ export class RollingIndex implements KeyIndex, Sources {
     return new Search(this, query).run();
   }
 
-  async checkpoint(mark: Uint8Array, { before }: CheckpointOptions = {}): Promise<void> {
-    // It is awaited only later, and must not count as unhandled until then.
-    before?.catch(ignore);
+  async checkpoint(mark: Uint8Array, options: CheckpointOptions = {}): Promise<void> {
+    checkOptions("A checkpoint's options", options, ["before"]);
+    const before = takeBefore(options.before);
     this.requireOpen();
     checkBytes("mark", mark, MARK_BYTES_MAX);
     const ownMark = copyOf(mark);
@@ -113,6 +115,7 @@ export class RollingIndex implements KeyIndex, Sources {
 
   async dropFiles(expired: (file: KeyFileInfo) => boolean): Promise<number> {
     this.requireOpen();
+    checkFunction("The argument of dropFiles", expired);
     return this.#jobs.run(async () => {
       const numbers = this.files.select(expired);
       if (numbers.length > 0) await this.#writing(() => this.files.drop(numbers));
@@ -140,7 +143,7 @@ export class RollingIndex implements KeyIndex, Sources {
   close(): Promise<void> {
     this.#filling = undefined;
     this.#closing ??= this.#jobs.run(() => this.#lock.release());
-    this.#room.wake();
+    this.#room.notify();
     return this.#closing;
   }
 
@@ -187,7 +190,7 @@ export class RollingIndex implements KeyIndex, Sources {
     for (const table of this.#waiting.filter((full) => full.number < number)) {
       await this.#writing(() => this.files.seal(table));
       this.#spare = this.#waiting.shift();
-      this.#room.wake();
+      this.#room.notify();
     }
   }
 
@@ -201,7 +204,7 @@ export class RollingIndex implements KeyIndex, Sources {
       const error = writeFailure(this.files.directory.path, cause);
       if (error.retriable) this.#diskFull = true;
       else this.#failure = error;
-      this.#room.wake();
+      this.#room.notify();
       throw error;
     }
   }

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { checkFunction, checkOptions } from "../arguments.ts";
 import { NO_BYTES, viewOf } from "../bytes.ts";
 import { invalid } from "../errors.ts";
 import { checkBytes, checkInteger, UINT32_MAX } from "../limits.ts";
@@ -11,6 +12,7 @@ import type { KeyEntry, KeyPage, KeyQuery } from "./types.ts";
 
 /** A `confirm` that answers from memory would never let the event loop turn. */
 const CANDIDATES_PER_TURN = 1024;
+const QUERY = ["key", "confirm", "topicId", "since", "until", "limit", "cursor", "signal"] as const;
 
 /** Where an index's entries are at this moment. */
 export interface Sources {
@@ -37,6 +39,8 @@ export class Search<Match> {
   #candidates = 0;
 
   constructor(sources: Sources, query: KeyQuery<Match>) {
+    checkOptions("A query", query, QUERY);
+    checkFunction("confirm", query.confirm);
     const { key, topicId, since = -Infinity, until = Infinity, limit = 100, cursor } = query;
     checkBytes("key", key, Infinity);
     if (topicId !== undefined) checkInteger("topicId", topicId, 0, UINT32_MAX);
@@ -99,7 +103,8 @@ export class Search<Match> {
       if (++this.#candidates % CANDIDATES_PER_TURN === 0) await nextTurn();
       this.#requireWanted();
       const match = await this.#query.confirm(candidate);
-      if (match !== undefined && this.#matches.push(match) === this.#limit) return number;
+      if (match === undefined || match === null || match === false) continue;
+      if (this.#matches.push(match) === this.#limit) return number;
     }
     return undefined;
   }

@@ -9,14 +9,17 @@ export interface KeyEntry {
   readonly time: number;
 }
 
+/** `0` and `""` are matches, since an offset or a value may be either. */
+export type NoMatch = undefined | null | false;
+
 export interface KeyQuery<Match> {
   readonly key: Uint8Array;
   /**
    * The index keeps hashes, not keys. Look the candidate up, compare its key in full, and return
-   * what `find` should give for it, or `undefined` if it has another key or is gone. Only
+   * what `find` should give for it, or a `NoMatch` if it has another key or is gone. Only
    * confirmed candidates count towards `limit`. Calls come one at a time.
    */
-  readonly confirm: (candidate: KeyEntry) => Match | undefined | Promise<Match | undefined>;
+  readonly confirm: (candidate: KeyEntry) => Match | NoMatch | Promise<Match | NoMatch>;
   /** Default: every topic. */
   readonly topicId?: number | undefined;
   /** Inclusive. */

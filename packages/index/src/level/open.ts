@@ -1,9 +1,10 @@
 import { systemDisk } from "@varve/store";
 import type { ClassicLevel } from "classic-level";
-import { destroy, Directory } from "../directory.ts";
+import { checkOptions } from "../arguments.ts";
+import { Directory } from "../directory.ts";
 import { IndexError } from "../errors.ts";
 import { BufferedIndex } from "../ordered/buffered-index.ts";
-import { settingsOf } from "../ordered/settings.ts";
+import { OPTIONS, settingsOf } from "../ordered/settings.ts";
 import type { OrderedIndex, OrderedIndexOptions } from "../ordered/types.ts";
 import { ignore } from "../waiting.ts";
 import { type Level, levelFailure, LevelStorage } from "./level-storage.ts";
@@ -17,9 +18,10 @@ export async function openLevelIndex(
   path: string,
   options: OrderedIndexOptions = {},
 ): Promise<OrderedIndex> {
+  checkOptions("The options of openLevelIndex", options, OPTIONS);
   const settings = settingsOf(options);
   const Database = await loadLevel();
-  const directory = new Directory(systemDisk(), path);
+  const directory = new Directory(systemDisk(), path, isOwn);
   return directory.claim(async (lock) => {
     if ((await directory.list()).includes(DESTROYING)) await wipe(directory);
     const level: Level = new Database(path, {
@@ -40,9 +42,13 @@ export async function openLevelIndex(
 }
 
 /** Deletes a LevelDB index that is not open, damaged or not. It does not need `classic-level`. */
-export function destroyLevelIndex(path: string): Promise<void> {
-  const disk = systemDisk();
-  return destroy(disk, path, () => wipe(new Directory(disk, path)));
+export async function destroyLevelIndex(path: string): Promise<void> {
+  const directory = new Directory(systemDisk(), path, isOwn);
+  await directory.destroy(() => wipe(directory));
+}
+
+function isOwn(name: string): boolean {
+  return name === DESTROYING || LEVEL_FILE.test(name);
 }
 
 async function wipe(directory: Directory): Promise<void> {

@@ -1,8 +1,17 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { Serial, Signal } from "@varve/store/internal";
+import {
+  checkArray,
+  checkFunction,
+  checkObject,
+  checkOptions,
+  isThenable,
+  takeBefore,
+} from "../arguments.ts";
 import { copyOf, NO_BYTES } from "../bytes.ts";
-import { closed, IndexError } from "../errors.ts";
+import { closed, IndexError, invalid } from "../errors.ts";
 import { checkBytes, KEY_BYTES_MAX, MARK_BYTES_MAX, VALUE_BYTES_MAX } from "../limits.ts";
-import { ignore, Serial, Signal, Users } from "../waiting.ts";
+import { ignore, Users } from "../waiting.ts";
 import { keyOf } from "./cell.ts";
 import { overlay, type Scan, scanOf, splitScan } from "./scan.ts";
 import { Schedule } from "./schedule.ts";
@@ -11,6 +20,7 @@ import type { Storage } from "./storage.ts";
 import {
   type Change,
   type CheckpointOptions,
+  type CheckpointRequest,
   type IndexEntry,
   type KeyRange,
   NOT_CACHED,
@@ -41,6 +51,8 @@ export class BufferedIndex implements OrderedIndex {
   #oldest = this.#active;
   /** While a checkpoint gathers its last writes, which are what frees memory. */
   #gathering = false;
+  /** Once there is a mark and no `onCheckpoint`: an unmarked checkpoint would erase it. */
+  #needsMark = false;
   #failure: IndexError | undefined;
   #closing: Promise<void> | undefined;
   #checkpoints = 0;
@@ -54,6 +66,7 @@ export class BufferedIndex implements OrderedIndex {
       () => this.#checkpoint(),
       () => this.wantsCheckpoint || !this.writable,
     );
+    this.#noteMark(storage.mark);
   }
 
   get mark(): Buffer | undefined {
@@ -123,8 +136,14 @@ export class BufferedIndex implements OrderedIndex {
 
   write(changes: readonly Change[]): void {
     let bytes = 0;
-    for (const { key, value } of changes) {
+    checkArray("The argument of write", changes);
+    for (const change of changes) {
+      checkObject("A change", change);
+      const { key, value } = change;
       checkBytes("key", key, KEY_BYTES_MAX);
+      if (value === undefined && !("value" in change)) {
+        throw invalid("A change must have a value. To delete its key, give value: undefined.");
+      }
       if (value !== undefined) checkBytes("value", value, VALUE_BYTES_MAX);
       bytes += key.length + (value?.length ?? 0);
     }
@@ -140,15 +159,17 @@ export class BufferedIndex implements OrderedIndex {
   async whenWritable(): Promise<void> {
     for (this.#requireOpen(); !this.writable; this.#requireOpen()) {
       if (this.#failure) throw this.#failure;
-      await this.#room.wait();
+      await this.#room.next();
     }
   }
 
   async checkpoint(mark?: Uint8Array, options: CheckpointOptions = {}): Promise<void> {
-    await this.#checkpoint(mark, options.before);
+    checkOptions("A checkpoint's options", options, ["before"]);
+    await this.#checkpoint(mark, takeBefore(options.before));
   }
 
   beforeCheckpoint(flush: () => void): () => void {
+    checkFunction("The argument of beforeCheckpoint", flush);
     this.#flushers.add(flush);
     return () => void this.#flushers.delete(flush);
   }
@@ -166,8 +187,10 @@ export class BufferedIndex implements OrderedIndex {
     };
   }
 
-  close({ checkpoint = this.#settings.autoCheckpoint } = {}): Promise<void> {
+  async close(options: { readonly checkpoint?: boolean } = {}): Promise<void> {
+    checkOptions("The options of close()", options, ["checkpoint"]);
     if (this.#closing) return this.#closing;
+    const { checkpoint = this.#settings.autoCheckpoint && !this.#needsMark } = options;
     this.#schedule.stop();
     const last = checkpoint ? this.#checkpoint() : undefined;
     const released = this.#jobs.run(async () => {
@@ -177,7 +200,7 @@ export class BufferedIndex implements OrderedIndex {
     this.#closing = Promise.resolve(last)
       .then(ignore)
       .finally(() => released);
-    this.#room.wake();
+    this.#room.notify();
     return this.#closing;
   }
 
@@ -211,17 +234,21 @@ export class BufferedIndex implements OrderedIndex {
 
   /** Fixes the contents before its first wait. Resolves to false when `onCheckpoint` declined. */
   async #checkpoint(mark?: Uint8Array, before?: Promise<unknown>): Promise<boolean> {
-    // Each `before` is awaited only later, and must not count as unhandled until then.
-    before?.catch(ignore);
     this.#requireOpen();
     if (this.#failure) throw this.#failure;
+    if (mark === undefined && this.#needsMark) {
+      throw invalid(
+        "A checkpoint with no mark would erase this index's. Give one, or set onCheckpoint.",
+      );
+    }
     this.#gathering = true;
     try {
       if (mark === undefined && this.#settings.onCheckpoint) {
         const request = this.#settings.onCheckpoint();
-        if (!request) return false;
+        if (request === undefined) return false;
+        checkRequest(request);
         mark = request.mark;
-        before = Promise.all([before, request.before]);
+        before = Promise.all([before, takeBefore(request.before)]);
         before.catch(ignore);
       }
       if (mark !== undefined) checkBytes("mark", mark, MARK_BYTES_MAX);
@@ -229,11 +256,18 @@ export class BufferedIndex implements OrderedIndex {
     } finally {
       this.#gathering = false;
     }
+    this.#noteMark(mark);
     if (this.#active.count > 0) this.#active = this.#active.newer = new WriteBuffer();
     const uncovered = this.#active;
     const ownMark = mark && copyOf(mark);
     await this.#jobs.run(() => this.#commit(uncovered, ownMark, before));
     return true;
+  }
+
+  #noteMark(mark: Uint8Array | undefined): void {
+    if (!mark?.length || this.#settings.onCheckpoint) return;
+    this.#needsMark = true;
+    this.#schedule.stop();
   }
 
   /** Stores every buffer older than `uncovered`. */
@@ -264,7 +298,7 @@ export class BufferedIndex implements OrderedIndex {
       }
       throw error;
     } finally {
-      this.#room.wake();
+      this.#room.notify();
     }
   }
 
@@ -280,6 +314,17 @@ export class BufferedIndex implements OrderedIndex {
       "Wait for whenWritable() between writes, and check that the disk has room.";
     throw this.#failure ?? new IndexError("INDEX_FULL", message, { file: this.#storage.path });
   }
+}
+
+function checkRequest(request: CheckpointRequest): void {
+  if (isThenable(request)) {
+    request.then(undefined, ignore);
+    throw invalid(
+      "onCheckpoint must not be async. Return { mark, before }, with a promise as before.",
+    );
+  }
+  checkOptions("The result of onCheckpoint", request, ["mark", "before"]);
+  checkBytes("mark that onCheckpoint returns", request.mark, MARK_BYTES_MAX);
 }
 
 function lastWrite(buffer: WriteBuffer, key: Uint8Array): Buffer | undefined | typeof NOT_CACHED {

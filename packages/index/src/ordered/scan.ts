@@ -1,3 +1,4 @@
+import { checkOptions } from "../arguments.ts";
 import { copyOf } from "../bytes.ts";
 import { checkBytes, checkInteger, KEY_BYTES_MAX } from "../limits.ts";
 import { compareCells, compareKey, keyOf } from "./cell.ts";
@@ -13,7 +14,10 @@ export interface Scan {
   readonly bytesMax: number;
 }
 
+const QUERY = ["gt", "gte", "lt", "lte", "prefix", "reverse", "limit", "bytesMax"] as const;
+
 export function scanOf(query: RangeQuery): Scan {
+  checkOptions("A range", query, QUERY);
   const { gt, gte, lt, lte, prefix } = query;
   for (const bound of [gt, gte, lt, lte, prefix]) {
     if (bound !== undefined) checkBytes("bound of a range", bound, KEY_BYTES_MAX);

@@ -1,4 +1,5 @@
 import type { Timer } from "@varve/store";
+import { describe } from "../errors.ts";
 import type { Settings } from "./settings.ts";
 
 const RETRY_MS = 1000;
@@ -10,6 +11,7 @@ export class Schedule {
   readonly #urgent: () => boolean;
   #state: "waiting" | "running" | "backing-off" | "stopped" = "waiting";
   #timer: Timer | undefined;
+  #failing = false;
 
   /** `checkpoint` resolves to false when it was skipped. */
   constructor(settings: Settings, checkpoint: () => Promise<boolean>, urgent: () => boolean) {
@@ -45,11 +47,22 @@ export class Schedule {
     let taken = false;
     try {
       taken = await this.#checkpoint();
+      this.#failing = false;
     } catch (error) {
-      this.#settings.onError?.(error);
+      this.#report(error);
     } finally {
       this.#rest(taken);
     }
+  }
+
+  /** With nobody to tell, the process gets one warning for each spell of failures. */
+  #report(error: unknown): void {
+    if (this.#settings.onError) this.#settings.onError(error);
+    else if (!this.#failing) {
+      const message = `An automatic checkpoint failed: ${describe(error)}`;
+      process.emitWarning(message, { code: "INDEX_CHECKPOINT_FAILED" });
+    }
+    this.#failing = true;
   }
 
   #rest(taken: boolean): void {

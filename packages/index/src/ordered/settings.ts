@@ -1,4 +1,5 @@
 import { type Clock, systemClock } from "@varve/store";
+import { checkFunction } from "../arguments.ts";
 import { checkInteger } from "../limits.ts";
 import type { CheckpointRequest, OrderedIndexOptions } from "./types.ts";
 
@@ -6,6 +7,17 @@ const MIB = 1024 * 1024;
 /** With `WRITE_BYTES_MAX`, this keeps a place in a write buffer within 31 bits. */
 const DIRTY_BYTES_MAX = 512 * MIB;
 export const WRITE_BYTES_MAX = 256 * MIB;
+
+export const OPTIONS = [
+  "checkpointIntervalMs",
+  "checkpointBytes",
+  "autoCheckpoint",
+  "dirtyBytesMax",
+  "cacheBytes",
+  "onCheckpoint",
+  "onError",
+  "clock",
+] as const satisfies readonly (keyof OrderedIndexOptions)[];
 
 export interface Settings {
   readonly checkpointIntervalMs: number;
@@ -29,6 +41,9 @@ export function settingsOf(options: OrderedIndexOptions): Settings {
   checkInteger("checkpointBytes", checkpointBytes, 1, DIRTY_BYTES_MAX);
   checkInteger("dirtyBytesMax", dirtyBytesMax, checkpointBytes, DIRTY_BYTES_MAX);
   checkInteger("cacheBytes", cacheBytes, 0);
+  for (const name of ["onCheckpoint", "onError"] as const) {
+    if (options[name] !== undefined) checkFunction(name, options[name]);
+  }
   return {
     checkpointIntervalMs,
     checkpointBytes,

@@ -66,10 +66,14 @@ export interface OrderedIndexOptions {
    * Supplies the mark of each checkpoint that was not given one: automatic ones, `checkpoint()`
    * and the one in `close`. It runs in the tick that fixes the checkpoint's contents, and may
    * write (never refused as `INDEX_FULL`). Returning `undefined` skips this checkpoint.
-   * Without it, such a checkpoint has an empty mark, or is skipped when nothing was written.
+   * It must not be async. Without it, such a checkpoint has an empty mark; and once the index
+   * has a mark, which that would erase, only `checkpoint(mark)` takes one.
    */
   readonly onCheckpoint?: (() => CheckpointRequest | undefined) | undefined;
-  /** Told when an automatic checkpoint fails; the next is tried within a second, if it can be. */
+  /**
+   * Told when an automatic checkpoint fails; the next is tried within a second, if it can be.
+   * Default: a process warning.
+   */
   readonly onError?: ((error: unknown) => void) | undefined;
   readonly clock?: Clock | undefined;
 }
@@ -124,7 +128,8 @@ export interface OrderedIndex extends AsyncDisposable {
   stats(): OrderedIndexStats;
   /**
    * Waits for checkpoints under way, takes a last one and lets go of the files, even if that one
-   * fails. `checkpoint` defaults to `autoCheckpoint`; with `false`, later writes are discarded.
+   * fails. `checkpoint` defaults to whether checkpoints are automatic; with `false`, writes since
+   * the last are discarded.
    */
   close(options?: { readonly checkpoint?: boolean }): Promise<void>;
 }

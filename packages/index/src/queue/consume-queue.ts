@@ -1,7 +1,9 @@
-import { invalid, unknownVersion } from "../errors.ts";
+import { Serial } from "@varve/store/internal";
+import { checkObject, checkOptions } from "../arguments.ts";
+import { copyOf } from "../bytes.ts";
+import { IndexError, invalid, unknownVersion } from "../errors.ts";
 import { checkBytes, checkInteger, checkTime, UINT32_MAX } from "../limits.ts";
 import type { OrderedIndex } from "../ordered/types.ts";
-import { Serial } from "../waiting.ts";
 import { Blocks } from "./blocks.ts";
 import { Editor, tell } from "./editor.ts";
 import { checkEntry, endOf } from "./entry.ts";
@@ -23,14 +25,42 @@ import type {
 
 const VERSION = 2;
 const PREFIX_BYTES_MAX = 64;
+const READ_LIMITS = ["endOffset", "bytesMax", "entriesMax"] as const;
+
+/** Two queues over the same keys would each overwrite what the other holds in memory. */
+const prefixesInUse = new WeakMap<OrderedIndex, Set<Buffer>>();
 
 /** Opens the queue kept in `index` under a prefix. It ends when the index is closed. */
 export async function openConsumeQueue(
   index: OrderedIndex,
-  { prefix }: ConsumeQueueOptions,
+  options: ConsumeQueueOptions,
 ): Promise<ConsumeQueue> {
-  checkBytes("prefix", prefix, PREFIX_BYTES_MAX);
-  const keys = new QueueKeys(prefix);
+  if (typeof index?.beforeCheckpoint !== "function") {
+    throw invalid("A consume queue needs an open ordered index. Await openBTree() for one.");
+  }
+  checkOptions("The options of openConsumeQueue", options, ["prefix"]);
+  checkBytes("prefix", options.prefix, PREFIX_BYTES_MAX);
+  const prefix = copyOf(options.prefix);
+  const inUse = prefixesInUse.get(index) ?? new Set();
+  if ([...inUse].some((other) => overlap(prefix, other))) {
+    const message =
+      "A queue with an overlapping prefix is open in this index. Use it, or another prefix.";
+    throw new IndexError("INDEX_LOCKED", message);
+  }
+  prefixesInUse.set(index, inUse.add(prefix));
+  try {
+    return await load(index, new QueueKeys(prefix));
+  } catch (error) {
+    inUse.delete(prefix);
+    throw error;
+  }
+}
+
+function overlap(a: Buffer, b: Buffer): boolean {
+  return a.subarray(0, b.length).equals(b.subarray(0, a.length));
+}
+
+async function load(index: OrderedIndex, keys: QueueKeys): Promise<ConsumeQueue> {
   const version = await index.get(keys.version());
   if (!version) index.put(keys.version(), Buffer.of(VERSION));
   else if (version[0] !== VERSION)
@@ -100,8 +130,10 @@ class IndexedQueue implements ConsumeQueue {
     topicId: number,
     number: number,
     offset: number,
-    { endOffset = Infinity, bytesMax = Infinity, entriesMax = 4096 }: QueueReadLimits = {},
+    limits: QueueReadLimits = {},
   ): Promise<QueueEntry[]> {
+    checkOptions("The limits of a read", limits, READ_LIMITS);
+    const { endOffset = Infinity, bytesMax = Infinity, entriesMax = 4096 } = limits;
     checkInteger("offset", offset, 0);
     checkInteger("entriesMax", entriesMax, 1);
     const partition = this.#partitions.get(topicId, number);
@@ -148,13 +180,15 @@ class IndexedQueue implements ConsumeQueue {
     });
   }
 
-  replace(
+  async replace(
     topicId: number,
     number: number,
     baseOffset: number,
-    { position, payloadBytes, maxTimestamp }: Relocation,
+    change: Relocation,
     applied?: Applied<QueueEntry | undefined>,
   ): Promise<QueueEntry | undefined> {
+    checkObject("A relocation", change);
+    const { position, payloadBytes, maxTimestamp } = change;
     return this.#change(topicId, number, baseOffset, applied, (old) => {
       const entry = {
         ...old,

@@ -1,3 +1,4 @@
+import { checkObject } from "../arguments.ts";
 import { checkInteger, checkTime, UINT32_MAX } from "../limits.ts";
 import type { QueueEntry } from "./types.ts";
 
@@ -10,6 +11,7 @@ export function endOf(entry: QueueEntry): number {
 }
 
 export function checkEntry(entry: QueueEntry): void {
+  checkObject("An entry", entry);
   checkInteger("offsetCount", entry.offsetCount, 1, UINT32_MAX);
   checkInteger("baseOffset", entry.baseOffset, 0, Number.MAX_SAFE_INTEGER - entry.offsetCount);
   checkInteger("position", entry.position, 0);
