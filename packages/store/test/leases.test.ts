@@ -120,7 +120,7 @@ test("cold frames are loaded before they are touched, and ahead of a sequential 
   await expect.poll(() => loads[1]).toEqual({ start: loads[0]!.end, end: 2048 * KIB });
 });
 
-test("a lease shows V8 only its own bytes, and a slice of it keeps its addresses", async () => {
+test("a slice of a lease keeps its addresses, and reads zeros, after the log is gone", async () => {
   setFlagsFromString("--expose-gc");
   const collect = runInNewContext("gc");
   const slice = await (async () => {
@@ -131,7 +131,6 @@ test("a lease shows V8 only its own bytes, and a slice of it keeps its addresses
     using lease = await log.lease(located(await fill(log, 1)));
     await log.close();
     expect(lease.payloads[0]).toEqual(labelled(0));
-    expect(lease.payloads[0]!.buffer.byteLength).toBe(32 + 1000);
     return lease.payloads[0]!.subarray(0, 8);
   })();
   await expect.poll(() => slice[0]).toBe(0);
@@ -151,16 +150,18 @@ test("a segment is not mapped for a lease that must be a copy", async () => {
     .toMatchObject([{ mapped: true }, { mapped: false }]);
 });
 
-test("bytes that are leased again and again share one buffer, up to its edges", async () => {
-  const [MIB, size] = [KIB * KIB, 1500 * KIB];
-  const log = await realLog({ writePath: "mapped", flush: "async", segmentBytes: 20 * MIB });
-  const locations = located(await fill(log, 13, size), size);
-  const buffers = new Set();
-  for (const [n, location] of [...locations.entries(), ...locations.entries()]) {
+test("a large segment is mapped for a reader that goes on, and not for one that dips in", async () => {
+  const directory = temporaryDirectory();
+  const first = await realLog({ segmentBytes: 20 * KIB * KIB }, directory);
+  const locations = located(await fill(first, 4, 100 * KIB), 100 * KIB);
+  await first.roll();
+  await first.close();
+  const log = await realLog({}, directory);
+  const mapped = [];
+  for (const [n, location] of locations.entries()) {
     using lease = await log.lease([location]);
-    expect(lease.payloads[0]!.equals(labelled(n, size))).toBe(true);
-    buffers.add(lease.payloads[0]!.buffer);
+    expect(lease.payloads[0]!.equals(labelled(n, 100 * KIB))).toBe(true);
+    mapped.push(log.stats().segments[0]!.mapped);
   }
-  // Two windows, and twice the frame that lies in both.
-  expect(buffers.size).toBe(4);
+  expect(mapped).toEqual([false, false, true, true]);
 });

@@ -73,8 +73,6 @@ export interface DiskFile {
 export interface Mapping {
   /** All of it. V8 counts a buffer's length as memory in use, and collects garbage to match. */
   readonly bytes: Buffer;
-  /** A part of it, without a copy. Of a read mapping, V8 counts only what is used. */
-  view(start: number, end: number): Buffer;
   /** Whether the range can be touched without waiting for the device. */
   resident(start: number, end: number): boolean;
   /** Brings the range into memory, off the event loop. */

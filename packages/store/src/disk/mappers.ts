@@ -1,15 +1,8 @@
 import { createRequire } from "node:module";
-import { addressOf, bufferAt, callNow, MAP_SHARED } from "./libc.ts";
+import { bufferAt, callNow, MAP_SHARED } from "./libc.ts";
 
-/** Mapped addresses. They are unmapped once this and all its views are collected. */
-export interface Region {
-  readonly address: bigint;
-  readonly length: number;
-  view(start: number, end: number): Buffer;
-}
-
-/** Maps the start of a file, shared. */
-export type Mapper = (fd: number, length: number, protection: number) => Region;
+/** Maps the start of a file, shared. It is unmapped once the buffer and its slices are collected. */
+export type Mapper = (fd: number, length: number, protection: number) => Buffer;
 
 export type MapperName = "mmap-io" | "koffi";
 
@@ -22,14 +15,7 @@ export function loadMapper(wanted: MapperName | undefined): Mapper {
   if (wanted === "koffi") return mapWithKoffi;
   try {
     const mmapIo = loadMmapIo();
-    return (fd, length, protection) => {
-      const whole = mmapIo.map(length, protection, MAP_SHARED, fd);
-      return {
-        address: addressOf(whole),
-        length,
-        view: (start, end) => whole.subarray(start, end),
-      };
-    };
+    return (fd, length, protection) => mmapIo.map(length, protection, MAP_SHARED, fd);
   } catch (error) {
     if (wanted === "mmap-io") throw error;
     return mapWithKoffi;
@@ -48,25 +34,13 @@ function loadMmapIo(): MmapIo {
   }
 }
 
-const REGION = Symbol("region");
-
 const unmapWhenCollected = new FinalizationRegistry<{ address: bigint; length: number }>(
   ({ address, length }) => callNow("munmap", address, length),
 );
 
-/** Makes no buffer over the whole, which V8 would answer with a full garbage collection. */
-export function mapWithKoffi(fd: number, length: number, protection: number): Region {
+function mapWithKoffi(fd: number, length: number, protection: number): Buffer {
   const address = BigInt(callNow("mmap", null, length, protection, MAP_SHARED, fd, 0));
-  const region: Region = {
-    address,
-    length,
-    view(start, end) {
-      const view = bufferAt(address + BigInt(start), end - start);
-      // Every slice of the view holds its ArrayBuffer, and so keeps the addresses mapped.
-      Reflect.set(view.buffer, REGION, region);
-      return view;
-    },
-  };
-  unmapWhenCollected.register(region, { address, length });
-  return region;
+  const bytes = bufferAt(address, length);
+  unmapWhenCollected.register(bytes.buffer, { address, length });
+  return bytes;
 }

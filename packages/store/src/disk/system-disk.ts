@@ -18,7 +18,7 @@ const openDescriptor = promisify(fs.open);
 const closeDescriptor = promisify(fs.close);
 
 export interface SystemDiskOptions {
-  /** What maps files for writing. The default is mmap-io where it was built, and koffi elsewhere. */
+  /** What maps files. The default is mmap-io where it was built, and koffi elsewhere. */
   readonly mapper?: MapperName;
 }
 

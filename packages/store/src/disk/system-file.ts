@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { promisify } from "node:util";
 import { type ByteRange, type DiskFile, errnoOf, type Mapping } from "./disk.ts";
 import * as libc from "./libc.ts";
-import { type Mapper, mapWithKoffi } from "./mappers.ts";
+import type { Mapper } from "./mappers.ts";
 import { tryWriteAndSync } from "./sync-thread.ts";
 import { showsResidence, SystemMapping } from "./system-mapping.ts";
 
@@ -94,11 +94,11 @@ export class SystemFile implements DiskFile {
 
   map(bytes: number, access: "read" | "write"): Mapping {
     if (access === "read") {
-      const region = mapWithKoffi(this.#fd, bytes, libc.PROT_READ);
-      return new SystemMapping(region, this, showsResidence(this.#fd));
+      const mapped = this.#mapper(this.#fd, bytes, libc.PROT_READ);
+      return new SystemMapping(mapped, this, showsResidence(this.#fd));
     }
-    const region = this.#mapper(this.#fd, bytes, libc.PROT_READ | libc.PROT_WRITE);
-    return (this.#writableMapping = new SystemMapping(region, this, true));
+    const mapped = this.#mapper(this.#fd, bytes, libc.PROT_READ | libc.PROT_WRITE);
+    return (this.#writableMapping = new SystemMapping(mapped, this, true));
   }
 
   async close(): Promise<void> {

@@ -1,7 +1,5 @@
 import { type DiskFile, errnoOf, type Mapping } from "./disk.ts";
 import * as libc from "./libc.ts";
-import type { Region } from "./mappers.ts";
-import { Views } from "./views.ts";
 
 const PAGE_BYTES = Number(libc.callNow("getpagesize"));
 const WARMING_READ_BYTES = 1024 * 1024;
@@ -26,33 +24,24 @@ export function showsResidence(fd: number): boolean {
 }
 
 export class SystemMapping implements Mapping {
-  readonly #region: Region;
+  readonly bytes: Buffer;
+  readonly #address: bigint;
   readonly #file: Pick<DiskFile, "read">;
-  readonly #views: Views;
   readonly #residenceShown: boolean;
-  #bytes: Buffer | undefined;
   #mapped = true;
 
-  constructor(region: Region, file: Pick<DiskFile, "read">, residenceShown: boolean) {
-    this.#residenceShown = residenceShown;
-    this.#region = region;
-    this.#views = new Views(region);
+  constructor(bytes: Buffer, file: Pick<DiskFile, "read">, residenceShown: boolean) {
+    this.bytes = bytes;
+    this.#address = libc.addressOf(bytes);
     this.#file = file;
-  }
-
-  get bytes(): Buffer {
-    return (this.#bytes ??= this.view(0, this.#region.length));
-  }
-
-  view(start: number, end: number): Buffer {
-    return this.#views.of(start, end);
+    this.#residenceShown = residenceShown;
   }
 
   resident(start: number, end: number): boolean {
     if (!this.#residenceShown) return false;
     const first = start - (start % PAGE_BYTES);
     const pages = Buffer.allocUnsafe(Math.ceil((end - first) / PAGE_BYTES));
-    libc.callNow("mincore", this.#region.address + BigInt(first), end - first, pages);
+    libc.callNow("mincore", this.#address + BigInt(first), end - first, pages);
     return pages.every((page) => (page & 1) === 1);
   }
 
@@ -61,7 +50,7 @@ export class SystemMapping implements Mapping {
     if (canPopulate) {
       try {
         // Unlike touching the pages, this reports a read error instead of raising SIGBUS.
-        const address = this.#region.address + BigInt(first);
+        const address = this.#address + BigInt(first);
         await libc.call("madvise", address, end - first, libc.MADVISE_POPULATE_READ);
         return;
       } catch (error) {
@@ -75,8 +64,7 @@ export class SystemMapping implements Mapping {
 
   /** Hands pages dirtied through the mapping to the file, which only Linux does unasked. */
   async writeBack(): Promise<void> {
-    if (this.#mapped)
-      await libc.call("msync", this.#region.address, this.#region.length, libc.MSYNC_WAIT);
+    if (this.#mapped) await libc.call("msync", this.#address, this.bytes.length, libc.MSYNC_WAIT);
   }
 
   async unmap(): Promise<void> {
@@ -86,8 +74,8 @@ export class SystemMapping implements Mapping {
     // file just as well, and the range itself goes when the last view is collected.
     await libc.call(
       "mmap",
-      this.#region.address,
-      this.#region.length,
+      this.#address,
+      this.bytes.length,
       libc.PROT_READ | libc.PROT_WRITE,
       libc.MAP_PRIVATE | libc.MAP_ANONYMOUS | libc.MAP_FIXED,
       -1,

@@ -15,6 +15,7 @@ const RUN_GAP_BYTES = 32 * 1024;
 const RUN_BYTES_MAX = 4 * 1024 * 1024;
 /** A cold run smaller than this is copied: a fault would read far more around it. */
 const LOAD_FROM_BYTES = 64 * 1024;
+const SMALL_SEGMENT_BYTES = 4 * 1024 * 1024;
 const READ_AHEAD_BYTES = 4 * 1024 * 1024;
 
 /** Frames near one another in one segment, by their places in the request. */
@@ -104,10 +105,19 @@ function payloadOf(
 
 /** A view of the mapping, once touching it cannot make the event loop wait; or else a copy. */
 async function hold(source: Source, open: OpenSegment, range: ByteRange): Promise<Held> {
-  const viewable = !open.direct && source.files.mayLease(open);
+  open.leasedBytes += range.end - range.start;
+  const viewable = !open.direct && isWorthMapping(open) && source.files.mayLease(open);
   const bytes = viewable ? await warmView(source, open, range) : undefined;
   const release = bytes && source.files.lease(open);
   return bytes && release ? { bytes, release } : { bytes: await open.read(range.start, range.end) };
+}
+
+/**
+ * V8 counts a mapping as memory in use, and answers a large one with a full collection. So a reader
+ * that only dips into segments gets copies, and one that goes on gets the mapping.
+ */
+function isWorthMapping({ segment, leasedBytes }: OpenSegment): boolean {
+  return leasedBytes >= (segment.end - segment.start - SMALL_SEGMENT_BYTES) / 64;
 }
 
 async function warmView(
@@ -125,7 +135,7 @@ async function warmView(
       await mapping.load(start, end);
       if (sequential) readAhead(source, open.segment, end);
     }
-    return mapping.view(start, end);
+    return mapping.bytes.subarray(start, end);
   } catch {
     // A plain read either manages, or fails with the real cause.
     return undefined;

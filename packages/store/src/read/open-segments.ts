@@ -14,6 +14,8 @@ export class OpenSegment {
   leases = 0;
   /** Where the last lease ended, which tells a sequential reader from a random one. */
   leasedTo = -1;
+  /** Since it was opened. */
+  leasedBytes = 0;
   readonly #disk: Disk;
   readonly #file: Promise<DiskFile>;
   #mapping: Mapping | undefined;

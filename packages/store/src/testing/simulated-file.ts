@@ -104,7 +104,6 @@ export class SimulatedFile implements DiskFile {
     const bytes = this.#inode.map(length, access);
     return {
       bytes,
-      view: (start, end) => bytes.subarray(start, end),
       resident: (start, end) => random.chance(0.5) && this.#inode.canRead(start, end),
       load: (start, end) => this.#call("load", () => this.#requireReadable(start, end)),
       unmap: () => Promise.resolve(process.alive ? this.#inode.unmap(bytes) : undefined),

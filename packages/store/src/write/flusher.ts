@@ -8,8 +8,6 @@ import type { WritableSegment } from "./paths.ts";
 import type { SyncMeter } from "./sync-meter.ts";
 import { Waiters } from "./waiters.ts";
 
-/** Less than this waits for the sync under way, and so joins a larger group. More overlaps it. */
-const OVERLAP_FROM_BYTES = 256 * 1024;
 /** This much does not wait for the turn's end, so that the device works while more is copied. */
 const AT_ONCE_FROM_BYTES = 1024 * 1024;
 
@@ -48,14 +46,13 @@ export class Flusher {
 
   /** Calls back once `pointer` has passed all that is written now. */
   when(pointer: "committed" | "flushed", reached: () => void, failed: (e: Error) => void): void {
-    const { pointers, settings } = this.#context;
+    const { pointers } = this.#context;
     if (this.#failure) return failed(this.#failure);
     if (pointers[pointer] === pointers.written) return reached();
     this.#waiters[pointer].add(pointers.written, reached, failed);
     if (pointer === "flushed") this.requestSync();
     else this.#schedule();
-    const pending = pointers.written - pointers.committed;
-    if (settings.directIo && pending >= AT_ONCE_FROM_BYTES) this.#startWrite();
+    this.#startLargeWrite();
   }
 
   requestSync(): void {
@@ -82,11 +79,18 @@ export class Flusher {
     this.#startWrite();
   };
 
+  #startLargeWrite(): void {
+    const { pointers, settings } = this.#context;
+    const pending = pointers.written - pointers.committed;
+    if (settings.directIo && pending >= AT_ONCE_FROM_BYTES) this.#startWrite();
+  }
+
   #startWrite(): void {
     const { pointers, settings } = this.#context;
     const pending = pointers.written - pointers.committed;
     if (this.#writing || this.#failure || pending === 0) return;
-    if (this.#syncing && settings.flush === "sync" && pending < OVERLAP_FROM_BYTES) return;
+    // Writing during a sync would only make the groups smaller, and a sync's cost is mostly fixed.
+    if (this.#syncing && settings.flush === "sync") return;
     if (settings.directIo) this.#parts.head.padBlock();
     this.#writing = true;
     const { committed, written } = pointers;
@@ -171,6 +175,7 @@ export class Flusher {
     const { pointers } = this.#context;
     pointers[pointer] = position;
     this.#startSync();
+    this.#startLargeWrite();
     this.#waiters[pointer].reach(position);
     this.#parts.advanced(pointer);
     if (pointers.written > pointers.committed) this.#schedule();

@@ -8,10 +8,12 @@ import {
   type DiskLock,
   errnoOf,
   type LogOptions,
+  type LogWarning,
   openLog,
 } from "@varve/store";
 import { describe, withFile } from "@varve/store/internal";
 import { BrokerError } from "../../errors.ts";
+import type { BrokerEvent } from "../../events.ts";
 import { ENTRY_OVERHEAD_BYTES } from "../limits.ts";
 import { RESERVE_SHARE } from "./reserve.ts";
 import type { FileSettings } from "./settings.ts";
@@ -21,6 +23,11 @@ const POOL_BYTES_MIN = 64 * MIB;
 /** The log lets a commit take this many blocks of every 64 in its pool. */
 const COMMIT_SHARE = 8;
 const INDEX_ROOM_BYTES = 64 * MIB;
+
+const WARNING_LEVELS: Partial<Record<LogWarning["code"], BrokerEvent["level"]>> = {
+  "damage-found": "error",
+  "allocation-resumed": "info",
+};
 
 /** A broker that stands alone has been the leader from the start. */
 export const EPOCH = 0;
@@ -96,6 +103,6 @@ export function logOptions(settings: FileSettings): LogOptions {
     segmentBytes,
     epoch: EPOCH,
     onWarning: ({ code, message }) =>
-      onEvent({ level: code === "damage-found" ? "error" : "warn", code, message }),
+      onEvent({ level: WARNING_LEVELS[code] ?? "warn", code, message }),
   };
 }
