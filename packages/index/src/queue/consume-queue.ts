@@ -23,7 +23,7 @@ import type {
   TrimResult,
 } from "./types.ts";
 
-const VERSION = 2;
+const VERSION = 1;
 const PREFIX_BYTES_MAX = 64;
 const READ_LIMITS = ["endOffset", "bytesMax", "entriesMax"] as const;
 
