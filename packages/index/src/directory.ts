@@ -13,7 +13,7 @@ export interface DestroyOptions {
   readonly disk?: Disk | undefined;
 }
 
-/** The directory of an index that has several files. None of them stays open. */
+/** The directory of an index that has several files. */
 export class Directory {
   readonly path: string;
   readonly #disk: Disk;
@@ -47,8 +47,12 @@ export class Directory {
     return this.#disk.rename(this.pathOf(from), this.pathOf(to));
   }
 
+  open(name: string, mode: OpenMode): Promise<DiskFile> {
+    return this.#disk.open(this.pathOf(name), mode);
+  }
+
   async use<T>(name: string, mode: OpenMode, work: (file: DiskFile) => Promise<T>): Promise<T> {
-    const file = await this.#disk.open(this.pathOf(name), mode);
+    const file = await this.open(name, mode);
     try {
       return await work(file);
     } finally {

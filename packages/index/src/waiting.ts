@@ -5,6 +5,10 @@ export class Users {
   #count = 0;
   readonly #gone = new Signal();
 
+  get none(): boolean {
+    return this.#count === 0;
+  }
+
   enter(): void {
     this.#count++;
   }

@@ -14,6 +14,7 @@ import { SLOT_BYTES } from "./filter.ts";
 import { nameOf, parseName, type Shape } from "./format.ts";
 import { emptyJournal, extendJournal, type Journal, readJournal } from "./journal.ts";
 import { type FileContext, fileBytes, KeyFile } from "./key-file.ts";
+import { OpenFiles } from "./open-files.ts";
 import { Sealer } from "./sealer.ts";
 import type { Table } from "./table.ts";
 import type { KeyFileInfo } from "./types.ts";
@@ -21,6 +22,7 @@ import type { KeyFileInfo } from "./types.ts";
 /** The durable half of a key index. Its changes run one at a time, beside any number of reads. */
 export class FileSet implements FileContext {
   readonly directory: Directory;
+  readonly openFiles: OpenFiles;
   readonly shape: Shape;
   reads = 0;
   /** The number of the next file to be sealed. */
@@ -35,6 +37,7 @@ export class FileSet implements FileContext {
 
   private constructor(directory: Directory, shape: Shape, cacheBytes: number) {
     this.directory = directory;
+    this.openFiles = new OpenFiles(directory);
     this.shape = shape;
     this.#filtersMax = Math.floor(cacheBytes / (shape.buckets * SLOT_BYTES));
   }
@@ -149,11 +152,14 @@ export class FileSet implements FileContext {
     await this.directory.flag(numbers.map((number) => nameOf(number, "dropped")));
     this.#forget(numbers);
     await this.#sweep();
+    await this.openFiles.release();
   }
 
   async verify(): Promise<{ entries: number }> {
     if (!this.#checkpoint) return { entries: 0 };
     const { files, journal } = this.#checkpoint;
+    // So that a file that was deleted or replaced meanwhile is noticed.
+    await this.openFiles.release();
     await readCheckpoint(this.directory);
     await readJournal(this, journal);
     for (const file of this.#files.slice(0, files.length)) await file.verify();

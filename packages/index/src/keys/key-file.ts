@@ -14,6 +14,7 @@ import {
   type Shape,
 } from "./format.ts";
 import { bucketOf } from "./hash.ts";
+import type { OpenFiles } from "./open-files.ts";
 
 const BUCKETS_PER_READ = 256;
 
@@ -29,6 +30,7 @@ export interface FileSummary {
 /** What the files of one index share. */
 export interface FileContext {
   readonly directory: Directory;
+  readonly openFiles: OpenFiles;
   readonly shape: Shape;
   reads: number;
 }
@@ -129,7 +131,7 @@ export class KeyFile {
 
   async #use<T>(work: (file: DiskFile) => Promise<T>): Promise<T> {
     try {
-      return await this.#context.directory.use(nameOf(this.number, "keys"), "read", work);
+      return await this.#context.openFiles.use(nameOf(this.number, "keys"), work);
     } catch (cause) {
       throw readFailure(this.#path, cause);
     }

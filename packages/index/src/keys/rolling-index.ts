@@ -142,7 +142,10 @@ export class RollingIndex implements KeyIndex, Sources {
 
   close(): Promise<void> {
     this.#filling = undefined;
-    this.#closing ??= this.#jobs.run(() => this.#lock.release());
+    this.#closing ??= this.#jobs.run(async () => {
+      await this.files.openFiles.close();
+      await this.#lock.release();
+    });
     this.#room.notify();
     return this.#closing;
   }

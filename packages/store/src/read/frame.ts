@@ -13,18 +13,22 @@ import type { Frame } from "../log/types.ts";
 import { damageError } from "./damage.ts";
 import { noFrame, type Source } from "./source.ts";
 
-/** The size is unknown until the header is read. Most frames then need no second read. */
-const FIRST_READ_BYTES = 8192;
+/** The size is unknown until the header is read, so the first read expects one like the last. */
+const FIRST_READ_BYTES = { least: 8192, most: 128 * 1024 };
 
 export async function readFrame(source: Source, position: number): Promise<Frame> {
   const segment = source.segmentOf(position);
   const limit = Math.min(segment.end, source.context.pointers.committed);
-  const front = await source.bytes(segment, position, Math.min(position + FIRST_READ_BYTES, limit));
+  const { least, most } = FIRST_READ_BYTES;
+  const expected =
+    source.lastFrameBytes > most ? least : Math.max(least, (source.lastFrameBytes * 9) >> 3);
+  const front = await source.bytes(segment, position, Math.min(position + expected, limit));
   const header = source.context.codec.decode(position, front, 0);
   if (!header) throw await source.explain(segment, position);
   if (header.type !== DATA) throw noFrame(position);
 
   const length = FRAME_HEADER_BYTES + header.payloadBytes;
+  source.lastFrameBytes = length;
   const bytes =
     length <= front.length ? front : await source.bytes(segment, position, position + length);
   const payload = bytes.subarray(FRAME_HEADER_BYTES, length);

@@ -19,6 +19,8 @@ export class Source {
   readonly context: LogContext;
   readonly files: OpenSegments;
   cache: TailCache | undefined;
+  /** Of the last frame that was read by its position alone. */
+  lastFrameBytes = 0;
   readonly #alwaysDirect: boolean;
   #scannedBytes = 0;
   #closed = false;
