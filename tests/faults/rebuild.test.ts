@@ -5,7 +5,7 @@ import { connect } from "@varve/client";
 import { expect, test } from "vitest";
 import { ServerProcess, readAll } from "../support/index.ts";
 
-const MESSAGES = 5000;
+const MESSAGES = 10_000;
 const valueOf = (n: number) => `${n}`.padEnd(600);
 
 /** A stopped server with a batch for each message, whose rebuild checkpoints all the way. */

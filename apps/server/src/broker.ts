@@ -6,8 +6,6 @@ import type { Settings } from "./config/settings.ts";
 import { ServerError, codeOf, messageOf } from "./errors.ts";
 import { tellProgress } from "./text/progress.ts";
 
-const WATCH_MS = 250;
-
 interface OpenOptions {
   readonly logger: Logger;
   readonly signal: AbortSignal | undefined;
@@ -23,26 +21,15 @@ export async function openConfiguredBroker(
   if (options.engine === "file" && options.archiveDir) await checkArchive(options.archiveDir);
 
   const tell = tellProgress((sentence) => logger.info({ code: "recovery-progress" }, sentence));
-  let broker: Broker | undefined;
-  // Once open, a broker shows a recovery's progress only to those who look.
-  const watch = (): void => {
-    if (!broker?.recovering) return;
-    tell(broker.recovering);
-    setTimeout(watch, WATCH_MS).unref();
-  };
-  broker = await openBroker({
+  return openBroker({
     ...options,
     signal,
-    onEvent({ level, code, message }) {
-      logger[level]({ code }, message);
-      if (code === "index-failed") watch();
-    },
+    onEvent: ({ level, code, message }) => logger[level]({ code }, message),
     onProgress(progress) {
       tell(progress);
       onProgress(progress);
     },
   });
-  return broker;
 }
 
 function brokerOptions(settings: Settings): BrokerOptions {

@@ -74,7 +74,9 @@ export async function startWith(settings: Settings, options: StartOptions): Prom
     const broker = await openConfiguredBroker(settings, {
       logger,
       signal,
-      onProgress: (progress) => (state = { status: "recovering", progress }),
+      onProgress(progress) {
+        if (state.status === "recovering") state = { status: "recovering", progress };
+      },
     });
     parts.broker = broker;
     state = { status: "ready", broker };

@@ -185,7 +185,7 @@ describe("the indexes", () => {
 
       await expectWhole(broker, 600);
       expect([machine.codes, [...seen], broker.recovering]).toEqual([
-        ["index-failed", "index-rebuilding", "index-rebuilt"],
+        ["index-failed", "index-rebuilt"],
         ["rebuilding"],
         undefined,
       ]);

@@ -15,7 +15,8 @@ export function tellProgress(tell: (sentence: string) => void): (progress: Progr
   return ({ phase, doneBytes, totalBytes }) => {
     const now = { percent: Math.floor((100 * doneBytes) / totalBytes), at: performance.now() };
     if (totalBytes < WORTH_TELLING_BYTES || now.percent === last.percent) return;
-    if (now.percent < 100 && now.at - last.at < PAUSE_MS) return;
+    // After the end of one recovery, the next report is the start of another.
+    if (now.percent < 100 && last.percent < 100 && now.at - last.at < PAUSE_MS) return;
     last = now;
     tell(`${DOING[phase]}: ${now.percent}% of ${sized(totalBytes)} of log.`);
   };

@@ -11,6 +11,13 @@ import { Reclaimer } from "./reclaim/reclaimer.ts";
 import type { FileSettings } from "./settings.ts";
 import { Upkeep } from "./upkeep.ts";
 
+interface CoreOptions extends ReplayOptions {
+  /** From the core that this one replaces. */
+  readonly damage?: DamageMet;
+  /** Whether the operator has been told already why the indexes are being recovered. */
+  readonly announced?: boolean;
+}
+
 /** The indexes, and all that works with them. When they prove damaged, the whole is replaced. */
 export class Core {
   readonly log: CommitLog;
@@ -24,15 +31,11 @@ export class Core {
   readonly #ended = new AbortController();
   #closing: Promise<void> | undefined;
 
-  static async open(
-    log: CommitLog,
-    settings: FileSettings,
-    options: ReplayOptions & { readonly damage?: DamageMet },
-  ): Promise<Core> {
+  static async open(log: CommitLog, settings: FileSettings, options: CoreOptions): Promise<Core> {
     const { onEvent } = settings;
     const damage = options.damage ?? new DamageMet(onEvent);
     const others = (await orderedKindsIn(settings)).filter((kind) => kind !== settings.index);
-    let rebuilding = false;
+    let rebuilding = options.announced ?? false;
     const announce = (reason: string): void => {
       rebuilding = true;
       onEvent({

@@ -41,6 +41,7 @@ export interface FileEngineOptions {
   readonly cleanupBytesPerSecond?: number | undefined;
   /** Default: warnings and errors go to `process.emitWarning`. */
   readonly onEvent?: ((event: BrokerEvent) => void) | undefined;
+  /** Follows each recovery: the one at the start, and any that a damaged index needs later. */
   readonly onProgress?: ((progress: Progress) => void) | undefined;
   /** Gives up an open that is still recovering. The next one resumes where this one stopped. */
   readonly signal?: AbortSignal | undefined;

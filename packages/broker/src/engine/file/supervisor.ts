@@ -89,7 +89,11 @@ export class Supervisor {
     this.core = await Core.open(log, settings, {
       damage,
       signal: this.#closed.signal,
-      onProgress: (progress) => (this.recovering = progress),
+      announced: true,
+      onProgress: (progress) => {
+        this.recovering = progress;
+        settings.onProgress?.(progress);
+      },
     });
   }
 
