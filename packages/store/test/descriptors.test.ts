@@ -6,7 +6,9 @@ import {
   fill,
   KIB,
   labelOf,
+  locate,
   located,
+  Machine,
   realLog,
   temporaryDirectory,
   upTo,
@@ -91,3 +93,19 @@ test.runIf(process.platform === "linux")(
     expect(heldIn(directory)).toEqual(NOTHING);
   },
 );
+
+test("a long log opens its newest segments ahead of their first read, within the limit", async () => {
+  const machine = new Machine({ maxOpenSegments: 8 });
+  const first = await machine.open();
+  const positions = await fill(first, 40, 10_000);
+  await first.close();
+  const log = await machine.open();
+  await machine.disk.idle();
+  const opened: string[] = [];
+  machine.disk.intercept(({ operation, path }) => {
+    if (operation === "open") opened.push(path);
+    return undefined;
+  });
+  for (const position of [...positions.slice(-6, -1), positions[0]!]) await log.read(position);
+  expect(opened).toEqual([locate(0)[0]]);
+});

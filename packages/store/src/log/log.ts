@@ -48,6 +48,7 @@ export class Log implements Api.CommitLog {
   static async open(recovered: Recovered, lock: DiskLock): Promise<Log> {
     const log = new Log(recovered, lock);
     if (!recovered.context.settings.readOnly) await log.#startWriter();
+    void log.#source.openAhead();
     return log;
   }
 

@@ -14,6 +14,9 @@ import type { TailCache } from "./tail-cache.ts";
 /** The tail cache answers at once, so a scan of it has to let other work in by itself. */
 const SCAN_BYTES_PER_TURN = 256 * 1024;
 
+/** A shorter log has soon opened all that its readers want. */
+const OPEN_AHEAD_FROM_SEGMENTS = 32;
+
 /** Where readers get their bytes: from the tail cache if it has them, and else from a file. */
 export class Source {
   readonly context: LogContext;
@@ -80,6 +83,17 @@ export class Source {
     } catch (error) {
       this.#requirePresent(segment);
       throw ioError(`read ${segment.path}`, error);
+    }
+  }
+
+  /** Opening a file takes as long as reading from it, so a long log opens its newest ones at leisure. */
+  async openAhead(): Promise<void> {
+    const { table, pointers, settings } = this.context;
+    const sealed = table.all.filter(({ end }) => end <= pointers.flushed);
+    if (sealed.length < OPEN_AHEAD_FROM_SEGMENTS) return;
+    for (const segment of sealed.slice(-Math.floor((settings.maxOpenSegments * 3) / 4))) {
+      // Whoever reads it later meets the same failure.
+      if (!this.#closed) await this.withFile(segment, () => Promise.resolve()).catch(() => {});
     }
   }
 
