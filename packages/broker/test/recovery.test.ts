@@ -195,6 +195,27 @@ describe("the indexes", () => {
     },
   );
 
+  test("come to rest when they fail after the log has", async () => {
+    const machine = new Machine({ checkpointBytes: 4 * KIB });
+    const broker = await machine.open();
+    await broker.topics.create("t", { partitions: 200 });
+    let failIndex = () => {};
+    const verdict = new Promise<"EIO">((resolve) => (failIndex = () => resolve("EIO")));
+    machine.disk.intercept(({ operation, path }) =>
+      operation === "sync" && path.includes("btree") ? verdict : undefined,
+    );
+    const offsets = upTo(200).map((partition) => ({ topic: "t", partition, offset: 0 }));
+    for (const group of ["starts a checkpoint", "wants the next"])
+      await broker.groups.commit(group, offsets);
+    machine.disk.failNext("sync", "EIO", /commitlog\/\d+$/);
+    await expect(sendMany(broker, 1)).rejects.toMatchObject(failsWith("BROKER_STORAGE_FAILED"));
+    const { steps } = machine.disk;
+    failIndex();
+    for (const _ of upTo(2000)) await new Promise(setImmediate);
+    expect(machine.disk.steps - steps).toBeLessThan(100);
+    await broker.close();
+  });
+
   test("do not hold up a close with a rebuild, though a cleanup waits for it", async () => {
     const machine = new Machine({ segmentBytes: MIB, indexCacheBytes: 0 });
     const broker = await machine.open();

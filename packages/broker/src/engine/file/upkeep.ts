@@ -26,8 +26,9 @@ export class Upkeep {
 
   /** The indexes have changed. After a failure, only time brings the next attempt. */
   hurry(): void {
-    if (!this.#running && !this.#failing && !this.#stopped && this.#indexes.wantsCheckpoint)
-      void this.start();
+    const { failure, wantsCheckpoint } = this.#indexes;
+    if (this.#running || this.#stopped || this.#failing || failure !== undefined) return;
+    if (wantsCheckpoint) void this.start();
   }
 
   async stop(): Promise<void> {
