@@ -23,3 +23,11 @@ export {
 } from "./header.ts";
 export { murmur2, partitionForKey } from "./partitioner.ts";
 export { compressBatch, emptyBatch, filterBatch } from "./rewrite.ts";
+export {
+  DELAY_TOPIC,
+  HEADER,
+  type Instructions,
+  type Labels,
+  type Schedule,
+  withInstructions,
+} from "./instructions.ts";
