@@ -9,13 +9,14 @@ import { tellProgress } from "./text/progress.ts";
 interface OpenOptions {
   readonly logger: Logger;
   readonly signal: AbortSignal | undefined;
+  readonly clock: BrokerOptions["clock"];
   readonly onProgress: (progress: Progress) => void;
 }
 
 /** Opens the broker that `settings` describe, and logs its events and its recoveries. */
 export async function openConfiguredBroker(
   settings: Settings,
-  { logger, signal, onProgress }: OpenOptions,
+  { logger, signal, clock, onProgress }: OpenOptions,
 ): Promise<Broker> {
   const options = brokerOptions(settings);
   if (options.engine === "file" && options.archiveDir) await checkArchive(options.archiveDir);
@@ -24,6 +25,7 @@ export async function openConfiguredBroker(
   return openBroker({
     ...options,
     signal,
+    clock,
     onEvent: ({ level, code, message }) => logger[level]({ code }, message),
     onProgress(progress) {
       tell(progress);
@@ -49,6 +51,10 @@ function brokerOptions(settings: Settings): BrokerOptions {
     autoCreateTopics: settings.autoCreateTopics,
     defaultPartitions: settings.defaultPartitions,
     maxBatchBytes: settings.maxBatchSize,
+    delayLevelsMs: settings.delayLevels,
+    checkBackAfterMs: settings.checkBackAfter,
+    checkBackIntervalMs: settings.checkBackInterval,
+    checkBackTimes: settings.checkBackTimes,
   };
 }
 

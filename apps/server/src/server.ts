@@ -1,4 +1,4 @@
-import type { Broker } from "@varve/broker";
+import type { Broker, BrokerOptions } from "@varve/broker";
 import type { Logger } from "pino";
 import { openConfiguredBroker } from "./broker.ts";
 import { fromProgram, resolveSettings } from "./config/resolve.ts";
@@ -24,6 +24,8 @@ export interface StartOptions {
   readonly logger?: Logger;
   /** Gives up a start that is still recovering. */
   readonly signal?: AbortSignal;
+  /** The broker's clock, for timers, leases and retention. Sockets keep the real one. */
+  readonly clock?: BrokerOptions["clock"];
 }
 
 /**
@@ -39,7 +41,7 @@ export async function startServer(
 
 export async function startWith(settings: Settings, options: StartOptions): Promise<Server> {
   const { host, port, httpPort, advertisedHost } = settings;
-  const { logger = createLogger(settings.logLevel), signal } = options;
+  const { logger = createLogger(settings.logLevel), signal, clock } = options;
 
   let state: ServerState = { status: "recovering" };
   // In the order of closing: the broker outlives its clients, and the health checks outlive both.
@@ -74,6 +76,7 @@ export async function startWith(settings: Settings, options: StartOptions): Prom
     const broker = await openConfiguredBroker(settings, {
       logger,
       signal,
+      clock,
       onProgress(progress) {
         if (state.status === "recovering") state = { status: "recovering", progress };
       },

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { duration, oneOf, size, text, truth, whole } from "./values.ts";
+import { duration, durations, oneOf, size, text, truth, whole } from "./values.ts";
 
 interface Help {
   /** What follows the flag in `--help`. In square brackets, the flag may stand alone for true. */
@@ -74,6 +74,18 @@ export const schema = z.object({
   maxBatchSize: size("1KiB", "15MiB")
     .prefault("4MiB")
     .register(help, { value: "<size>", about: "the largest batch, and so the largest message" }),
+  delayLevels: durations("1ms", "365d", 64)
+    .prefault("1s 5s 10s 30s 1m 2m 3m 4m 5m 6m 7m 8m 9m 10m 20m 30m 1h 2h")
+    .register(help, { value: "<durations>", about: "what delay levels 1, 2… stand for" }),
+  checkBackAfter: duration("10ms", "24h")
+    .prefault("6s")
+    .register(help, { value: "<duration>", about: "a transaction's age at its first check-back" }),
+  checkBackInterval: duration("10ms", "24h")
+    .prefault("30s")
+    .register(help, { value: "<duration>", about: "time between a transaction's check-backs" }),
+  checkBackTimes: whole(1, 10_000)
+    .prefault(15)
+    .register(help, { value: "<count>", about: "check-backs before it waits for an operator" }),
   logLevel: oneOf("debug", "info", "warn", "error", "silent")
     .prefault("info")
     .register(help, { value: "<level>", about: "debug, info, warn, error or silent" }),

@@ -66,6 +66,19 @@ export function duration(least: string, most: string): z.ZodType<number, string>
   });
 }
 
+/** Parted by spaces or commas, or as an array. */
+export function durations(
+  least: string,
+  most: string,
+  mostCount: number,
+): z.ZodType<number[], string | readonly string[]> {
+  const each = duration(least, most);
+  return kind(`1 to ${mostCount} durations from ${least} to ${most}, like "1s 30s 5m"`, (value) => {
+    const items: unknown = typeof value === "string" ? value.trim().split(/[\s,]+/) : value;
+    return z.array(each).min(1).max(mostCount).safeParse(items).data;
+  });
+}
+
 export function oneOf<const Choice extends string>(
   ...choices: Choice[]
 ): z.ZodType<Choice, Choice> {

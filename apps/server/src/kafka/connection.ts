@@ -2,6 +2,7 @@ import type { Socket } from "node:net";
 import type { Broker } from "@varve/broker";
 import { encodeResponse, ProtocolError } from "@varve/protocol";
 import type { Logger } from "pino";
+import { ConnectionStates } from "./connection-states.ts";
 import type { Answer, Endpoint, Session } from "./handlers/handler.ts";
 import { type Call, route } from "./handlers/index.ts";
 import type { KafkaLimits } from "./limits.ts";
@@ -38,7 +39,7 @@ const LINGER_MS = 1000;
  * in Kafka: it sees what came before it, and a connection never holds two large replies.
  */
 export class Connection {
-  /** Resolves once the socket has closed. */
+  /** Resolves once the socket has closed, and what handlers kept with it. */
   readonly closed: Promise<void>;
 
   readonly #shared: Shared;
@@ -48,6 +49,7 @@ export class Connection {
   readonly #reader: RequestReader;
   readonly #replies: ReplyQueue;
   readonly #ending = new AbortController();
+  readonly #states = new ConnectionStates();
 
   /** Whole requests whose replies are not yet written. */
   #requests = 0;
@@ -58,6 +60,9 @@ export class Connection {
   #startExclusive: (() => void) | undefined;
   #inputEnded = false;
   #draining = false;
+  #shuttingDown = false;
+  /** Called when no request is left, once the socket has closed. */
+  #onSettled: (() => void) | undefined;
   #idleSince = performance.now();
 
   constructor(accepted: Socket, broker: Broker, endpoint: Endpoint, shared: Shared) {
@@ -71,6 +76,8 @@ export class Connection {
       limits,
       replyTotals,
       ending: this.#ending.signal,
+      peer: this.#peer,
+      state: (state) => this.#states.get(state, this.#session),
     };
     this.#reader = new RequestReader(pool, {
       admit: (size) => this.#admit(size),
@@ -89,14 +96,23 @@ export class Connection {
       this.#ending.abort();
       this.#proceed();
     });
-    this.closed = new Promise((resolve) => {
+    this.closed = new Promise<void>((resolve) => {
       this.#socket.on("close", () => {
         this.drain();
         const abandoned = this.#reader.abandon();
         if (abandoned !== undefined) shared.budget.give(abandoned);
-        resolve();
+        if (this.#requests === 0) resolve();
+        else this.#onSettled = resolve;
       });
-    });
+    }).then(() =>
+      this.#states.close({ shuttingDown: this.#shuttingDown }, (error) => this.#fail(error)),
+    );
+  }
+
+  /** As `drain`, because the server is stopping. */
+  shutDown(): void {
+    this.#shuttingDown ||= !this.#ending.signal.aborted;
+    this.drain();
   }
 
   /** Takes no more requests, answers those it has, and closes. */
@@ -209,6 +225,7 @@ export class Connection {
     if (this.#requests === 0) {
       this.#exclusive = false;
       this.#idleSince = performance.now();
+      this.#onSettled?.();
     } else if (this.#requests === 1 && this.#startExclusive) {
       const start = this.#startExclusive;
       this.#startExclusive = undefined;

@@ -96,7 +96,7 @@ class Listener implements KafkaListener {
     for (const socket of this.#waiting) socket.destroy();
     this.#waiting.clear();
     const connections = [...this.#connections];
-    for (const connection of connections) connection.drain();
+    for (const connection of connections) connection.shutDown();
     const deadline = setTimeout(() => {
       for (const connection of connections) connection.destroy();
     }, this.#shared.limits.closeTimeoutMs);

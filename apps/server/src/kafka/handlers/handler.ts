@@ -21,6 +21,22 @@ export interface Session {
   readonly replyTotals: Readonly<ReplyTotals>;
   /** Aborts when the connection is closing: stop waiting, and answer with what there is. */
   readonly ending: AbortSignal;
+  /** The client's `ADDRESS:PORT`. */
+  readonly peer: string;
+  /** This connection's value of `state`, which is opened on first use. */
+  state<Value>(state: ConnectionState<Value>): Value;
+}
+
+/** Something that lasts as long as a connection. Declare each once, at the top of a module. */
+export interface ConnectionState<Value> {
+  open(session: Session): Value;
+  /** Called once the socket has closed and every handler has settled. A stopping server waits for it. */
+  close?(value: Value, parting: Parting): void | Promise<void>;
+}
+
+export interface Parting {
+  /** The server ended the connection because it is stopping, and the client is not at fault. */
+  readonly shuttingDown: boolean;
 }
 
 export interface Answer<A extends Api = Api> {
