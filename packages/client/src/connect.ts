@@ -10,6 +10,7 @@ import { Pool } from "./network/pool.ts";
 import { read } from "./read/read.ts";
 import { Producer } from "./send/producer.ts";
 import { settingsFrom } from "./settings.ts";
+import { loadTracing } from "./tracing.ts";
 import type { Client, ClientOptions } from "./types.ts";
 
 /**
@@ -26,7 +27,7 @@ export async function connect(
   const pool = new Pool(settings);
   const cluster = new Cluster(pool, seeds.map(parseAddress));
   try {
-    await cluster.metadata({ topics: [] });
+    await Promise.all([cluster.metadata({ topics: [] }), loadTracing()]);
   } catch (error) {
     await pool.close();
     throw error;
@@ -57,6 +58,7 @@ export async function connect(
     find: (key, findOptions = {}) => find(caller, key, findOptions),
     message: (id) => messageById(caller, id),
     backUp: (directory) => backUp(caller, directory),
+    on: (name, listener) => settings.events.on(name, listener),
     close,
     [Symbol.asyncDispose]: close,
   };

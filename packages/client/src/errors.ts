@@ -18,6 +18,21 @@ const RETRIABLE = {
   CLIENT_UNKNOWN_PARTITION: false,
   CLIENT_TOPIC_EXISTS: false,
   CLIENT_TOO_LARGE: false,
+  /** A value fails its topic's codec or schema. */
+  CLIENT_INVALID_MESSAGE: false,
+  /** A delay, a time, a cron pattern or a time zone cannot be used. */
+  CLIENT_INVALID_SCHEDULE: false,
+  CLIENT_INVALID_SELECTOR: false,
+  CLIENT_UNKNOWN_SUBSCRIPTION: false,
+  /** The subscription has another filter or order, or its topic rules that order out. */
+  CLIENT_SUBSCRIPTION_CONFLICT: false,
+  /** The lease has ended, so the message may be with another consumer. */
+  CLIENT_STALE_LEASE: false,
+  CLIENT_UNKNOWN_TRANSACTION: false,
+  /** The transaction has the other outcome, or is open with other contents. */
+  CLIENT_TRANSACTION_CONFLICT: false,
+  /** The broker holds as many subscriptions, members or open transactions as it may. */
+  CLIENT_LIMIT_REACHED: false,
   CLIENT_OFFSET_OUT_OF_RANGE: false,
   /** A stored batch cannot be decoded. The message says where to read on from. */
   CLIENT_UNREADABLE_BATCH: false,
@@ -38,10 +53,17 @@ export class ClientError extends Error {
   readonly code: ClientErrorCode;
   /** Whether the same call is safe to repeat, and may succeed later. */
   readonly retriable: boolean;
+  /** The broker's own code, such as `BROKER_FULL`, if it gave one. */
+  readonly brokerCode: string | undefined;
 
-  constructor(code: ClientErrorCode, message: string, options?: ErrorOptions) {
+  constructor(
+    code: ClientErrorCode,
+    message: string,
+    options?: ErrorOptions & { readonly brokerCode?: string | undefined },
+  ) {
     super(message, options);
     this.code = code;
+    this.brokerCode = options?.brokerCode;
     this.retriable = RETRIABLE[code];
   }
 }

@@ -1,3 +1,13 @@
 export { connect } from "./connect.ts";
 export { ClientError, type ClientErrorCode } from "./errors.ts";
+export type { ClientEvents } from "./events.ts";
+export type { Codec } from "./topics/codecs.ts";
+export {
+  defineTopic,
+  type OutgoingMessage,
+  type TopicDefinition,
+  type TopicName,
+  type TopicOptions,
+} from "./topics/define.ts";
+export type { Acknowledgeable } from "./transactions/participant.ts";
 export type * from "./types.ts";

@@ -1,4 +1,5 @@
 import { invalid, milliseconds, whole } from "./arguments.ts";
+import { Events } from "./events.ts";
 import type { ClientOptions } from "./types.ts";
 
 const MIB = 1024 * 1024;
@@ -7,6 +8,8 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 /** `ClientOptions`, checked and with every default filled in. */
 export interface Settings extends Required<Omit<ClientOptions, "timeout">> {
   readonly timeoutMs: number;
+  /** Where every part of one client tells of its health. */
+  readonly events: Events;
 }
 
 export function settingsFrom(options: ClientOptions): Settings {
@@ -22,6 +25,7 @@ export function settingsFrom(options: ClientOptions): Settings {
   return {
     clientId,
     timeoutMs,
+    events: new Events(),
     batchBytes: whole("batchBytes", options.batchBytes ?? MIB, 1, 8 * MIB),
     highWaterBytes: whole("highWaterBytes", highWaterBytes, 0, maxBufferBytes),
     maxBufferBytes,

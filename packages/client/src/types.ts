@@ -1,3 +1,5 @@
+import type { ClientEvents, Listener } from "./events.ts";
+
 /** Milliseconds, or text with a unit: `"500ms"`, `"30s"`, `"5m"`, `"2h"`, `"7d"`. */
 export type Duration = number | string;
 
@@ -51,6 +53,9 @@ export interface Client extends AsyncDisposable {
    * what is new, if an older backup is there. It has no deadline.
    */
   backUp(directory: string): Promise<BackupResult>;
+
+  /** Listens for news of the client's health. Returns a function that stops listening. */
+  on<Name extends keyof ClientEvents>(name: Name, listener: Listener<Name>): () => void;
 
   /** Ends the readers, lets the sends already made settle, and closes every connection. */
   close(): Promise<void>;

@@ -3,8 +3,20 @@ import { ClientError, isRetriable, messageOf } from "../errors.ts";
 import type { Cluster } from "../network/cluster.ts";
 import type { Connection } from "../network/connection.ts";
 import { Pool } from "../network/pool.ts";
+import { type Outcome, accepted, leavesDoubt } from "../network/refusals.ts";
 import { retrying } from "../network/retry.ts";
 import type { Settings } from "../settings.ts";
+
+async function answerOf<A extends Api>(
+  connection: Connection,
+  api: A,
+  request: RequestInput<A>,
+  subject: string,
+): Promise<ResponseOf<A>> {
+  const reply = await connection.call(api, request);
+  accepted(reply as Outcome, subject);
+  return reply;
+}
 
 /**
  * Makes the calls that are neither sends nor reads. It has its own connections: a broker answers in
@@ -40,6 +52,37 @@ export class Caller {
       const message = `The broker may or may not have done it; look before asking again. ${messageOf(cause)}`;
       throw new ClientError("CLIENT_OUTCOME_UNKNOWN", message, { cause });
     });
+  }
+
+  /** A private call that changes nothing. `subject` starts the sentence of a refusal. */
+  query<A extends Api>(api: A, request: RequestInput<A>, subject: string): Promise<ResponseOf<A>> {
+    return this.ask(async () => answerOf(await this.controller(), api, request, subject));
+  }
+
+  /**
+   * A private call whose repeat changes nothing more, so it is tried until the deadline. If that
+   * passes after an attempt that may have worked, the outcome is unknown.
+   */
+  async insist<A extends Api>(
+    api: A,
+    request: RequestInput<A>,
+    subject: string,
+  ): Promise<ResponseOf<A>> {
+    let doubts = 0;
+    try {
+      return await this.ask(async () => {
+        const controller = await this.controller();
+        doubts++;
+        return answerOf(controller, api, request, subject).catch((error: unknown) => {
+          if (!leavesDoubt(error)) doubts--;
+          throw error;
+        });
+      });
+    } catch (cause) {
+      if (doubts === 0 || (!isRetriable(cause) && !this.#closing.aborted)) throw cause;
+      const message = `${subject} may or may not have taken effect. ${messageOf(cause)}`;
+      throw new ClientError("CLIENT_OUTCOME_UNKNOWN", message, { cause });
+    }
   }
 
   /** Calls once, on a connection of its own, and waits for as long as that takes. */

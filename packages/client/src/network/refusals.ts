@@ -31,24 +31,61 @@ const REFUSALS: Readonly<Record<number, readonly [ClientErrorCode, string]>> = {
   ],
 };
 
+/** The broker's codes that say more than Kafka's numbers for them do. */
+const EXACT: ReadonlyMap<string, ClientErrorCode> = new Map([
+  ["BROKER_INVALID_ARGUMENT", "CLIENT_INVALID_ARGUMENT"],
+  ["BROKER_UNKNOWN_PARTITION", "CLIENT_UNKNOWN_PARTITION"],
+  ["BROKER_INVALID_SCHEDULE", "CLIENT_INVALID_SCHEDULE"],
+  ["BROKER_INVALID_SELECTOR", "CLIENT_INVALID_SELECTOR"],
+  ["BROKER_UNKNOWN_SUBSCRIPTION", "CLIENT_UNKNOWN_SUBSCRIPTION"],
+  ["BROKER_SUBSCRIPTION_CONFLICT", "CLIENT_SUBSCRIPTION_CONFLICT"],
+  ["BROKER_STALE_LEASE", "CLIENT_STALE_LEASE"],
+  ["BROKER_UNKNOWN_TRANSACTION", "CLIENT_UNKNOWN_TRANSACTION"],
+  ["BROKER_TRANSACTION_CONFLICT", "CLIENT_TRANSACTION_CONFLICT"],
+  ["BROKER_LIMIT_REACHED", "CLIENT_LIMIT_REACHED"],
+]);
+
+/** The part of a reply that says whether it is a refusal. Only Varve sends the last two. */
+export interface Outcome {
+  readonly errorCode: number;
+  readonly errorMessage?: string | null;
+  readonly brokerCode?: string;
+  readonly retriable?: boolean;
+}
+
 /** Kafka's number for an error about `subject`, such as "Topic orders", as the client's error. */
 export function refusal(errorCode: number, subject: string, message?: string | null): ClientError {
+  return refusalIn({ errorCode, errorMessage: message ?? null }, subject);
+}
+
+/** The same, and exact where the broker has given its own code. */
+export function refusalIn(outcome: Outcome, subject: string): ClientError {
+  const { errorCode, errorMessage, brokerCode = "" } = outcome;
   const { name, retriable } = describeError(errorCode);
   const [code, sentence] = REFUSALS[errorCode] ?? [
-    retriable ? "CLIENT_UNAVAILABLE" : "CLIENT_REFUSED",
+    // A broker that is closing, or whose disk failed, will not do better; its successor may.
+    retriable || outcome.retriable ? "CLIENT_UNAVAILABLE" : "CLIENT_REFUSED",
     `met ${name}; the broker's log has the cause.`,
   ];
-  return new ClientError(code, message || `${subject} ${sentence}`);
+  return new ClientError(EXACT.get(brokerCode) ?? code, errorMessage || `${subject} ${sentence}`, {
+    brokerCode: brokerCode || undefined,
+  });
 }
 
 /** The answer, unless it is missing or is a refusal. */
-export function accepted<Answer extends { errorCode: number; errorMessage: string | null }>(
+export function accepted<Answer extends Outcome>(
   answer: Answer | undefined,
   subject: string,
 ): Answer {
   if (answer === undefined) throw unanswered(subject.replace(/^./, (first) => first.toLowerCase()));
-  if (answer.errorCode !== 0) throw refusal(answer.errorCode, subject, answer.errorMessage);
+  if (answer.errorCode !== 0) throw refusalIn(answer, subject);
   return answer;
+}
+
+/** Whether a call that failed so may have taken effect all the same. */
+export function leavesDoubt(error: unknown): boolean {
+  if (!(error instanceof ClientError) || error.brokerCode === undefined) return true;
+  return error.brokerCode === "BROKER_STORAGE_FAILED" || error.brokerCode === "BROKER_CLOSED";
 }
 
 export function unknownPartition(topic: string, partition: number, count: number): ClientError {

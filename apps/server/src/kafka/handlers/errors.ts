@@ -16,6 +16,16 @@ const USUAL: Translation = {
   BROKER_TOO_LARGE: ErrorCode.MESSAGE_TOO_LARGE,
   BROKER_OFFSET_OUT_OF_RANGE: ErrorCode.OFFSET_OUT_OF_RANGE,
   BROKER_INVALID_ARGUMENT: ErrorCode.INVALID_REQUEST,
+  BROKER_OUT_OF_SEQUENCE: ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER,
+  BROKER_PRODUCER_FENCED: ErrorCode.INVALID_PRODUCER_EPOCH,
+  BROKER_INVALID_SCHEDULE: ErrorCode.INVALID_RECORD,
+  BROKER_INVALID_SELECTOR: ErrorCode.INVALID_REQUEST,
+  BROKER_UNKNOWN_SUBSCRIPTION: ErrorCode.GROUP_ID_NOT_FOUND,
+  BROKER_SUBSCRIPTION_CONFLICT: ErrorCode.INCONSISTENT_GROUP_PROTOCOL,
+  BROKER_STALE_LEASE: ErrorCode.INVALID_REQUEST,
+  BROKER_UNKNOWN_TRANSACTION: ErrorCode.INVALID_TXN_STATE,
+  BROKER_TRANSACTION_CONFLICT: ErrorCode.INVALID_TXN_STATE,
+  BROKER_LIMIT_REACHED: ErrorCode.POLICY_VIOLATION,
   BROKER_UNUSABLE_BACKUP: ErrorCode.INVALID_REQUEST,
   BROKER_UNSUPPORTED: ErrorCode.INVALID_REQUEST,
   BROKER_BUSY: ErrorCode.KAFKA_STORAGE_ERROR,
@@ -31,6 +41,9 @@ const MAX_MESSAGE_LENGTH = 1000;
 export interface Failure {
   readonly errorCode: number;
   readonly errorMessage: string;
+  /** For the responses that have room for them: the private ones, and Produce. */
+  readonly brokerCode?: BrokerErrorCode;
+  readonly retriable?: boolean;
 }
 
 /** Kafka's code for a broker's error. Anything else is a bug, and is thrown again. */
@@ -40,6 +53,8 @@ export function translate(error: unknown, special?: Translation): Failure {
     errorCode: special?.[error.code] ?? USUAL[error.code] ?? ErrorCode.UNKNOWN_SERVER_ERROR,
     // It may quote a name from the request, which can be as long as a string may be.
     errorMessage: error.message.slice(0, MAX_MESSAGE_LENGTH),
+    brokerCode: error.code,
+    retriable: error.retriable,
   };
 }
 
