@@ -40,4 +40,23 @@ export { ListOffsets, OffsetQuery } from "./messages/list-offsets.ts";
 export { Metadata } from "./messages/metadata.ts";
 export { Find, GetMessage } from "./messages/private/look-up.ts";
 export { Backup, PurgeTopic, ResumeTimers } from "./messages/private/operations.ts";
+export {
+  CountDeadLetters,
+  DiscardDeadLetters,
+  ListDeadLetters,
+  RedriveDeadLetters,
+} from "./messages/private/dead-letters.ts";
+export { ANSWER_OUTCOMES, Join, Leave, Receive, Renew, Settle } from "./messages/private/members.ts";
+export { packHeaders, unpackHeaders } from "./messages/private/packed-headers.ts";
+export { NOT_GIVEN } from "./messages/private/subscription-fields.ts";
+export {
+  ConfigureSubscription,
+  DeleteSubscription,
+  DescribeSubscription,
+  EnsureSubscription,
+  ListPending,
+  ListSubscriptions,
+  PauseSubscription,
+  SeekSubscription,
+} from "./messages/private/subscriptions.ts";
 export { Produce } from "./messages/produce.ts";

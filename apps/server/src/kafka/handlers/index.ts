@@ -20,6 +20,7 @@ import { find, getMessage } from "./look-up.ts";
 import { metadata } from "./metadata.ts";
 import { backup, purgeTopic, resumeTimers } from "./operations.ts";
 import { produce } from "./produce.ts";
+import { SUBSCRIPTION_HANDLERS } from "./subscriptions/index.ts";
 
 /** A handler listed here is both served and announced. */
 const HANDLERS: readonly Handler[] = [
@@ -37,6 +38,7 @@ const HANDLERS: readonly Handler[] = [
   getMessage,
   purgeTopic,
   backup,
+  ...SUBSCRIPTION_HANDLERS,
   resumeTimers,
 ];
 

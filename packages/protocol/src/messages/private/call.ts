@@ -8,6 +8,23 @@ export const KEY = {
   PurgeTopic: FIRST_PRIVATE_KEY + 2,
   Backup: FIRST_PRIVATE_KEY + 3,
   ResumeTimers: FIRST_PRIVATE_KEY + 4,
+  Join: FIRST_PRIVATE_KEY + 30,
+  Receive: FIRST_PRIVATE_KEY + 31,
+  Settle: FIRST_PRIVATE_KEY + 32,
+  Renew: FIRST_PRIVATE_KEY + 33,
+  Leave: FIRST_PRIVATE_KEY + 34,
+  ListSubscriptions: FIRST_PRIVATE_KEY + 35,
+  DescribeSubscription: FIRST_PRIVATE_KEY + 36,
+  EnsureSubscription: FIRST_PRIVATE_KEY + 37,
+  ConfigureSubscription: FIRST_PRIVATE_KEY + 38,
+  ListPending: FIRST_PRIVATE_KEY + 39,
+  PauseSubscription: FIRST_PRIVATE_KEY + 40,
+  SeekSubscription: FIRST_PRIVATE_KEY + 41,
+  DeleteSubscription: FIRST_PRIVATE_KEY + 42,
+  ListDeadLetters: FIRST_PRIVATE_KEY + 43,
+  CountDeadLetters: FIRST_PRIVATE_KEY + 44,
+  RedriveDeadLetters: FIRST_PRIVATE_KEY + 45,
+  DiscardDeadLetters: FIRST_PRIVATE_KEY + 46,
 } as const;
 
 export const firstVersion = { minVersion: 0, maxVersion: 0, firstFlexibleVersion: 0 } as const;

@@ -1,0 +1,112 @@
+import { BrokerError, type SubscriptionInfo } from "@varve/broker";
+import {
+  ConfigureSubscription,
+  DeleteSubscription,
+  DescribeSubscription,
+  EnsureSubscription,
+  ListPending,
+  ListSubscriptions,
+  PauseSubscription,
+  type ResponseInput,
+  SeekSubscription,
+} from "@varve/protocol";
+import { answerOrFailure } from "../errors.ts";
+import type { Handler } from "../handler.ts";
+import { requireTopic } from "../topic-checks.ts";
+import { changesIn, startIn } from "./fields.ts";
+
+type WireInfo = NonNullable<ResponseInput<typeof ListSubscriptions>["subscriptions"]>[number];
+
+export const listSubscriptions: Handler<typeof ListSubscriptions> = {
+  api: ListSubscriptions,
+
+  handle: ({ topic }, { broker }) =>
+    answerOrFailure(async () => {
+      if (topic !== null) requireTopic(broker.topics, topic);
+      return { subscriptions: broker.subscriptions.list(topic ?? undefined).map(describe) };
+    }),
+};
+
+export const describeSubscription: Handler<typeof DescribeSubscription> = {
+  api: DescribeSubscription,
+
+  handle: ({ topic, group }, { broker }) =>
+    answerOrFailure(async () => {
+      const details = await broker.subscriptions.describe(topic, group);
+      const { members, partitions, lagMs, stuck } = details;
+      return {
+        subscriptions: [describe({ ...details, members: members.length })],
+        members,
+        partitions,
+        lagMs: Math.min(Math.round(lagMs), Number.MAX_SAFE_INTEGER),
+        stuck: stuck ? [stuck] : [],
+      };
+    }),
+};
+
+export const ensureSubscription: Handler<typeof EnsureSubscription> = {
+  api: EnsureSubscription,
+
+  handle: (request, { broker }) =>
+    answerOrFailure(async () => {
+      const options = { ...changesIn(request), from: startIn(request) };
+      const info = await broker.subscriptions.ensure(request.topic, request.group, options);
+      return { subscriptions: [describe(info)] };
+    }),
+};
+
+export const configureSubscription: Handler<typeof ConfigureSubscription> = {
+  api: ConfigureSubscription,
+
+  handle: (request, { broker }) =>
+    answerOrFailure(async () => {
+      const { topic, group } = request;
+      const info = await broker.subscriptions.configure(topic, group, changesIn(request));
+      return { subscriptions: [describe(info)] };
+    }),
+};
+
+export const listPending: Handler<typeof ListPending> = {
+  api: ListPending,
+
+  handle: ({ topic, group, limit, cursor }, { broker }) =>
+    answerOrFailure(() =>
+      broker.subscriptions.pending(topic, group, { limit, cursor: cursor ?? undefined }),
+    ),
+};
+
+export const pauseSubscription: Handler<typeof PauseSubscription> = {
+  api: PauseSubscription,
+
+  handle: ({ topic, group, paused }, { broker }) =>
+    answerOrFailure(async () => {
+      await broker.subscriptions[paused ? "pause" : "resume"](topic, group);
+      return {};
+    }),
+};
+
+export const seekSubscription: Handler<typeof SeekSubscription> = {
+  api: SeekSubscription,
+
+  handle: (request, { broker }) =>
+    answerOrFailure(async () => {
+      const { topic, group, dryRun } = request;
+      const to = startIn(request);
+      if (to === undefined) throw new BrokerError("BROKER_INVALID_ARGUMENT", "Say where to seek.");
+      return { moves: await broker.subscriptions.seek(topic, group, to, { dryRun }) };
+    }),
+};
+
+export const deleteSubscription: Handler<typeof DeleteSubscription> = {
+  api: DeleteSubscription,
+
+  handle: ({ topic, group }, { broker }) =>
+    answerOrFailure(async () => {
+      await broker.subscriptions.delete(topic, group);
+      return {};
+    }),
+};
+
+function describe(info: SubscriptionInfo): WireInfo {
+  return { ...info, settings: [{ ...info.settings, ...info.settings.filter, hasFilter: true }] };
+}

@@ -1,0 +1,65 @@
+import type { DeadLetterFilter } from "@varve/broker";
+import {
+  CountDeadLetters,
+  DiscardDeadLetters,
+  ListDeadLetters,
+  RedriveDeadLetters,
+  type RequestOf,
+} from "@varve/protocol";
+import { answerOrFailure } from "../errors.ts";
+import type { Handler } from "../handler.ts";
+import { contentOf, filterIn, given, replyRoom } from "./fields.ts";
+
+type Choice = Omit<RequestOf<typeof RedriveDeadLetters>, "dryRun">;
+
+export const listDeadLetters: Handler<typeof ListDeadLetters> = {
+  api: ListDeadLetters,
+
+  handle: (request, session) =>
+    answerOrFailure(async () => {
+      const { topic, group, limit } = request;
+      const crowded = replyRoom(session) < session.limits.fetchBytes;
+      const { items, cursor } = await session.broker.subscriptions.deadLetters(topic, group, {
+        ...choiceIn(request),
+        limit: crowded ? Math.min(limit, 1) : limit,
+        cursor: request.cursor ?? undefined,
+      });
+      return { items: items.map((each) => ({ ...each, ...contentOf(each.message) })), cursor };
+    }),
+};
+
+export const countDeadLetters: Handler<typeof CountDeadLetters> = {
+  api: CountDeadLetters,
+
+  handle: ({ topic, group }, { broker }) =>
+    answerOrFailure(() => broker.subscriptions.deadLetterCauses(topic, group)),
+};
+
+export const redriveDeadLetters = changing(RedriveDeadLetters, "redrive");
+export const discardDeadLetters = changing(DiscardDeadLetters, "discard");
+
+function changing(
+  api: typeof RedriveDeadLetters,
+  change: "redrive" | "discard",
+): Handler<typeof RedriveDeadLetters> {
+  return {
+    api,
+    handle: ({ dryRun, ...choice }, { broker }) =>
+      answerOrFailure(() =>
+        broker.subscriptions[change](choice.topic, choice.group, { ...choiceIn(choice), dryRun }),
+      ),
+  };
+}
+
+function choiceIn(request: Choice): DeadLetterFilter {
+  return {
+    ...filterIn(request),
+    reason: (request.reason ?? undefined) as DeadLetterFilter["reason"],
+    error: request.error ?? undefined,
+    key: request.key ?? undefined,
+    partition: given(request.partition),
+    offset: given(request.offset),
+    since: given(request.since),
+    until: given(request.until),
+  };
+}
