@@ -1,0 +1,145 @@
+import { X509Certificate, createPrivateKey } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { type SecureContextOptions, type Server, createSecureContext } from "node:tls";
+import type { Logger } from "pino";
+import { ServerError, messageOf, unreadable } from "../errors.ts";
+import { decodeText } from "../text/encoding.ts";
+
+/** Whatever renews a certificate may have no way to send a signal, as in Kubernetes. */
+const LOOK_EVERY_MS = 60_000;
+
+export interface CertificateFiles {
+  readonly cert: string;
+  readonly key: string;
+}
+
+interface Loaded extends CertificateFiles {
+  readonly leaf: X509Certificate;
+}
+
+/** The certificate that every listener presents, kept current with its files. */
+export class Certificates {
+  readonly #files: CertificateFiles;
+  readonly #logger: Pick<Logger, "info" | "warn" | "error">;
+  readonly #servers = new Set<Server>();
+  readonly #timer: NodeJS.Timeout;
+  #loaded: Loaded;
+  #lastFailure: string | undefined;
+  #reloading = Promise.resolve(false);
+
+  static async open(files: CertificateFiles, logger: Logger): Promise<Certificates> {
+    const loaded = await load(files);
+    // Clients that pin it can still connect, so it is no reason to stay down.
+    const untimely = whyUntimely(files, loaded);
+    if (untimely) logger.warn({ code: "certificate-untimely" }, untimely);
+    return new Certificates(files, loaded, logger);
+  }
+
+  private constructor(files: CertificateFiles, loaded: Loaded, logger: Logger) {
+    this.#files = files;
+    this.#loaded = loaded;
+    this.#logger = logger;
+    this.#timer = setInterval(() => void this.reload({ quietly: true }), LOOK_EVERY_MS).unref();
+  }
+
+  /** Has `server` present the certificate, now and after each reload. */
+  serve<Listener extends Server>(server: Listener): Listener {
+    server.setSecureContext(contextOptions(this.#loaded));
+    this.#servers.add(server);
+    return server;
+  }
+
+  /**
+   * Reads the files again, for new connections. False if they are unusable: then the old certificate
+   * stays, and the log says why. `quietly` logs only what has changed since the last time.
+   */
+  reload({ quietly = false } = {}): Promise<boolean> {
+    return (this.#reloading = this.#reloading.then(() => this.#reload(quietly)));
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#timer);
+    await this.#reloading;
+  }
+
+  async #reload(quietly: boolean): Promise<boolean> {
+    let loaded: Loaded;
+    try {
+      loaded = await load(this.#files);
+    } catch (error) {
+      return this.#keepOld(messageOf(error), quietly);
+    }
+    const changed = loaded.cert !== this.#loaded.cert;
+    const untimely = whyUntimely(this.#files, loaded);
+    if (untimely) return this.#keepOld(untimely, quietly);
+
+    this.#lastFailure = undefined;
+    if (quietly && !changed) return true;
+    this.#loaded = loaded;
+    for (const server of this.#servers) server.setSecureContext(contextOptions(loaded));
+    const { subject, validTo } = loaded.leaf;
+    this.#logger.info({ code: "certificate-loaded", subject, validTo }, "Loaded the certificate.");
+    return true;
+  }
+
+  #keepOld(failure: string, quietly: boolean): false {
+    if (!quietly || failure !== this.#lastFailure) {
+      const message = `${failure} The certificate in use stays.`;
+      this.#logger.error({ code: "certificate-refused" }, message);
+    }
+    this.#lastFailure = failure;
+    return false;
+  }
+}
+
+async function load(files: CertificateFiles): Promise<Loaded> {
+  const cert = await readPem(files.cert);
+  const key = await readPem(files.key);
+  const leaf = orRefuse(
+    () => new X509Certificate(cert),
+    `${files.cert} holds no certificate; give --tls-cert a PEM file that has BEGIN CERTIFICATE.`,
+  );
+  const privateKey = orRefuse(
+    () => createPrivateKey({ key, passphrase: "" }),
+    `${files.key} holds no usable key; give --tls-key a PEM private key without a passphrase.`,
+  );
+  if (!leaf.checkPrivateKey(privateKey)) {
+    throw unusable(
+      `${files.key} is not the key of ${files.cert}; give a pair that belongs together.`,
+    );
+  }
+  orRefuse(
+    () => createSecureContext(contextOptions({ cert, key })),
+    `${files.cert} has a broken chain, or too weak a key; have it issued again.`,
+  );
+  return { cert, key, leaf };
+}
+
+function readPem(path: string): Promise<string> {
+  return readFile(path).then(decodeText, (cause: unknown) => {
+    throw unusable(unreadable(path, cause), cause);
+  });
+}
+
+function contextOptions({ cert, key }: CertificateFiles): SecureContextOptions {
+  return { cert, key, minVersion: "TLSv1.2" };
+}
+
+function whyUntimely(files: CertificateFiles, { leaf }: Loaded): string | undefined {
+  const { validFrom, validTo } = leaf;
+  if (Date.parse(validTo) < Date.now()) return `${files.cert} expired on ${validTo}; renew it.`;
+  if (Date.parse(validFrom) <= Date.now()) return undefined;
+  return `${files.cert} is not valid before ${validFrom}; check this machine's clock.`;
+}
+
+function orRefuse<Result>(attempt: () => Result, message: string): Result {
+  try {
+    return attempt();
+  } catch (cause) {
+    throw unusable(message, cause);
+  }
+}
+
+function unusable(message: string, cause?: unknown): ServerError {
+  return new ServerError("SERVER_INVALID_CONFIG", message, { cause });
+}
