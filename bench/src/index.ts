@@ -1,2 +1,3 @@
 export { BenchError, type BenchErrorCode } from "./harness/errors.ts";
+export { ACTIVEMQ_VERSION, activeMqClassPath } from "./peers/activemq-jars.ts";
 export { KAFKA_VERSION, kafkaClassPath, runWithKafka } from "./peers/kafka-jars.ts";

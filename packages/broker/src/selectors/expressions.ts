@@ -60,7 +60,6 @@ export function between(
   negated: boolean,
 ): Expression {
   return (lookUp) => {
-    // Once, or BETWEENs inside one another would double the work at each level.
     const value = operand(lookUp);
     const first = compare(negated ? "<" : ">=", value, low(lookUp));
     if (first === negated) return negated;

@@ -1,18 +1,33 @@
 /** In a pattern of code points: `_` and `%`. */
-export const ANY_ONE = -1;
-export const ANY_RUN = -2;
+const ANY_ONE = -1;
+const ANY_RUN = -2;
+
+/** Nothing if the escape comes before anything but `%`, `_` or itself. */
+export function patternOf(characters: readonly string[], escape?: string): number[] | undefined {
+  const pattern: number[] = [];
+  let escaped = false;
+  for (const character of characters) {
+    const wildcard = character === "_" ? ANY_ONE : character === "%" ? ANY_RUN : undefined;
+    const point = character.codePointAt(0) ?? 0;
+    if (escaped && wildcard === undefined && character !== escape) return undefined;
+    if (escaped) pattern.push(point);
+    else if (character !== escape) pattern.push(wildcard ?? point);
+    escaped = !escaped && character === escape;
+  }
+  return escaped ? undefined : pattern;
+}
 
 /**
  * A test that reads its text once. The parts between `%`s have fixed lengths, so the earliest place
  * for each is always the best, and nothing is ever tried again.
  */
 export function likeMatcher(pattern: readonly number[]): (text: string) => boolean {
-  const parts: number[][] = [[]];
+  const head: number[] = [];
+  const parts: number[][] = [];
   for (const point of pattern) {
     if (point === ANY_RUN) parts.push([]);
-    else parts.at(-1)!.push(point);
+    else (parts.at(-1) ?? head).push(point);
   }
-  const head = parts.shift()!;
   const tail = parts.pop();
   if (tail === undefined) return (text) => matchAt(head, text, 0) === text.length;
 
@@ -57,8 +72,10 @@ function finderOf(part: readonly number[]): (text: string, start: number) => num
   const rows = new Map([...new Set([ANY_ONE, ...part])].map((point, row) => [point, row * words]));
   const masks = new Int32Array(rows.size * words);
   for (const [bit, point] of part.entries()) {
-    for (const row of point === ANY_ONE ? rows.values() : [rows.get(point)!])
-      masks[row + (bit >> 5)]! |= 1 << (bit & 31);
+    for (const row of point === ANY_ONE ? rows.values() : [rows.get(point) ?? 0]) {
+      const at = row + (bit >> 5);
+      masks[at] = (masks[at] ?? 0) | (1 << (bit & 31));
+    }
   }
   const lastBit = 1 << ((part.length - 1) & 31);
   const state = new Int32Array(words);
@@ -66,15 +83,15 @@ function finderOf(part: readonly number[]): (text: string, start: number) => num
   return (text, start) => {
     state.fill(0);
     for (let index = start; index < text.length;) {
-      const point = text.codePointAt(index)!;
+      const point = text.codePointAt(index) ?? 0;
       const row = rows.get(point) ?? 0;
       index += unitsOf(point);
       for (let word = 0, carry = 1; word < words; word++) {
-        const before = state[word]!;
-        state[word] = ((before << 1) | carry) & masks[row + word]!;
+        const before = state[word] ?? 0;
+        state[word] = ((before << 1) | carry) & (masks[row + word] ?? 0);
         carry = before >>> 31;
       }
-      if (state[words - 1]! & lastBit) return index;
+      if ((state[words - 1] ?? 0) & lastBit) return index;
     }
     return -1;
   };

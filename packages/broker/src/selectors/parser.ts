@@ -1,7 +1,7 @@
 import { type BrokerError, quote } from "../errors.ts";
 import * as build from "./expressions.ts";
 import type { Expression } from "./expressions.ts";
-import { ANY_ONE, ANY_RUN } from "./like.ts";
+import { patternOf } from "./like.ts";
 import { NESTING_MAX, PATTERN_LENGTH_MAX } from "./limits.ts";
 import { refusal } from "./refusal.ts";
 import { type Token, tokenize } from "./tokens.ts";
@@ -125,27 +125,16 @@ export class Parser {
         `the pattern has over ${PATTERN_LENGTH_MAX} characters; shorten it`,
       );
     const escape = this.#take("ESCAPE") && this.#escape();
-
-    const pattern: number[] = [];
-    for (let at = 0; at < characters.length; at++) {
-      const character = characters[at]!;
-      if (character === escape) {
-        const escaped = characters[++at];
-        if (escaped !== "%" && escaped !== "_" && escaped !== escape) {
-          const problem = `the escape ${quote(escape)} must come before %, _ or itself; write it twice to match it`;
-          throw this.#refuse(index, problem);
-        }
-        pattern.push(escaped.codePointAt(0)!);
-      } else if (character === "%") pattern.push(ANY_RUN);
-      else pattern.push(character === "_" ? ANY_ONE : character.codePointAt(0)!);
-    }
-    return build.like(operand, pattern);
+    const pattern = patternOf(characters, escape);
+    if (pattern) return build.like(operand, pattern);
+    const problem = `the escape ${quote(escape)} must come before %, _ or itself; write it twice to match it`;
+    throw this.#refuse(index, problem);
   }
 
   #escape(): string {
     const { index } = this.#next;
     const characters = this.#characters("a character");
-    if (characters.length === 1) return characters[0]!;
+    if (characters.length === 1) return characters.join("");
     throw this.#refuse(index, "an escape is one character; write, for example, ESCAPE '!'");
   }
 
@@ -232,7 +221,7 @@ export class Parser {
   }
 
   get #next(): Token {
-    return this.#tokens[this.#at]!;
+    return this.#tokens[this.#at] ?? { kind: "end", index: this.#selector.length, source: "" };
   }
 
   #sees(symbol: string): boolean {

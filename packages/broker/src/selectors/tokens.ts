@@ -10,7 +10,7 @@ export type Token = { readonly index: number; readonly source: string } & (
 );
 
 const KEYWORD = /^(?:AND|OR|NOT|BETWEEN|IN|LIKE|ESCAPE|IS|NULL|TRUE|FALSE)$/i;
-const SPACE = /\s*/y;
+const SPACE_AND_COMMENTS = /(?:\s|--[^\n]*\n|\/\*.*?\*\/)*/sy;
 const WORD = /[\p{ID_Start}_$][\p{ID_Continue}$]*/uy;
 const SYMBOL = /<>|<=|>=|[=<>+\-*/%(),]/y;
 const NUMBER = /0x[\da-f]+l?|\d+l|(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?/iy;
@@ -21,12 +21,12 @@ const CURES: Readonly<Record<string, string>> = {
 };
 const QUOTING = `put text in 'single quotes', and a header's name in "double quotes"`;
 
-/** Ends with a token of kind "end". Keywords are symbols, in upper case. */
+/** Keywords are symbols, in upper case. */
 export function tokenize(selector: string): Token[] {
   const tokens: Token[] = [];
   for (let index = 0; ;) {
-    index += matchAt(SPACE, selector, index)!.length;
-    if (index === selector.length) return [...tokens, { kind: "end", index, source: "" }];
+    index += matchAt(SPACE_AND_COMMENTS, selector, index)?.length ?? 0;
+    if (index === selector.length) return tokens;
     const token = tokenAt(selector, index);
     tokens.push(token);
     index += token.source.length;
@@ -39,8 +39,14 @@ function matchAt(pattern: RegExp, selector: string, index: number): string | und
 }
 
 function tokenAt(selector: string, index: number): Token {
-  const first = String.fromCodePoint(selector.codePointAt(index)!);
+  const [first = ""] = selector.slice(index, index + 2);
   if (first === "'" || first === '"') return quotedAt(selector, index, first);
+
+  // A -- that no line break ends is a comment in SQL, and two signs in ActiveMQ.
+  if (selector.startsWith("--", index))
+    throw refusal(selector, index, "the comment is not ended; add a line break, or write - -");
+  if (selector.startsWith("/*", index))
+    throw refusal(selector, index, "the comment is not ended; add */");
 
   const word = matchAt(WORD, selector, index);
   if (word !== undefined) {
