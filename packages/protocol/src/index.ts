@@ -36,6 +36,7 @@ export { CreateTopics } from "./messages/create-topics.ts";
 export { DeleteTopics } from "./messages/delete-topics.ts";
 export { Fetch } from "./messages/fetch.ts";
 export { FindCoordinator } from "./messages/find-coordinator.ts";
+export { InitProducerId } from "./messages/init-producer-id.ts";
 export { ListOffsets, OffsetQuery } from "./messages/list-offsets.ts";
 export { Metadata } from "./messages/metadata.ts";
 export { Find, GetMessage } from "./messages/private/look-up.ts";
@@ -46,7 +47,14 @@ export {
   ListDeadLetters,
   RedriveDeadLetters,
 } from "./messages/private/dead-letters.ts";
-export { ANSWER_OUTCOMES, Join, Leave, Receive, Renew, Settle } from "./messages/private/members.ts";
+export {
+  ANSWER_OUTCOMES,
+  Join,
+  Leave,
+  Receive,
+  Renew,
+  Settle,
+} from "./messages/private/members.ts";
 export { packHeaders, unpackHeaders } from "./messages/private/packed-headers.ts";
 export { NOT_GIVEN } from "./messages/private/subscription-fields.ts";
 export {
@@ -59,4 +67,14 @@ export {
   PauseSubscription,
   SeekSubscription,
 } from "./messages/private/subscriptions.ts";
+export { SendMessages } from "./messages/private/send.ts";
+export { CancelTimer, FireTimer, GetTimer, ListTimers } from "./messages/private/timers.ts";
+export {
+  AwaitChecks,
+  EndTransaction,
+  GetTransaction,
+  ListTransactions,
+  PrepareTransaction,
+} from "./messages/private/transactions.ts";
 export { Produce } from "./messages/produce.ts";
+export { type ProducerStamp, stampBatch } from "./producer-stamp.ts";

@@ -1,4 +1,5 @@
 import { array, defineApi, int16, int32, int64, records, string } from "../codec/index.ts";
+import { brokerError } from "./private/call.ts";
 
 /** Stores one batch in each of several partitions. */
 export const Produce = defineApi({
@@ -26,8 +27,13 @@ export const Produce = defineApi({
         baseOffset: int64,
         logAppendTimeMs: int64.default(-1),
         logStartOffset: int64.since(5).default(-1),
-        recordErrors: array({ batchIndex: int32, message: string.nullable() }).since(8),
+        recordErrors: array({
+          batchIndex: int32,
+          message: string.nullable(),
+          brokerCode: brokerError.brokerCode,
+        }).since(8),
         errorMessage: string.nullable().since(8).default(null),
+        ...brokerError,
       }),
     }),
     throttleTimeMs: int32.default(0),

@@ -15,11 +15,21 @@ import { deleteTopics } from "./delete-topics.ts";
 import { fetch } from "./fetch.ts";
 import { findCoordinator } from "./find-coordinator.ts";
 import type { Handler } from "./handler.ts";
+import { initProducerId } from "./init-producer-id.ts";
 import { listOffsets } from "./list-offsets.ts";
 import { find, getMessage } from "./look-up.ts";
 import { metadata } from "./metadata.ts";
 import { backup, purgeTopic, resumeTimers } from "./operations.ts";
 import { produce } from "./produce.ts";
+import { sendMessages } from "./send.ts";
+import { cancelTimer, fireTimer, getTimer, listTimers } from "./timers.ts";
+import {
+  awaitChecks,
+  endTransaction,
+  getTransaction,
+  listTransactions,
+  prepareTransaction,
+} from "./transactions.ts";
 import { SUBSCRIPTION_HANDLERS } from "./subscriptions/index.ts";
 
 /** A handler listed here is both served and announced. */
@@ -40,6 +50,17 @@ const HANDLERS: readonly Handler[] = [
   backup,
   ...SUBSCRIPTION_HANDLERS,
   resumeTimers,
+  initProducerId,
+  sendMessages,
+  listTimers,
+  getTimer,
+  cancelTimer,
+  fireTimer,
+  prepareTransaction,
+  endTransaction,
+  awaitChecks,
+  listTransactions,
+  getTransaction,
 ];
 
 const BY_KEY = new Map<number, Handler>(

@@ -2,6 +2,7 @@ import type { Message } from "@varve/broker";
 import { Find, GetMessage, type ResponseInput } from "@varve/protocol";
 import { answerOrFailure } from "./errors.ts";
 import type { Handler } from "./handler.ts";
+import { pageLimit, wireHeaders } from "./pages.ts";
 import { requireTopic } from "./topic-checks.ts";
 
 type WireMessage = NonNullable<ResponseInput<typeof Find>["messages"]>[number];
@@ -9,15 +10,13 @@ type WireMessage = NonNullable<ResponseInput<typeof Find>["messages"]>[number];
 export const find: Handler<typeof Find> = {
   api: Find,
 
-  handle: ({ key, topic, since, until, limit, cursor }, { broker, limits, replyTotals }) =>
+  handle: ({ key, topic, since, until, limit, cursor }, session) =>
     answerOrFailure(async () => {
-      // A page can be megabytes, and stalled readers may hold all the room for responses.
-      const crowded = limits.totalReplyBytes - replyTotals.unwrittenBytes < limits.fetchBytes;
-      const found = await broker.find(key, {
+      const found = await session.broker.find(key, {
         topic: topic ?? undefined,
         since: since === -Infinity ? undefined : since,
         until: until === Infinity ? undefined : until,
-        limit: crowded ? Math.min(limit, 1) : limit,
+        limit: pageLimit(limit, session),
         cursor: cursor ?? undefined,
       });
       return { messages: found.messages.map(describe), cursor: found.cursor };
@@ -36,6 +35,5 @@ export const getMessage: Handler<typeof GetMessage> = {
 };
 
 function describe(message: Message): WireMessage {
-  const headers = message.headers.map(({ key, value }) => ({ key: Buffer.from(key), value }));
-  return { ...message, headers };
+  return { ...message, headers: wireHeaders(message.headers) };
 }

@@ -12,6 +12,13 @@ const NOT_STORED = {
   BROKER_BUSY: ErrorCode.NOT_ENOUGH_REPLICAS,
   BROKER_FULL: ErrorCode.NOT_ENOUGH_REPLICAS,
 };
+/** A scheduled message's unknown topic is that message's fault: fresh metadata would not cure it. */
+const MESSAGES_AT_FAULT = {
+  BROKER_UNKNOWN_TOPIC: ErrorCode.INVALID_RECORD,
+  BROKER_UNKNOWN_PARTITION: ErrorCode.INVALID_RECORD,
+};
+/** A client that sends the rest again hears of the next ones then. */
+const RECORD_ERRORS_MAX = 1000;
 const NO_BYTES = Buffer.alloc(0);
 
 export const produce: Handler<typeof Produce> = {
@@ -53,8 +60,16 @@ function respond(request: Request, answer: (partition: number) => PartitionRespo
 
 function describe(partition: number, outcome: ProduceOutcome | undefined): PartitionResponse {
   if (outcome === undefined) throw new Error("The broker gave fewer outcomes than batches.");
-  if (outcome.error) return { partition, baseOffset: -1, ...translate(outcome.error, NOT_STORED) };
-  return { partition, baseOffset: outcome.baseOffset, logStartOffset: outcome.startOffset };
+  if (!outcome.error) {
+    return { partition, baseOffset: outcome.baseOffset, logStartOffset: outcome.startOffset };
+  }
+  const { error, refused = [] } = outcome;
+  const recordErrors = refused.slice(0, RECORD_ERRORS_MAX).map((each) => {
+    const { errorMessage, brokerCode } = translate(each.error);
+    return { batchIndex: each.index, message: errorMessage, brokerCode };
+  });
+  const failure = translate(error, refused.length > 0 ? MESSAGES_AT_FAULT : NOT_STORED);
+  return { partition, baseOffset: -1, recordErrors, ...failure };
 }
 
 function refuseAcks(request: Request): Response {

@@ -8,6 +8,16 @@ export const KEY = {
   PurgeTopic: FIRST_PRIVATE_KEY + 2,
   Backup: FIRST_PRIVATE_KEY + 3,
   ResumeTimers: FIRST_PRIVATE_KEY + 4,
+  SendMessages: FIRST_PRIVATE_KEY + 10,
+  ListTimers: FIRST_PRIVATE_KEY + 11,
+  GetTimer: FIRST_PRIVATE_KEY + 12,
+  CancelTimer: FIRST_PRIVATE_KEY + 13,
+  FireTimer: FIRST_PRIVATE_KEY + 14,
+  PrepareTransaction: FIRST_PRIVATE_KEY + 15,
+  EndTransaction: FIRST_PRIVATE_KEY + 16,
+  AwaitChecks: FIRST_PRIVATE_KEY + 17,
+  ListTransactions: FIRST_PRIVATE_KEY + 18,
+  GetTransaction: FIRST_PRIVATE_KEY + 19,
   Join: FIRST_PRIVATE_KEY + 30,
   Receive: FIRST_PRIVATE_KEY + 31,
   Settle: FIRST_PRIVATE_KEY + 32,
@@ -35,6 +45,9 @@ export const brokerError = {
   brokerCode: string.default("").tagged(FIRST_PRIVATE_KEY),
   retriable: boolean.default(false).tagged(FIRST_PRIVATE_KEY + 1),
 };
+
+/** For a response of Kafka's that has no place for words. */
+export const taggedErrorMessage = string.default("").tagged(FIRST_PRIVATE_KEY + 2);
 
 /** Starts every private response. After an error, the other fields have their defaults. */
 export const outcome = {

@@ -1,0 +1,26 @@
+import { defineApi, int16, int32, int64, string } from "../codec/index.ts";
+import { brokerError, taggedErrorMessage } from "./private/call.ts";
+
+/** Gives an idempotent producer its id. */
+export const InitProducerId = defineApi({
+  key: 22,
+  name: "InitProducerId",
+  minVersion: 0,
+  maxVersion: 4,
+  firstFlexibleVersion: 2,
+  request: {
+    transactionalId: string.nullable().default(null),
+    transactionTimeoutMs: int32.default(-1),
+    /** What the producer had before. Without a transactional id it gets a new one regardless. */
+    producerId: int64.since(3).default(-1),
+    producerEpoch: int16.since(3).default(-1),
+  },
+  response: {
+    throttleTimeMs: int32.default(0),
+    errorCode: int16.default(0),
+    producerId: int64.default(-1),
+    producerEpoch: int16.default(-1),
+    errorMessage: taggedErrorMessage,
+    ...brokerError,
+  },
+});
