@@ -101,7 +101,7 @@ export interface UserChanges {
   readonly password?: string | undefined;
   /** Default `client`. */
   readonly role?: Role | undefined;
-  /** Up to 64 patterns each. */
+  /** Up to 32 patterns each. */
   readonly produce?: readonly string[] | undefined;
   readonly consume?: readonly string[] | undefined;
 }

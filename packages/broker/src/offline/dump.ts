@@ -1,5 +1,6 @@
 import { readBatchHeader } from "@varve/protocol/records";
 import { type Damage, describeDamage, type Frame } from "@varve/store";
+import { holdsSecrets } from "../access/records.ts";
 import { type BatchEntry, decodeEntry, type LoggedState } from "../engine/file/entries.ts";
 import { translate } from "../engine/file/errors.ts";
 import { decodeNumber, partitionIn, SPACE, topicIdIn } from "../engine/file/key-spaces.ts";
@@ -98,6 +99,7 @@ function dumpState({ key, value }: LoggedState): DumpedEntry {
   if (key[0] === SPACE.dropped) return { type: "drop", topicId: topicIdIn(key) };
   if (key[0] === SPACE.floor && value) return { type: "state-floor", floor: decodeNumber(value) };
   const name = describeKey(key.subarray(1));
+  if (value && holdsSecrets(key.subarray(1))) return { type: "put", key: name, value: "(secret)" };
   return value
     ? { type: "put", key: name, value: Buffer.from(value).toString() }
     : { type: "delete", key: name };

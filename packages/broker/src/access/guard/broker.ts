@@ -1,0 +1,63 @@
+import { BrokerError } from "../../errors.ts";
+import type { Broker, OutgoingMessage } from "../../types.ts";
+import { audited } from "./audit.ts";
+import { INSPECT } from "./inspect.ts";
+import { guardProduce, requireDestination } from "./produce.ts";
+import { guardFetch, guardFind, guardMessage } from "./reads.ts";
+import {
+  anyone,
+  checked,
+  checkedNow,
+  type Rules,
+  toBroker,
+  toTopic,
+  whileReadable,
+  within,
+} from "./rules.ts";
+import { SUBSCRIPTIONS } from "./subscriptions.ts";
+import { TIMERS } from "./timers.ts";
+import { GROUPS, TOPICS } from "./topics.ts";
+import { TRANSACTIONS } from "./transactions.ts";
+import { USERS } from "./users.ts";
+
+/** What each call of a broker takes. Rights are enforced here and in the tables it names, and nowhere else. */
+export const BROKER: Rules<Broker> = {
+  id: anyone,
+  recovering: anyone,
+  access: anyone,
+  topics: within(TOPICS),
+  groups: within(GROUPS),
+  subscriptions: within(SUBSCRIPTIONS),
+  timers: within(TIMERS),
+  transactions: within(TRANSACTIONS),
+  users: within(USERS),
+  inspect: within(INSPECT),
+
+  produce: guardProduce,
+  newProducerId: checked((gate) => gate.requireLogin()),
+  send: checked((gate, topic: string, messages: readonly OutgoingMessage[]) => {
+    if (gate.may("administer")) return;
+    gate.require("produce", topic);
+    for (const message of messages) requireDestination(gate, topic, message);
+  }),
+
+  fetch: guardFetch,
+  read: whileReadable,
+  find: guardFind,
+  message: guardMessage,
+  offsets: checkedNow(toTopic("see")),
+  offsetAtTime: checked(toTopic("see")),
+  offsetOfMaxTime: checked(toTopic("see")),
+
+  stats: checkedNow(toBroker("observe")),
+  catchUp: checked(toBroker("administer")),
+  cleanUp: audited(toBroker("administer")),
+  backUp: audited(toBroker("manage")),
+  close: () => refuseToClose,
+  [Symbol.asyncDispose]: () => refuseToClose,
+};
+
+function refuseToClose(): Promise<never> {
+  const message = "Only the program that opened the broker may close it.";
+  return Promise.reject(new BrokerError("BROKER_FORBIDDEN", message));
+}

@@ -1,0 +1,78 @@
+import { BrokerError, quote } from "../../errors.ts";
+import type { BrokerEvent } from "../../events.ts";
+import type { Broker } from "../../types.ts";
+import type { Pass } from "../directory.ts";
+import type { BrokerAction, Origin, TopicAction } from "../types.ts";
+import type { SubscriptionTopics } from "./subscription-topics.ts";
+
+/** What the gates of one broker have in common. */
+export interface Guarded {
+  readonly broker: Broker;
+  readonly subscriptionTopics: SubscriptionTopics;
+  readonly onEvent: (event: BrokerEvent) => void;
+}
+
+const VERBS: Readonly<Record<TopicAction, string>> = {
+  see: "see",
+  read: "read",
+  produce: "produce to",
+  consume: "consume",
+};
+
+/** Between one principal and the broker. It asks the pass anew each time, and so follows changes. */
+export class Gate {
+  readonly guarded: Guarded;
+  readonly pass: Pass;
+  readonly origin: Origin;
+
+  constructor(guarded: Guarded, pass: Pass, origin: Origin) {
+    this.guarded = guarded;
+    this.pass = pass;
+    this.origin = origin;
+  }
+
+  may(action: BrokerAction | TopicAction, topic?: string): boolean {
+    return this.pass.grant?.allows(action, topic) ?? false;
+  }
+
+  require(action: BrokerAction | TopicAction, topic?: string): void {
+    if (!this.may(action, topic)) throw this.refusal(action, topic);
+  }
+
+  requireLogin(): void {
+    if (!this.pass.grant) throw this.refuse("");
+  }
+
+  /** For what a user has to do before its topics are known. */
+  requireWriter(): void {
+    if (this.pass.grant?.writes) return;
+    throw this.refuse("may neither produce nor consume. Ask an admin for the right");
+  }
+
+  refusal(action: BrokerAction | TopicAction, topic?: string): BrokerError {
+    if (action === "observe") {
+      return this.refuse("may not see the whole broker. That takes the role read-only or admin");
+    }
+    if (action === "administer" || action === "manage") {
+      return this.refuse("may not do that. It takes the role admin");
+    }
+    return this.refuse(
+      `may not ${VERBS[action]} topic ${quote(topic)}. Ask an admin for the right`,
+    );
+  }
+
+  /** `predicate` follows the user's name. */
+  refuse(predicate: string): BrokerError {
+    const { name, grant } = this.pass;
+    if (grant) {
+      const message = name
+        ? `User ${name} ${predicate}.`
+        : "This broker has no users, so only a client on its own machine may do that. Connect from there.";
+      return new BrokerError("BROKER_FORBIDDEN", message);
+    }
+    const message = name
+      ? `The login of ${name} has ended: its password, its token or the user is gone. Log in again.`
+      : "This broker has users. Log in as one.";
+    return new BrokerError("BROKER_LOGIN_REQUIRED", message);
+  }
+}

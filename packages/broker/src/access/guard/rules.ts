@@ -1,0 +1,108 @@
+// The words that the guard's tables are written in.
+
+import type { BrokerAction, TopicAction } from "../types.ts";
+import type { Gate } from "./gate.ts";
+
+/** Makes what a principal gets out of what the broker has. `path` is like `topics.delete`. */
+export type Rule<Member> = (member: Member, gate: Gate, path: string) => Member;
+
+/** A rule for every member. One that is added to `Part` does not compile until it has its own. */
+export type Rules<Part> = { readonly [Name in keyof Required<Part>]: Rule<Part[Name]> };
+
+export type Call<Args extends unknown[], Result> = (...args: Args) => Result;
+
+/** An object with the members that `rules` name, and no way to reach `part` but through them. */
+export function guard<Part extends object>(
+  part: Part,
+  rules: Rules<Part>,
+  gate: Gate,
+  path: string,
+): Part {
+  const guarded = {};
+  for (const name of Reflect.ownKeys(rules) as (keyof Part)[]) {
+    let made: { readonly from: unknown; readonly member: unknown } | undefined;
+    const get = (): unknown => {
+      const from = part[name];
+      if (made === undefined || made.from !== from) {
+        const bound = (typeof from === "function" ? from.bind(part) : from) as Part[keyof Part];
+        const member = rules[name](bound, gate, path ? `${path}.${String(name)}` : String(name));
+        made = { from, member };
+      }
+      return made.member;
+    };
+    Object.defineProperty(guarded, name, { get, enumerable: true });
+  }
+  return guarded as Part;
+}
+
+export function within<Part extends object>(rules: Rules<Part>): Rule<Part> {
+  return (part, gate, path) => guard(part, rules, gate, path);
+}
+
+export function anyone<Member>(member: Member): Member {
+  return member;
+}
+
+/** For a call that returns a promise, which a refusal rejects. */
+export function checked<Args extends unknown[]>(
+  check: (gate: Gate, ...args: Args) => void,
+): <All extends [...Args, ...unknown[]], Result>(
+  call: Call<All, Promise<Result>>,
+  gate: Gate,
+) => Call<All, Promise<Result>> {
+  return (call, gate) =>
+    async (...args) => {
+      check(gate, ...(args as unknown[] as Args));
+      return call(...args);
+    };
+}
+
+/** For a call that returns at once, and throws a refusal. */
+export function checkedNow<Args extends unknown[]>(
+  check: (gate: Gate, ...args: Args) => void,
+): <All extends [...Args, ...unknown[]], Result>(
+  call: Call<All, Result>,
+  gate: Gate,
+) => Call<All, Result> {
+  return (call, gate) =>
+    (...args) => {
+      check(gate, ...(args as unknown[] as Args));
+      return call(...args);
+    };
+}
+
+/** On the topic that is the call's first argument. */
+export function toTopic(action: TopicAction): (gate: Gate, topic: string) => void {
+  return (gate, topic) => gate.require(action, topic);
+}
+
+export function toBroker(action: BrokerAction): (gate: Gate) => void {
+  return (gate) => gate.require(action);
+}
+
+/** For a listing that may be of one topic, which must be readable, or of all, which is filtered. */
+export function requireListing(gate: Gate, topic: string | undefined): void {
+  if (topic === undefined) gate.requireLogin();
+  else gate.require("read", topic);
+}
+
+export function readable<Item extends { readonly topic: string }>(
+  gate: Gate,
+  items: readonly Item[],
+): Item[] {
+  return items.filter(({ topic }) => gate.may("read", topic));
+}
+
+/** Stops when the right is lost, however long it runs. */
+export function whileReadable<Args extends [string, ...unknown[]], Item>(
+  call: Call<Args, AsyncIterableIterator<Item>>,
+  gate: Gate,
+): Call<Args, AsyncIterableIterator<Item>> {
+  return async function* (...args) {
+    gate.require("read", args[0]);
+    for await (const item of call(...args)) {
+      gate.require("read", args[0]);
+      yield item;
+    }
+  };
+}

@@ -1,0 +1,36 @@
+import type { Timers } from "../../timers/types.ts";
+import { audited } from "./audit.ts";
+import {
+  anyone,
+  checked,
+  readable,
+  requireListing,
+  type Rules,
+  toBroker,
+  toTopic,
+} from "./rules.ts";
+
+/** A pending timer holds a message, so to look at one is to read its topic. */
+export const TIMERS: Rules<Timers> = {
+  paused: anyone,
+  resume: audited(toBroker("administer")),
+  count: (count, gate) => (topic) => {
+    if (topic !== undefined) gate.require("see", topic);
+    if (topic !== undefined || gate.may("observe")) return count(topic);
+    gate.requireLogin();
+    const topics = gate.guarded.broker.topics.list().filter(({ name }) => gate.may("read", name));
+    return topics.reduce((sum, { name }) => sum + count(name), 0);
+  },
+  list: (list, gate) => async (options) => {
+    requireListing(gate, options?.topic);
+    const { items, cursor } = await list(options);
+    return { items: readable(gate, items), cursor };
+  },
+  get: checked(toTopic("read")),
+  find: (find, gate) => async (key, topic) => {
+    requireListing(gate, topic);
+    return readable(gate, await find(key, topic));
+  },
+  cancel: checked(toTopic("produce")),
+  fire: audited(toTopic("produce")),
+};

@@ -1,0 +1,89 @@
+// A transaction is whose its topics are: one who could have prepared it may decide it.
+
+import { BrokerError } from "../../errors.ts";
+import type {
+  OpenTransaction,
+  TransactionContents,
+  Transactions,
+} from "../../transactions/types.ts";
+import { logged } from "./audit.ts";
+import type { Gate } from "./gate.ts";
+import { requireDestination } from "./produce.ts";
+import { checked, readable, type Rule, type Rules } from "./rules.ts";
+import { requireOwnLeases } from "./subscriptions.ts";
+
+const decision: Rule<Transactions["commit"]> = (decide, gate, path) => async (producer, id) => {
+  gate.requireWriter();
+  const { transactions } = gate.guarded.broker;
+  if (gate.may("administer") && transactions.count().unresolved === 0) return decide(producer, id);
+  const open = await transactions.get(producer, id);
+  if (open && !mayDecide(gate, open)) throw notYours(gate);
+  // An unresolved one waits for an operator, so this is an operator's doing.
+  if (open?.unresolved) return logged(gate, path, [producer, id], () => decide(producer, id));
+  return decide(producer, id);
+};
+
+export const TRANSACTIONS: Rules<Transactions> = {
+  prepare: checked((gate, _producer: string, _id: string, contents: TransactionContents) => {
+    if (gate.may("administer")) return;
+    const known = requireOwnLeases(gate, contents.acknowledge ?? []);
+    for (const message of contents.messages ?? []) requireDestination(gate, message.topic, message);
+    if (!known.includes(false)) return;
+    const message = "A lease is of a subscription that is gone. Leave it out of the transaction.";
+    throw new BrokerError("BROKER_STALE_LEASE", message);
+  }),
+  commit: decision,
+  rollBack: decision,
+  checks: (checks, gate) => async (producer, options) => {
+    gate.requireWriter();
+    const only = (open: OpenTransaction): boolean =>
+      mayDecide(gate, open) && (options?.only?.(open) ?? true);
+    return checks(producer, { ...options, only });
+  },
+
+  count: (count, gate) => () => {
+    gate.require("observe");
+    return count();
+  },
+  list: (list, gate) => async (options) => {
+    gate.requireLogin();
+    const { items, cursor } = await list(options);
+    return { items: items.filter((open) => maySee(gate, open)), cursor };
+  },
+  get: (get, gate) => async (producer, id) => {
+    gate.requireLogin();
+    const open = await get(producer, id);
+    return open && maySee(gate, open) ? open : undefined;
+  },
+  stateOf: (stateOf, gate) => async (producer, id) => {
+    await requireVisible(gate, producer, id);
+    return stateOf(producer, id);
+  },
+  messages: (messages, gate) => async (producer, id) => {
+    await requireVisible(gate, producer, id);
+    return readable(gate, await messages(producer, id));
+  },
+};
+
+function mayDecide(gate: Gate, { topics, acknowledgedTopics }: OpenTransaction): boolean {
+  return (
+    gate.pass.grant?.writes === true &&
+    topics.every((topic) => gate.may("produce", topic)) &&
+    acknowledgedTopics.every((topic) => gate.may("consume", topic))
+  );
+}
+
+function maySee(gate: Gate, open: OpenTransaction): boolean {
+  return gate.may("observe") || mayDecide(gate, open);
+}
+
+async function requireVisible(gate: Gate, producer: string, id: string): Promise<void> {
+  if (gate.may("observe")) return;
+  gate.requireWriter();
+  const open = await gate.guarded.broker.transactions.get(producer, id);
+  if (open && !mayDecide(gate, open)) throw notYours(gate);
+}
+
+function notYours(gate: Gate): BrokerError {
+  return gate.refuse("lacks a right to a topic of that transaction. Ask an admin for it");
+}
