@@ -4,7 +4,9 @@ import { Caller } from "./calls/caller.ts";
 import { find, messageById } from "./calls/look-up.ts";
 import { backUp, timersOf } from "./calls/operations.ts";
 import { topicsOf } from "./calls/topics.ts";
+import { Consumers } from "./consume/consumers.ts";
 import { closedError } from "./errors.ts";
+import { groupsOf } from "./groups/groups.ts";
 import { Cluster } from "./network/cluster.ts";
 import { Pool } from "./network/pool.ts";
 import { read } from "./read/read.ts";
@@ -40,14 +42,18 @@ export async function connect(
   setMaxListeners(0, closing);
   const caller = new Caller(settings, cluster, closing);
   let closed: Promise<void> | undefined;
-  const close = (): Promise<void> => {
+  const closeRest = (): Promise<void> => {
     closer.abort(closedError());
     return (closed ??= Promise.all([producer.close(), caller.pool.close()]).then(() =>
       pool.close(),
     ));
   };
+  const consumers = new Consumers({ settings, cluster });
+  const close = (): Promise<void> => consumers.closeBefore(closeRest);
 
   return {
+    ...consumers.methods,
+    groups: groupsOf(caller),
     topics: topicsOf(caller, (topic) => producer.doubtRoute(topic)),
     timers: timersOf(caller),
     send: (topic, value, sendOptions = {}) =>

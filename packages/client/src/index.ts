@@ -1,6 +1,9 @@
 export { connect } from "./connect.ts";
+export { NonRetryableError, RetryAfterError } from "./consume/failures.ts";
+export type * from "./consume/types.ts";
 export { ClientError, type ClientErrorCode } from "./errors.ts";
 export type { ClientEvents } from "./events.ts";
+export type * from "./groups/types.ts";
 export type { Codec } from "./topics/codecs.ts";
 export {
   defineTopic,

@@ -1,4 +1,6 @@
+import type { Consuming } from "./consume/types.ts";
 import type { ClientEvents, Listener } from "./events.ts";
+import type { Groups } from "./groups/types.ts";
 
 /** Milliseconds, or text with a unit: `"500ms"`, `"30s"`, `"5m"`, `"2h"`, `"7d"`. */
 export type Duration = number | string;
@@ -22,8 +24,9 @@ export interface ClientOptions {
   readonly maxBufferBytes?: number;
 }
 
-export interface Client extends AsyncDisposable {
+export interface Client extends Consuming, AsyncDisposable {
   readonly topics: Topics;
+  readonly groups: Groups;
   readonly timers: Timers;
 
   /**
@@ -57,7 +60,7 @@ export interface Client extends AsyncDisposable {
   /** Listens for news of the client's health. Returns a function that stops listening. */
   on<Name extends keyof ClientEvents>(name: Name, listener: Listener<Name>): () => void;
 
-  /** Ends the readers, lets the sends already made settle, and closes every connection. */
+  /** Drains the consumers, ends the readers, lets the sends settle, and closes every connection. */
   close(): Promise<void>;
 }
 

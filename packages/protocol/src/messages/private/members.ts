@@ -39,6 +39,8 @@ export const Join = defineApi({
     ...outcome,
     /** Random. Whoever knows it can act as the member. */
     memberId: uuid.default(NIL_UUID),
+    /** Made up, for an ephemeral subscription. */
+    group: string.default(""),
     topicId: optionalNumber,
     subscriptionId: optionalNumber,
     /** Of an ephemeral subscription: every message before these is finished. */

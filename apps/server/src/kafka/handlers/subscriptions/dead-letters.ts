@@ -11,6 +11,7 @@ import type { Handler } from "../handler.ts";
 import { contentOf, filterIn, given, replyRoom } from "./fields.ts";
 
 type Choice = Omit<RequestOf<typeof RedriveDeadLetters>, "dryRun">;
+type Change = typeof RedriveDeadLetters;
 
 export const listDeadLetters: Handler<typeof ListDeadLetters> = {
   api: ListDeadLetters,
@@ -35,13 +36,10 @@ export const countDeadLetters: Handler<typeof CountDeadLetters> = {
     answerOrFailure(() => broker.subscriptions.deadLetterCauses(topic, group)),
 };
 
-export const redriveDeadLetters = changing(RedriveDeadLetters, "redrive");
-export const discardDeadLetters = changing(DiscardDeadLetters, "discard");
+export const redriveDeadLetters: Handler<Change> = changing(RedriveDeadLetters, "redrive");
+export const discardDeadLetters: Handler<Change> = changing(DiscardDeadLetters, "discard");
 
-function changing(
-  api: typeof RedriveDeadLetters,
-  change: "redrive" | "discard",
-): Handler<typeof RedriveDeadLetters> {
+function changing(api: Change, change: "redrive" | "discard"): Handler<Change> {
   return {
     api,
     handle: ({ dryRun, ...choice }, { broker }) =>

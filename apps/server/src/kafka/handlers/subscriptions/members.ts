@@ -42,6 +42,7 @@ export const join: Handler<typeof Join> = {
       );
       return {
         memberId: membership.id,
+        group: membership.member.group,
         topicId: broker.topics.get(topic)?.id,
         subscriptionId: membership.member.subscriptionId,
         position: membership.newPosition(),

@@ -1,0 +1,53 @@
+// What a handler can throw, and the answer that each becomes.
+
+import { inspect } from "node:util";
+import { span } from "../groups/fields.ts";
+import type { Duration } from "../types.ts";
+import { DAY_MS } from "./plan.ts";
+
+/** What the broker keeps of an error. */
+const ERROR_LENGTH_MAX = 1000;
+
+/** Makes the message a dead letter at once, since trying again cannot help. */
+export class NonRetryableError extends Error {
+  override name = "NonRetryableError";
+}
+
+/** Retries the message after this long, instead of the group's back-off. It counts an attempt. */
+export class RetryAfterError extends Error {
+  override name = "RetryAfterError";
+  readonly delayMs: number;
+
+  constructor(delay: Duration, message = "The handler asked for a retry.", options?: ErrorOptions) {
+    super(message, options);
+    this.delayMs = retryDelay(delay);
+  }
+}
+
+export interface Verdict {
+  readonly outcome: "acknowledge" | "retry" | "release" | "reject";
+  readonly error?: string | undefined;
+  readonly delayMs?: number | undefined;
+}
+
+export const ACKNOWLEDGE: Verdict = { outcome: "acknowledge" };
+export const RELEASE: Verdict = { outcome: "release" };
+
+export function verdictOn(thrown: unknown): Verdict {
+  return {
+    outcome: thrown instanceof NonRetryableError ? "reject" : "retry",
+    error: describeThrown(thrown),
+    delayMs: thrown instanceof RetryAfterError ? thrown.delayMs : undefined,
+  };
+}
+
+export function retryDelay(delay: Duration): number {
+  return span("The delay", delay, 0, 30 * DAY_MS);
+}
+
+/** Anything can be thrown. Without a stack, so that the broker can count like errors together. */
+export function describeThrown(thrown: unknown): string {
+  const said = thrown instanceof Error ? thrown.message || thrown.name : thrown;
+  const described = typeof said === "string" ? said : inspect(said, { breakLength: Infinity });
+  return described.slice(0, ERROR_LENGTH_MAX);
+}

@@ -1,0 +1,44 @@
+import type { Receive, ResponseOf } from "@varve/protocol";
+import type { ClientError } from "../errors.ts";
+import type { Verdict } from "./failures.ts";
+import type { Member } from "./membership.ts";
+
+export type Received = ResponseOf<typeof Receive>["deliveries"][number];
+
+/** Roughly the heap that a waiting message costs besides its bytes. */
+const OVERHEAD_BYTES = 64;
+
+/** One message that this consumer was given. Times are `performance.now()`. */
+export class Lease {
+  readonly subscriptionId: number;
+  readonly partition: number;
+  readonly offset: number;
+  readonly token: number;
+  /** Who received it. */
+  readonly member: Member;
+  readonly received: Received;
+  readonly receivedAt: number;
+  readonly sizeBytes: number;
+
+  /** `held`: a transaction answers for it. */
+  state: "open" | "held" | "over" = "open";
+  /** Whom the broker takes for its holder, and since when it has been good. */
+  holder: Member;
+  renewedAt: number;
+  /** An answer given while it was held, in case the transaction rolls back. */
+  deferred: Verdict | undefined = undefined;
+  /** What is being done with it. */
+  user: { lost(reason: ClientError): void; ended(): void } | undefined = undefined;
+
+  constructor(member: Member, received: Received, now: number) {
+    const { key, value, headers } = received;
+    this.subscriptionId = member.subscriptionId;
+    this.partition = received.partition;
+    this.offset = received.offset;
+    this.token = received.token;
+    this.member = this.holder = member;
+    this.received = received;
+    this.receivedAt = this.renewedAt = now;
+    this.sizeBytes = (key?.length ?? 0) + (value?.length ?? 0) + headers.length + OVERHEAD_BYTES;
+  }
+}

@@ -1,0 +1,91 @@
+import {
+  CountDeadLetters,
+  DiscardDeadLetters,
+  ListDeadLetters,
+  RedriveDeadLetters,
+  type RequestInput,
+  unpackHeaders,
+} from "@varve/protocol";
+import { invalid, timeOf } from "../arguments.ts";
+import type { Caller } from "../calls/caller.ts";
+import { accepted } from "../network/refusals.ts";
+import type { TopicName } from "../topics/define.ts";
+import {
+  checkNames,
+  count,
+  dryRunIn,
+  filterFields,
+  ifGiven,
+  named,
+  oneOf,
+  pageFields,
+  text,
+} from "./fields.ts";
+import type { Affected, DeadLetterFilter, DeathReason, DryRun, Groups } from "./types.ts";
+
+type Change = typeof RedriveDeadLetters;
+
+const SUBJECT = "The group";
+const FILTER_NAMES = "reason error key tags selector partition offset since until".split(" ");
+const KEY_BYTES_MAX = 15 * 1024 * 1024;
+
+export function deadLettersOf(
+  caller: Caller,
+): Pick<Groups, "deadLetters" | "deadLetterCauses" | "redrive" | "discard"> {
+  const change =
+    (api: Change) =>
+    async (
+      topic: TopicName,
+      group: string,
+      options: DeadLetterFilter & DryRun = {},
+    ): Promise<Affected> => {
+      checkNames(options, [...FILTER_NAMES, "dryRun"]);
+      const request = { ...choice(topic, group, options), dryRun: dryRunIn(options) };
+      const { matched, done } = accepted(await caller.wait(api, request), SUBJECT);
+      return { matched, done };
+    };
+
+  return {
+    async deadLetters(topic, group, options = {}) {
+      checkNames(options, [...FILTER_NAMES, "limit", "cursor"]);
+      const request = { ...choice(topic, group, options), ...pageFields(options) };
+      const page = await caller.query(ListDeadLetters, request, SUBJECT);
+      const items = page.items.map((item) => ({
+        topic: request.topic,
+        ...item,
+        reason: item.reason as DeathReason,
+        headers: unpackHeaders(item.headers),
+      }));
+      return { items, cursor: page.cursor ?? undefined };
+    },
+
+    async deadLetterCauses(topic, group) {
+      const { causes, others } = await caller.query(CountDeadLetters, named(topic, group), SUBJECT);
+      return { causes: causes.map((it) => ({ ...it, reason: it.reason as DeathReason })), others };
+    },
+
+    redrive: change(RedriveDeadLetters),
+    discard: change(DiscardDeadLetters),
+  };
+}
+
+function choice(topic: TopicName, group: string, filter: DeadLetterFilter): RequestInput<Change> {
+  const reasons: DeathReason[] = ["exhausted", "rejected", "expired"];
+  return {
+    ...named(topic, group),
+    ...filterFields(filter),
+    reason: ifGiven(filter.reason, (reason) => oneOf("reason", reason, reasons)),
+    error: ifGiven(filter.error, (error) => text("error", error)),
+    key: ifGiven(filter.key, keyBytes),
+    partition: ifGiven(filter.partition, (partition) => count("partition", partition)),
+    offset: ifGiven(filter.offset, (offset) => count("offset", offset)),
+    since: ifGiven(filter.since, (since) => timeOf("since", since)),
+    until: ifGiven(filter.until, (until) => timeOf("until", until)),
+  };
+}
+
+function keyBytes(key: string | Uint8Array): Buffer {
+  const isKey = typeof key === "string" || key instanceof Uint8Array;
+  if (isKey && Buffer.byteLength(key) <= KEY_BYTES_MAX) return Buffer.from(key);
+  throw invalid("key", key, "a string or bytes, of at most 15 MiB");
+}
