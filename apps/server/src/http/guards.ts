@@ -43,6 +43,24 @@ export function knownHostsOnly(names: readonly string[]): MiddlewareHandler {
   };
 }
 
+/**
+ * Against requests that another web page has the browser make, with its cookies or from inside its
+ * network. A browser says where a request comes from; other clients say nothing, and pass.
+ */
+export const ownPagesOnly: MiddlewareHandler = (c, next) => {
+  const [site, origin] = [c.req.header("sec-fetch-site"), c.req.header("origin")];
+  // Browsers send the first only to HTTPS and loopback. It holds behind a proxy that changes Host.
+  const own =
+    site === undefined
+      ? origin === undefined || origin.replace(/^https?:\/\//, "") === c.req.header("host")
+      : site === "same-origin" || site === "none";
+  if (own) return next();
+  throw new HttpError(
+    "HTTP_FOREIGN_ORIGIN",
+    "This request comes from another web page; use the console, or a client that is no browser.",
+  );
+};
+
 export const readsOnly: MiddlewareHandler = async (c, next) => {
   if (c.req.method === "GET" || c.req.method === "HEAD") return next();
   const refusal = new HttpError(

@@ -1,21 +1,24 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { type RequestListener, type Server, createServer } from "node:http";
+import { createServer as createSecureServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { type HttpBindings, getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import type { Logger } from "pino";
-import type { Api } from "./api/types.ts";
+import type { Certificates } from "../tls/certificates.ts";
 import { BUILT_CONSOLE, consoleFiles } from "./console.ts";
-import { knownHostsOnly, readsOnly, safeHeaders } from "./guards.ts";
+import { knownHostsOnly, ownPagesOnly, readsOnly, safeHeaders } from "./guards.ts";
+import { Logins } from "./logins.ts";
 import { probes } from "./probes.ts";
 import { HttpError, answerTo, notFound } from "./problem.ts";
-import type { ServerState } from "./state.ts";
+import type { ConnectionList, ServerState } from "./state.ts";
 
-export type { RecoveryProgress, ServerState } from "./state.ts";
+export type { ConnectionList, RecoveryProgress, ServerState } from "./state.ts";
 
 const MAX_CONNECTIONS = 256;
 /** A connection that moves no bytes for this long is closed, such as a stream that nobody reads. */
 const IDLE_MS = 30_000;
+const HISTORY_INTERVAL_MS = 5000;
 
 export interface HttpOptions {
   readonly host: string;
@@ -28,6 +31,9 @@ export interface HttpOptions {
   readonly allowedHosts?: readonly string[];
   /** The console's built files. The default is where the workspace builds them. */
   readonly consoleDir?: string;
+  /** With these it speaks HTTPS. */
+  readonly certificates?: Certificates | undefined;
+  readonly connections?: ConnectionList;
 }
 
 export interface HttpListener {
@@ -36,7 +42,7 @@ export interface HttpListener {
   close(): Promise<void>;
 }
 
-/** Serves the probes, the API and the console. Rejects with the system's error if it cannot listen. */
+/** Serves the probes, the API, the metrics and the console. Rejects if it cannot listen. */
 export async function listenHttp(options: HttpOptions): Promise<HttpListener> {
   const listener = getRequestListener(createApp(options).fetch, {
     // The process may be someone else's, with a broker embedded in it.
@@ -47,20 +53,20 @@ export async function listenHttp(options: HttpOptions): Promise<HttpListener> {
         "The request's Host header or path is malformed; check the URL.",
       ).toResponse(),
   });
-  const server = createServer(
-    { headersTimeout: IDLE_MS, requestTimeout: IDLE_MS },
-    (request, response) => void listener(request, response),
-  );
+  const server = serverFor(options, (request, response) => void listener(request, response));
   server.maxConnections = MAX_CONNECTIONS;
   server.timeout = IDLE_MS;
   await once(server.listen(options.port, options.host), "listening");
   server.on("error", (err) => options.logger.warn({ err }, "An HTTP connection was not accepted"));
+
+  const recording = setInterval(() => void record(options), HISTORY_INTERVAL_MS).unref();
 
   const { address, port } = server.address() as AddressInfo;
   let closed: Promise<unknown> | undefined;
   return {
     address: { host: address, port },
     async close() {
+      clearInterval(recording);
       closed ??= once(server.close(), "close");
       server.closeAllConnections();
       await closed;
@@ -68,21 +74,51 @@ export async function listenHttp(options: HttpOptions): Promise<HttpListener> {
   };
 }
 
+function serverFor({ certificates }: HttpOptions, listener: RequestListener): Server {
+  const limits = { headersTimeout: IDLE_MS, requestTimeout: IDLE_MS };
+  if (!certificates) return createServer(limits, listener);
+  return certificates.serve(createSecureServer({ ...limits, handshakeTimeout: IDLE_MS }, listener));
+}
+
+/** Whether or not anyone is watching: the charts are wanted after the trouble has begun. */
+async function record({ state, logger }: HttpOptions): Promise<void> {
+  try {
+    const now = state();
+    if (now.status === "ready") await now.broker.inspect.record();
+  } catch (err) {
+    logger.debug({ err }, "A point of the history was not taken");
+  }
+}
+
 function createApp(options: HttpOptions): Hono<{ Bindings: HttpBindings }> {
   const { host, logger, state, allowedHosts = [], consoleDir = BUILT_CONSOLE } = options;
-  // Loading the OpenAPI libraries and building the schemas would lengthen every start.
-  let api: Promise<Api> | undefined;
-  const loadApi = async (): Promise<Api> => (await import("./api/app.ts")).createApi(state, logger);
+  const { connections = (): [] => [] } = options;
+  const logins = new Logins(state);
+  // Loading these libraries and building the schemas would lengthen every start.
+  const api = lazily(async () =>
+    (await import("./api/app.ts")).createApi({ state, connections, logins }, logger),
+  );
+  const metrics = lazily(() => import("./metrics.ts"));
 
   return (
     new Hono<{ Bindings: HttpBindings }>()
-      .use(safeHeaders, readsOnly)
+      .use(safeHeaders)
       // Ahead of the host check: a supervisor probes by whatever name it has for this machine.
       .route("/", probes(state))
       .use(knownHostsOnly([host, ...allowedHosts]))
-      .all("/api/*", async (c) => (await (api ??= loadApi())).fetch(c.req.raw, c.env))
+      .all("/api/*", ownPagesOnly, async (c) => (await api()).fetch(c.req.raw, c.env))
+      .use(readsOnly)
+      .get("/metrics", ownPagesOnly, async (c) => {
+        const { broker } = await logins.require(c);
+        return (await metrics()).scrape(broker, connections().length);
+      })
       .get("*", consoleFiles(consoleDir))
       .notFound((c) => notFound(c.req.path))
       .onError((error, c) => answerTo(error, c.req.path, logger))
   );
+}
+
+function lazily<Value>(load: () => Promise<Value>): () => Promise<Value> {
+  let loading: Promise<Value> | undefined;
+  return () => (loading ??= load());
 }

@@ -13,6 +13,17 @@ export type ServerState =
   | { readonly status: "ready"; readonly broker: Broker }
   | { readonly status: "closing" };
 
+/** The connections to the Kafka port, oldest first. */
+export type ConnectionList = () => readonly {
+  readonly address: string;
+  readonly clientId: string | undefined;
+  readonly user: string | undefined;
+  readonly connectedAt: number;
+  readonly tls: boolean;
+  readonly bytesIn: number;
+  readonly bytesOut: number;
+}[];
+
 /** The open broker. When there is none, throws the 503 that says why. */
 export function brokerOf(state: ServerState): Broker {
   switch (state.status) {

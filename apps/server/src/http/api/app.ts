@@ -1,42 +1,104 @@
-import type { HttpBindings } from "@hono/node-server";
-import { OpenAPIHono } from "@hono/zod-openapi";
+import type { OpenAPIHono } from "@hono/zod-openapi";
+import pLimit from "p-limit";
 import type { Logger } from "pino";
 import { HttpError, answerTo, notFound } from "../problem.ts";
-import { type ServerState, brokerOf } from "../state.ts";
+import { jsonBodies } from "./bodies.ts";
 import { EventStreams } from "./event-streams.ts";
-import { pageOf } from "./segment-page.ts";
-import { StorageFeed } from "./storage-feed.ts";
-import { getStorage, watchStorage } from "./storage-routes.ts";
-import { storageOf } from "./storage-view.ts";
+import { type Env, router } from "./route.ts";
+import { consumingRoutes } from "./routes/consuming.ts";
+import { deadLetterRoutes } from "./routes/dead-letters.ts";
+import { groupRoutes } from "./routes/groups.ts";
+import { messageRoutes } from "./routes/messages.ts";
+import { overviewRoutes } from "./routes/overview.ts";
+import { searchRoutes } from "./routes/search.ts";
+import { sessionRoutes } from "./routes/session.ts";
+import { storageRoutes, watchStorage } from "./routes/storage.ts";
+import { subscriptionRoutes } from "./routes/subscriptions.ts";
+import { timerRoutes } from "./routes/timers.ts";
+import { topicRoutes } from "./routes/topics.ts";
+import { transactionRoutes } from "./routes/transactions.ts";
+import { userRoutes } from "./routes/users.ts";
+import type { Services } from "./services.ts";
+
+const READERS_MAX = 4;
+const DOCUMENT = "/api/v1/openapi.json";
+/** These answer without a login, or see to it themselves. */
+const OPEN_PATHS = new Set([DOCUMENT, "/api/v1/session", watchStorage.path]);
+
+const AREAS = [
+  sessionRoutes,
+  overviewRoutes,
+  storageRoutes,
+  topicRoutes,
+  messageRoutes,
+  groupRoutes,
+  subscriptionRoutes,
+  consumingRoutes,
+  deadLetterRoutes,
+  timerRoutes,
+  transactionRoutes,
+  searchRoutes,
+  userRoutes,
+] as const;
 
 /** For hono's typed client: `hc<Api>(origin)`. */
-export type Api = ReturnType<typeof createApi>;
+export type Api = ReturnType<(typeof AREAS)[number]>;
 
-// oxlint-disable-next-line typescript/explicit-function-return-type -- Inferred, it is the contract.
-export function createApi(state: () => ServerState, logger: Logger) {
-  const streams = new EventStreams(logger);
-  const storageFeed = new StorageFeed(state);
+export function createApi(
+  given: Pick<Services, "state" | "connections" | "logins">,
+  logger: Logger,
+): OpenAPIHono<Env> {
+  const services = { ...given, streams: new EventStreams(logger), reading: pLimit(READERS_MAX) };
+  const areas = router();
+  for (const area of AREAS) areas.route("/", area(services) as OpenAPIHono<Env>);
 
-  const api = new OpenAPIHono<{ Bindings: HttpBindings }>({
-    defaultHook(result) {
-      if (result.success) return;
-      const faults = result.error.issues.map(
-        ({ path, message }) => `${path.join(".")} is wrong; ${message}.`,
-      );
-      throw new HttpError("HTTP_INVALID_REQUEST", [...new Set(faults)].join(" "));
-    },
-  });
+  const api = router();
   api.notFound((c) => notFound(c.req.path));
   api.onError((error, c) => answerTo(error, c.req.path, logger));
-  api.doc31("/api/v1/openapi.json", { openapi: "3.1.0", info: { title: "Varve", version: "1" } });
+  api.use(async (c, next) => {
+    if (!OPEN_PATHS.has(c.req.path)) {
+      const methods = methodsAt(areas, c.req.path);
+      if (methods.length === 0) return notFound(c.req.path);
+      if (!methods.includes(c.req.method)) return wrongMethod(c.req.method, methods);
+      const principal = await given.logins.require(c);
+      c.set("principal", principal);
+      c.set("broker", principal.broker);
+    }
+    return next();
+  });
+  api.use(jsonBodies());
+  api.route("/", areas);
+  describe(api);
+  return api;
+}
 
-  return api
-    .openapi(getStorage, async (c) => {
-      const { from, limit } = c.req.valid("query");
-      const broker = brokerOf(state());
-      const stats = broker.stats();
-      const storage = storageOf(stats);
-      return c.json({ ...storage, ...(await pageOf(stats, broker.topics, from, limit)) }, 200);
-    })
-    .openapi(watchStorage, (c) => streams.respond(c.env.outgoing, storageFeed.watch()));
+function methodsAt(routes: OpenAPIHono<Env>, path: string): string[] {
+  const served = ["GET", "POST", "PUT", "PATCH", "DELETE"].filter(
+    (method) => routes.router.match(method, path)[0].length > 0,
+  );
+  return served.includes("GET") ? [...served, "HEAD"] : served;
+}
+
+function wrongMethod(method: string, allowed: readonly string[]): Response {
+  const detail = `${method} is not allowed here; use ${allowed.join(" or ")}.`;
+  const refusal = new HttpError("HTTP_METHOD_NOT_ALLOWED", detail).toResponse();
+  refusal.headers.set("allow", allowed.join(", "));
+  return refusal;
+}
+
+function describe(api: OpenAPIHono<Env>): void {
+  for (const scheme of ["bearer", "basic"]) {
+    api.openAPIRegistry.registerComponent("securitySchemes", scheme, { type: "http", scheme });
+  }
+  let document: string | undefined;
+  api.get(DOCUMENT, (c) => {
+    document ??= JSON.stringify(
+      api.getOpenAPI31Document({
+        openapi: "3.1.0",
+        info: { title: "Varve", version: "1" },
+        security: [{ bearer: [] }, { basic: [] }, {}],
+      }),
+    );
+    return c.body(document, 200, { "content-type": "application/json" });
+  });
 }

@@ -1,6 +1,6 @@
-import type { ServerState } from "../state.ts";
-import { Sampler } from "./sampler.ts";
-import type { Segment, Storage, StorageEvent } from "./schemas.ts";
+import type { ServerState } from "../../state.ts";
+import { Sampler } from "../sampler.ts";
+import type { Segment, Storage, StorageEvent } from "../schemas/storage.ts";
 import { SegmentSurvey } from "./segment-survey.ts";
 import { storageOf } from "./storage-view.ts";
 
@@ -17,12 +17,16 @@ export class StorageFeed {
     this.#sampler = new Sampler(() => sampleOf(state(), survey));
   }
 
-  /** Endless. Segments are sent as their difference from what this watcher was last given. */
-  async *watch(): AsyncGenerator<StorageEvent, never> {
+  /**
+   * Segments are sent as their difference from what this watcher was last given. The samples are
+   * shared, so `admit` is asked before each that tells of the broker, and throws to end the stream.
+   */
+  async *watch(admit: () => Promise<void>): AsyncGenerator<StorageEvent, never> {
     let known: readonly Segment[] = [];
     for (;;) {
       const sample = await this.#sampler.next();
       if (sample.status === "ready") {
+        await admit();
         yield { status: "ready", storage: sample.storage, ...difference(known, sample.segments) };
         known = sample.segments;
       } else {

@@ -1,7 +1,7 @@
 // The broker's statistics, as the API words them.
 
 import type { BrokerStats, FileEngineStats } from "@varve/broker";
-import type { FileEngine, Recovery, Storage } from "./schemas.ts";
+import type { FileEngine, Recovery, Storage } from "../schemas/storage.ts";
 
 const MAX_DAMAGE_LISTED = 100;
 

@@ -1,7 +1,7 @@
 // One segment, as the API words it.
 
 import type { FileEngineStats, Topics } from "@varve/broker";
-import type { Segment, SegmentUse } from "./schemas.ts";
+import type { Segment, SegmentUse } from "../schemas/storage.ts";
 
 const MAX_TOPICS_LISTED = 3;
 

@@ -1,18 +1,7 @@
 import { z } from "@hono/zod-openapi";
+import { GroupKind, Place, count, position, time } from "./common.ts";
 
-const count = z.int().nonnegative();
-const position = count.describe("Counts bytes in the commit log.");
-const time = z.number().describe("Milliseconds since the Unix epoch, by the server's clock.");
 const range = z.object({ start: position, end: position });
-
-export const Problem = z
-  .object({
-    title: z.string(),
-    status: z.int(),
-    code: z.string().describe("Stable, for programs."),
-    detail: z.string().describe("The cause and the cure, for people."),
-  })
-  .openapi("Problem");
 
 export const SegmentUse = z
   .object({
@@ -143,7 +132,81 @@ export const StorageEvent = z
   ])
   .openapi("StorageEvent");
 
-export type Problem = z.infer<typeof Problem>;
+export const GroupMark = z
+  .object({
+    topic: z.string(),
+    group: z.string(),
+    kind: GroupKind,
+    ...Place.shape,
+    position: position.nullable(),
+    storedAt: time,
+    lag: count,
+  })
+  .openapi("GroupMark");
+
+export const StorageUse = z
+  .object({
+    fullInMs: z
+      .number()
+      .nullable()
+      .describe("At the rate of the last 10 minutes. Null unless the engine is growing."),
+    marks: z
+      .array(GroupMark)
+      .describe("The oldest unfinished message of the 100 groups that lag most, the oldest first."),
+    indexFiles: z.array(z.object({ name: z.string(), sizeBytes: count })).describe("Up to 1,000."),
+  })
+  .openapi("StorageUse");
+
+export const Frame = z
+  .object({
+    position,
+    sizeBytes: count,
+    type: z.enum([
+      "batch",
+      "moved-batch",
+      "put",
+      "delete",
+      "trim",
+      "drop",
+      "state-floor",
+      "damage",
+    ]),
+    storeTime: time.nullable(),
+    endsCommit: z.boolean(),
+    state: z.string().nullable().describe("For `put` and `delete`: the kind of state."),
+    batch: z
+      .object({
+        topic: z.string().nullable().describe("Null once the topic is deleted."),
+        partition: count,
+        baseOffset: count,
+        lastOffset: count,
+        records: count,
+        compression: z.string(),
+      })
+      .nullable(),
+  })
+  .openapi("Frame");
+
+export const FramePage = z
+  .object({
+    frames: z.array(Frame),
+    next: position.nullable().describe("The `from` of the next page, if the segment has more."),
+  })
+  .openapi("FramePage");
+
+export const Backup = z
+  .object({
+    position: position.describe("Where the backup ends."),
+    copiedBytes: count,
+    segments: count,
+  })
+  .openapi("Backup");
+
+export type GroupMark = z.infer<typeof GroupMark>;
+export type StorageUse = z.infer<typeof StorageUse>;
+export type Frame = z.infer<typeof Frame>;
+export type FramePage = z.infer<typeof FramePage>;
+export type Backup = z.infer<typeof Backup>;
 export type SegmentUse = z.infer<typeof SegmentUse>;
 export type Index = z.infer<typeof Index>;
 export type Segment = z.infer<typeof Segment>;

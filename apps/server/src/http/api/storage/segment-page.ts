@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { BrokerStats } from "@varve/broker";
-import type { Segment, StoragePage } from "./schemas.ts";
+import type { Segment, StoragePage } from "../schemas/storage.ts";
 import { EFFORT_PER_TURN, type TopicNames, effortOf, segmentOf, useOf } from "./segment-view.ts";
 
 /** Up to `limit` segments, from the one that holds `from`. A long page lets other work through. */

@@ -1,5 +1,5 @@
 import type { BrokerStats, FileEngineStats } from "@varve/broker";
-import type { Segment, SegmentUse } from "./schemas.ts";
+import type { Segment, SegmentUse } from "../schemas/storage.ts";
 import {
   EFFORT_PER_TURN,
   type TopicNames,

@@ -1,0 +1,30 @@
+import type { TailEvent } from "../schemas/messages.ts";
+import { type Size, gather, spansOf } from "./browse.ts";
+import type { Source } from "./runs.ts";
+
+/** Samples what arrives. However fast that is, a step reads only the newest few. */
+export class Tail {
+  readonly #source: Source;
+  readonly #partitions: readonly number[];
+  readonly #size: Size;
+  #seen: readonly number[];
+
+  constructor(source: Source, partitions: readonly number[], size: Size) {
+    this.#source = source;
+    this.#partitions = partitions;
+    this.#size = size;
+    this.#seen = spansOf(source, partitions).map(({ end }) => end);
+  }
+
+  async step(): Promise<TailEvent> {
+    const fresh = spansOf(this.#source, this.#partitions).map((span, at) => ({
+      ...span,
+      // Beyond the end if the topic was deleted and made again.
+      start: Math.min(Math.max(span.start, this.#seen[at] ?? 0), span.end),
+    }));
+    this.#seen = fresh.map(({ end }) => end);
+    const { messages } = await gather(this.#source, fresh, "older", this.#size);
+    const arrived = fresh.reduce((sum, { start, end }) => sum + end - start, 0);
+    return { messages, skipped: arrived - messages.length };
+  }
+}

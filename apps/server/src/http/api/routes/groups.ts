@@ -1,0 +1,119 @@
+import { createRoute, z } from "@hono/zod-openapi";
+import type { Broker, GroupSummary, Principal } from "@varve/broker";
+import { offsetGroupOf, positionsOf, summaryOf } from "../group-view.ts";
+import { DONE, answers, router, takes } from "../route.ts";
+import { GroupPath, SkipQuery } from "../schemas/common.ts";
+import { GroupPage, OffsetGroup, Reset, ResetResult, type StartAt } from "../schemas/groups.ts";
+import { topicOf } from "../topic-view.ts";
+
+const path = "/api/v1/topics/{topic}/offsets/{group}";
+
+const listGroups = createRoute({
+  operationId: "listGroups",
+  method: "get",
+  path: "/api/v1/groups",
+  summary: "Subscriptions, and groups that commit offsets, with their lag",
+  request: {
+    query: SkipQuery.extend({
+      topic: z.string().optional(),
+      q: z.string().default("").describe("Text that its name or its topic's contains."),
+      sort: z.enum(["name", "lag", "deadLetters"]).default("name").describe("Numbers descend."),
+    }),
+  },
+  responses: answers(GroupPage),
+});
+
+const getOffsets = createRoute({
+  operationId: "getOffsets",
+  method: "get",
+  path,
+  summary: "A group that commits offsets",
+  request: { params: GroupPath },
+  responses: answers(OffsetGroup),
+});
+
+const resetOffsets = createRoute({
+  operationId: "resetOffsets",
+  method: "post",
+  path: `${path}/reset`,
+  summary: "Move a group's offsets",
+  description: "Stop its consumers first, or their next commit undoes it.",
+  request: { params: GroupPath, body: takes(Reset) },
+  responses: answers(ResetResult),
+});
+
+const forgetOffsets = createRoute({
+  operationId: "forgetOffsets",
+  method: "delete",
+  path,
+  summary: "Forget a group's offsets, so that retention no longer waits for it",
+  request: { params: GroupPath },
+  responses: DONE,
+});
+
+// oxlint-disable-next-line typescript/explicit-function-return-type -- Inferred, it is the contract.
+export function groupRoutes() {
+  return router()
+    .openapi(listGroups, async (c) => {
+      const { topic, q, sort, skip, limit } = c.req.valid("query");
+      const wanted = q.toLowerCase();
+      const all = (await visibleGroups(c.var.principal, topic)).filter((each) =>
+        [each.group, each.topic].some((name) => name.toLowerCase().includes(wanted)),
+      );
+      if (sort !== "name") all.sort((a, b) => b[sort] - a[sort]);
+      const groups = all.slice(skip, skip + limit).map(summaryOf);
+      return c.json({ groups, total: all.length }, 200);
+    })
+    .openapi(getOffsets, async (c) => {
+      const { topic, group } = c.req.valid("param");
+      return c.json(await offsetGroupOf(c.var.broker, topic, group), 200);
+    })
+    .openapi(resetOffsets, async (c) => {
+      const { topic, group } = c.req.valid("param");
+      const { to, dryRun } = c.req.valid("json");
+      const { broker } = c.var;
+      const moves = await movesOf(broker, topic, group, to);
+      const offsets = moves.map(({ partition, to: offset }) => ({ topic, partition, offset }));
+      if (!dryRun) await broker.groups.commit(group, offsets);
+      return c.json({ moves }, 200);
+    })
+    .openapi(forgetOffsets, async (c) => {
+      const { topic, group } = c.req.valid("param");
+      await positionsOf(c.var.broker, topic, group);
+      await c.var.broker.groups.forget(group, topic);
+      return c.body(null, 204);
+    });
+}
+
+async function visibleGroups(principal: Principal, topic?: string): Promise<GroupSummary[]> {
+  const { inspect, topics } = principal.broker;
+  if (topic !== undefined || principal.may("observe")) return inspect.groups(topic);
+  const groups: GroupSummary[][] = [];
+  for (const { name } of topics.list()) {
+    if (principal.may("read", name) && topics.get(name)) groups.push(await inspect.groups(name));
+  }
+  return groups.flat();
+}
+
+async function movesOf(
+  broker: Broker,
+  topic: string,
+  group: string,
+  to: StartAt,
+): Promise<ResetResult["moves"]> {
+  const positions = await positionsOf(broker, topic, group);
+  const committed = new Map(positions.map(({ partition, offset }) => [partition, offset]));
+  const wanted = typeof to === "object" && "offsets" in to ? to.offsets : [];
+  if (typeof to === "string" || "time" in to) {
+    for (let partition = 0; partition < topicOf(broker, topic).partitions; partition++) {
+      const found =
+        typeof to === "object" && (await broker.offsetAtTime(topic, partition, to.time));
+      wanted.push({ partition, offset: to === "earliest" ? 0 : found ? found.offset : Infinity });
+    }
+  }
+  return wanted.map(({ partition, offset }) => {
+    const { start, end } = broker.offsets(topic, partition);
+    const from = committed.get(partition) ?? start;
+    return { partition, from, to: Math.min(Math.max(offset, start), end), end };
+  });
+}

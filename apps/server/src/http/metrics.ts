@@ -1,0 +1,181 @@
+// Prometheus's view. Each scrape fills a registry of its own, so no label outlives its topic.
+
+import type { Broker, BrokerStats, Histogram } from "@varve/broker";
+import { Counter, Gauge, Registry, collectDefaultMetrics } from "prom-client";
+
+/** Of topics the largest, and of groups those that lag most or have the most dead letters. */
+const LABELLED_MAX = 100;
+
+const ofProcess = new Registry();
+collectDefaultMetrics({ register: ofProcess });
+
+type Labels = Readonly<Record<string, string>>;
+/** A value that is not known is left out. */
+type Values = number | undefined | readonly (readonly [Labels, number | undefined])[];
+
+export async function scrape(broker: Broker, connections: number): Promise<Response> {
+  const sheet = new Sheet();
+  await addStatus(sheet, broker);
+  sheet.gauge("connections", "Connections to the Kafka port.", connections);
+  addTraffic(sheet, broker);
+  addEngine(sheet, broker.stats());
+  await addTopics(sheet, broker);
+  await addGroups(sheet, broker);
+  const help = "From a send's arrival to its acknowledgement.";
+  const parts = [
+    await sheet.registry.metrics(),
+    histogram("varve_send_duration_seconds", help, broker.inspect.traffic().sendLatency),
+    await ofProcess.metrics(),
+  ];
+  return new Response(parts.join("\n"), { headers: { "content-type": ofProcess.contentType } });
+}
+
+class Sheet {
+  readonly registry = new Registry();
+
+  gauge(name: string, help: string, values: Values): void {
+    this.#add(Gauge, name, help, values);
+  }
+
+  counter(name: string, help: string, values: Values): void {
+    this.#add(Counter, name, help, values);
+  }
+
+  #add(Kind: typeof Gauge | typeof Counter, name: string, help: string, values: Values): void {
+    const rows = typeof values === "object" ? values : [[{}, values] as const];
+    const known = rows.filter(([, value]) => value !== undefined);
+    if (!known[0]) return;
+    const labelNames = Object.keys(known[0][0]);
+    const metric = new Kind({
+      name: `varve_${name}`,
+      help,
+      labelNames,
+      registers: [this.registry],
+    });
+    for (const [labels, value] of known) metric.inc(labels, value);
+  }
+}
+
+async function addStatus(sheet: Sheet, { inspect }: Broker): Promise<void> {
+  const { now, counts, totalBytes, fullInMs, attention } = await inspect.status();
+  sheet.gauge("topics", "Topics.", counts.topics);
+  sheet.gauge("partitions", "Partitions of all topics.", counts.partitions);
+  sheet.gauge("groups", "Subscriptions, and groups that commit offsets.", counts.groups);
+  sheet.gauge("lag_messages", "The lag of all groups together.", now.lag);
+  sheet.gauge("dead_letters", "Dead letters of all subscriptions.", counts.deadLetters);
+  sheet.gauge("timers", "Messages that wait for their time.", counts.timers);
+  sheet.gauge("transactions_open", "Open transactions.", counts.openTransactions);
+  sheet.gauge(
+    "transactions_unresolved",
+    "Those that wait for an operator.",
+    counts.unresolvedTransactions,
+  );
+  sheet.gauge("storage_used_bytes", "The log's files, or the memory engine's use.", now.usedBytes);
+  sheet.gauge(
+    "storage_free_bytes",
+    "Room left on the disk, or in the memory engine.",
+    now.freeBytes,
+  );
+  sheet.gauge("storage_size_bytes", "The disk's size, or the memory engine's limit.", totalBytes);
+  sheet.gauge("storage_full_in_seconds", "At the rate of the last 10 minutes.", seconds(fullInMs));
+  sheet.gauge(
+    "attention",
+    "What the console lists as needing attention.",
+    ["critical", "warning"].map((severity) => [
+      { severity },
+      attention.filter((each) => each.severity === severity).length,
+    ]),
+  );
+}
+
+function addTraffic(sheet: Sheet, { inspect }: Broker): void {
+  const { messagesIn, bytesIn, messagesOut, bytesOut } = inspect.traffic();
+  sheet.counter("messages_in_total", "Messages stored in a topic.", messagesIn);
+  sheet.counter("in_bytes_total", "Their bytes.", bytesIn);
+  sheet.counter("messages_out_total", "Messages fetched, or leased to a member.", messagesOut);
+  sheet.counter("out_bytes_total", "Their bytes.", bytesOut);
+}
+
+function addEngine(sheet: Sheet, { engine }: BrokerStats): void {
+  if (engine.kind !== "file") return;
+  const { log, indexed, index, damage } = engine;
+  const pointers = Object.entries({ ...log.pointers, indexed, checkpointed: index.checkpointed });
+  sheet.gauge(
+    "log_position_bytes",
+    "The commit log's pointers.",
+    pointers.map(([pointer, position]) => [{ pointer }, position]),
+  );
+  sheet.gauge(
+    "log_writable",
+    "0 when the disk is full or has failed.",
+    Number(log.state === "open"),
+  );
+  sheet.gauge("log_segments", "Segment files.", log.segments.length);
+  sheet.gauge(
+    "log_damaged_places",
+    "Damaged places that reads have met, up to 100.",
+    damage.length,
+  );
+  sheet.counter("log_commits_total", "Commits.", log.commits);
+  sheet.counter("log_syncs_total", "Syncs.", log.syncs.count);
+  sheet.gauge(
+    "log_sync_seconds",
+    "Over the last 1,024 syncs.",
+    Object.entries(log.syncs.latencyMs).map(([statistic, ms]) => [{ statistic }, seconds(ms)]),
+  );
+}
+
+async function addTopics(sheet: Sheet, { topics, inspect }: Broker): Promise<void> {
+  const sizes = await inspect.sizes(topics.list().map(({ name }) => name));
+  sheet.gauge(
+    "topic_size_bytes",
+    "What the largest topics keep.",
+    greatest(sizes, "sizeBytes").map(({ topic, sizeBytes }) => [{ topic }, sizeBytes]),
+  );
+}
+
+async function addGroups(sheet: Sheet, { inspect }: Broker): Promise<void> {
+  // An ephemeral subscription's name is made up anew each time.
+  const groups = (await inspect.groups())
+    .filter(({ ephemeral }) => !ephemeral)
+    .map(({ topic, group, kind, ...rest }) => ({ labels: { topic, group, kind }, ...rest }));
+  const lagging = greatest(groups, "lag");
+  sheet.gauge(
+    "group_lag_messages",
+    "What a group has yet to finish.",
+    lagging.map(({ labels, lag }) => [labels, lag]),
+  );
+  sheet.gauge(
+    "group_lag_seconds",
+    "The age of its oldest unfinished message.",
+    lagging.map(({ labels, lagMs }) => [labels, seconds(lagMs)]),
+  );
+  sheet.gauge(
+    "group_dead_letters",
+    "A subscription's dead letters.",
+    greatest(groups, "deadLetters").map(({ labels, deadLetters }) => [labels, deadLetters]),
+  );
+}
+
+/** The library's own histogram cannot be given counts that were made elsewhere. */
+function histogram(name: string, help: string, { boundsMs, counts, sumMs }: Histogram): string {
+  let total = 0;
+  const buckets = counts.map(
+    (count, at) => `${name}_bucket{le="${seconds(boundsMs[at]) ?? "+Inf"}"} ${(total += count)}`,
+  );
+  const head = [`# HELP ${name} ${help}`, `# TYPE ${name} histogram`];
+  return [...head, ...buckets, `${name}_sum ${seconds(sumMs)}`, `${name}_count ${total}\n`].join(
+    "\n",
+  );
+}
+
+function greatest<Field extends string, Item extends Record<Field, number>>(
+  items: readonly Item[],
+  field: Field,
+): Item[] {
+  return items.toSorted((a, b) => b[field] - a[field]).slice(0, LABELLED_MAX);
+}
+
+function seconds(ms: number | undefined): number | undefined {
+  return ms === undefined ? undefined : ms / 1000;
+}
