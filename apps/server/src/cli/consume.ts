@@ -3,54 +3,82 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { printable } from "../text/terminal.ts";
 import { moment, wholeNumber } from "./arguments.ts";
 import { type ClientFlags, addClientOptions, withClient } from "./client-options.ts";
+import { addFilterOptions } from "./groups/flags.ts";
 import { asJson } from "./messages.ts";
 import { print, remark } from "./output.ts";
+import { subscribe } from "./subscribe.ts";
 
 interface Flags extends ClientFlags, Pick<ReadOptions, "from" | "since" | "partition"> {
   readonly count?: number;
   readonly toEnd?: boolean;
+  readonly group?: string;
+  readonly selector?: string;
+  readonly tag?: readonly string[];
 }
 
 const EXAMPLES = `
 Examples:
   varve consume orders                          what arrives from now on
   varve consume orders --to-end > orders.txt    what is stored, then stop
-  varve consume orders --from earliest --count 10 --json`;
+  varve consume orders --from earliest --count 10 --json
+  varve consume orders --selector "amount > 100"
+  varve consume orders --group export --to-end  what this group has not had yet`;
 
 export function define(command: Command): void {
   const since = new Option("--since <when>", "start this long ago (2h) or at an ISO 8601 time");
+  const partition = new Option("--partition <number>", "read only this partition");
   command
     .description(
       "Prints each message's value on a line: byte for byte into a pipe or a file, and with " +
-        "control characters escaped on a terminal. Reading removes nothing.",
+        "control characters escaped on a terminal. Reading removes nothing. With --group, " +
+        "each message is acknowledged once it has been written out.",
     )
     .argument("<topic>")
     .option(
       "--from <earliest|latest|offset>",
-      "where to start (default: latest, or earliest with --to-end)",
+      "where to start (default: latest, or earliest with --to-end or --group)",
       parseFrom,
     )
     .addOption(since.argParser(moment).conflicts("from"))
-    .option("--partition <number>", "read only this partition", wholeNumber(0))
+    .addOption(partition.argParser(wholeNumber(0)).conflicts(["group", "selector", "tag"]))
+    .option(
+      "--group <name>",
+      "share the messages with this group's other members, and go on next time",
+    )
     .option("--count <number>", "stop after this many messages", wholeNumber(1))
     .option("--to-end", "stop after the last message that is stored now")
     .addHelpText("after", EXAMPLES);
+  addFilterOptions(command);
   addClientOptions(command, "print objects with offset, key, value and headers").action(consume);
 }
 
-async function consume(topic: string, flags: Flags): Promise<void> {
-  const { since, partition, toEnd = false } = flags;
-  const fromNowOn = !toEnd && flags.from === undefined && since === undefined;
-  const from = fromNowOn ? "latest" : flags.from;
-  const options: ReadOptions = { from, since, partition, follow: !toEnd };
+async function consume(topic: string, flags: Flags, command: Command): Promise<void> {
+  const { since, partition, group, selector, tag: tags, count, toEnd = false } = flags;
+  const isPlaced = toEnd || [flags.from, since, group].some((flag) => flag !== undefined);
+  const from = isPlaced ? flags.from : "latest";
+  const subscribes = [group, selector, tags].some((flag) => flag !== undefined);
+  if (subscribes && typeof from === "number") {
+    command.error("error: with --group, --selector or --tag, --from takes earliest or latest");
+  }
   const render = flags.json ? asJson : process.stdout.isTTY ? forTerminal : asBytes;
-  let wanted = flags.count ?? Infinity;
 
   await withClient(flags, async (client) => {
-    if (fromNowOn && process.stderr.isTTY) {
+    if (!isPlaced && process.stderr.isTTY) {
       remark("Waiting for new messages; --from earliest shows stored ones too.");
     }
-    for await (const messages of client.read(topic, options)) {
+    if (subscribes) {
+      // Joining would create a topic whose name is misspelt.
+      await client.groups.list(topic);
+      const options = { group, selector, tags, from: since ?? String(from ?? "earliest") };
+      return subscribe(client, topic, {
+        options,
+        count,
+        toEnd,
+        write: (all) => print(render(all)),
+      });
+    }
+    let wanted = count ?? Infinity;
+    for await (const messages of client.read(topic, { from, since, partition, follow: !toEnd })) {
       const stillRead = await print(render(messages.slice(0, wanted)));
       wanted -= messages.length;
       if (!stillRead || wanted <= 0) return;

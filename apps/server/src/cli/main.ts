@@ -28,6 +28,7 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
   consume: { summary: "print messages, one on each line", load: () => import("./consume.ts") },
   find: { summary: "print messages by key or by id", load: () => import("./find.ts") },
   topics: { summary: "create, show, change and delete topics", load: () => import("./topics.ts") },
+  groups: { summary: "look after subscriptions", load: () => import("./groups/index.ts") },
   timers: { summary: "resume timers after a restore", load: () => import("./timers.ts") },
   backup: { summary: "back up a running broker", load: () => import("./backup.ts") },
   verify: { summary: "check a stopped broker's data", load: () => import("./offline/verify.ts") },

@@ -1,0 +1,124 @@
+import type { PendingMessage, StartAt } from "@varve/client";
+import { type Command, Option } from "commander";
+import { counted, printable, table } from "../../text/terminal.ts";
+import { wholeNumber } from "../arguments.ts";
+import { type ClientFlags, addClientOptions, withClient } from "../client-options.ts";
+import { jsonLine, print, report } from "../output.ts";
+import { defineDeadLetters } from "./dead-letters.ts";
+import {
+  type SettingFlags,
+  addGroupCommand,
+  addSettingOptions,
+  settingsIn,
+  startAt,
+} from "./flags.ts";
+import { upTo } from "./pages.ts";
+import { detailTables, groupsTable, pendingTable, settingsTable } from "./tables.ts";
+
+interface Flags extends SettingFlags {
+  readonly from?: StartAt;
+  readonly to: StartAt;
+  readonly dryRun?: boolean;
+  readonly limit: number;
+  readonly clearTags?: boolean;
+  readonly clearSelector?: boolean;
+}
+
+const PLACES = "earliest, latest, how long ago (2h), an ISO 8601 time, or PARTITION:OFFSET,…";
+
+export function define(command: Command): void {
+  command.description("Shows and changes subscriptions, and their dead letters.");
+  const add = (name: string, about: string): Command => addGroupCommand(command, name, about);
+
+  const listing = command.command("list").description("list the groups, with their lag");
+  addClientOptions(listing.argument("[topic]"), "print a JSON array").action(list);
+  add("describe", "show a group's progress, settings and members").action(describe);
+  addSettingOptions(add("create", "create a group before its first consumer does"))
+    .option("--from <place>", `${PLACES} (default: earliest)`, startAt)
+    .action(create);
+  addSettingOptions(add("configure", "change a group's settings"))
+    .addOption(new Option("--clear-tags", "take messages with any tag").conflicts("tag"))
+    .addOption(new Option("--clear-selector", "remove the selector").conflicts("selector"))
+    .action(configure);
+  add("pending", "list the messages that a group has taken up and not finished")
+    .option("--limit <count>", "print at most this many", wholeNumber(1), 100)
+    .action(pending);
+  add("pause", "deliver no more to a group").action(simply("pause", "paused"));
+  add("resume", "deliver to a paused group again").action(simply("resume", "resumed"));
+  add("seek", "move a group back or ahead")
+    .requiredOption("--to <place>", PLACES, startAt)
+    .option("--dry-run", "show the moves, and change nothing")
+    .action(seek);
+  add("delete", "discard a group and its dead letters").action(simply("delete", "deleted"));
+  defineDeadLetters(command);
+}
+
+async function list(topic: string | undefined, flags: ClientFlags): Promise<void> {
+  const groups = await withClient(flags, (client) => client.groups.list(topic));
+  await print(flags.json ? jsonLine(groups) : groupsTable(groups));
+}
+
+async function describe(topic: string, group: string, flags: ClientFlags): Promise<void> {
+  const details = await withClient(flags, (client) => client.groups.describe(topic, group));
+  await print(flags.json ? jsonLine(details) : detailTables(details));
+}
+
+async function create(topic: string, group: string, flags: Flags): Promise<void> {
+  const options = { ...settingsIn(flags), from: flags.from };
+  const made = await withClient(flags, (client) => client.groups.create(topic, group, options));
+  await report(flags, made, [`${group} has ${counted(made.lag, "message")} of ${topic} ahead.`]);
+}
+
+async function configure(
+  topic: string,
+  group: string,
+  flags: Flags,
+  command: Command,
+): Promise<void> {
+  const changes = {
+    ...settingsIn(flags),
+    ...(flags.clearTags && { tags: null }),
+    ...(flags.clearSelector && { selector: null }),
+  };
+  if (Object.values(changes).every((value) => value === undefined)) {
+    command.error("error: give a setting to change");
+  }
+  const now = await withClient(flags, (client) => client.groups.configure(topic, group, changes));
+  await print(flags.json ? jsonLine(now) : settingsTable(now.settings));
+}
+
+async function pending(topic: string, group: string, flags: Flags): Promise<void> {
+  await withClient(flags, async ({ groups }) => {
+    const all: PendingMessage[] = [];
+    for await (const page of upTo(flags.limit, (paging) => groups.pending(topic, group, paging))) {
+      all.push(...page);
+    }
+    await print(flags.json ? all.map(jsonLine).join("") : pendingTable(all));
+  });
+}
+
+async function seek(topic: string, group: string, flags: Flags): Promise<void> {
+  const { to, dryRun = false } = flags;
+  const moves = await withClient(flags, ({ groups }) => groups.seek(topic, group, to, { dryRun }));
+  if (flags.json) return void (await print(jsonLine({ dryRun, moves })));
+
+  const rows = moves.map((each) => [each.partition, each.from, each.to, each.end].map(String));
+  const total = (sign: number): string =>
+    counted(
+      moves.reduce((sum, each) => sum + Math.max(sign * (each.to - each.from), 0), 0),
+      "message",
+    );
+  const verb = dryRun ? "would go" : "went";
+  const summary = printable(`${group} ${verb} back over ${total(-1)}, and ahead over ${total(1)}.`);
+  await print(`${table([["PARTITION", "FROM", "TO", "END"], ...rows])}\n${summary}\n`);
+}
+
+function simply(
+  change: "pause" | "resume" | "delete",
+  done: string,
+): (topic: string, group: string, flags: ClientFlags) => Promise<void> {
+  return async (topic, group, flags) => {
+    await withClient(flags, (client) => client.groups[change](topic, group));
+    await report(flags, { topic, group, [done]: true }, [`Group ${group} of ${topic} is ${done}.`]);
+  };
+}
