@@ -10,7 +10,10 @@ export default defineConfig({
         test: {
           ...limits,
           name: "node-only",
-          include: ["{packages,apps}/*/test/**/*.test.ts", "{bench/test,tests}/**/*.test.ts"],
+          include: [
+            "{packages,apps,examples}/*/test/**/*.test.ts",
+            "{bench/test,tests}/**/*.test.ts",
+          ],
           exclude: [needOtherPrograms, "**/node_modules/**"],
         },
       },
