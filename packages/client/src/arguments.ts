@@ -1,8 +1,11 @@
 import { inspect } from "node:util";
 import { ClientError } from "./errors.ts";
+import type { Paging } from "./groups/types.ts";
 import type { Duration, Moment } from "./types.ts";
 
 const MS_IN: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 };
+const PAGE_MAX = 1000;
+const CURSOR_LENGTH_MAX = 2000;
 
 export interface Address {
   readonly host: string;
@@ -22,6 +25,22 @@ export function invalid(name: string, value: unknown, expected: string): ClientE
 export function whole(name: string, value: number, least: number, most: number): number {
   if (Number.isInteger(value) && value >= least && value <= most) return value;
   throw invalid(name, value, `a whole number from ${least} to ${most}`);
+}
+
+/** A name or an id of the caller's choosing. */
+export function label(name: string, value: string | undefined): string {
+  const isLabel = typeof value === "string" && value !== "" && Buffer.byteLength(value) <= 255;
+  // Half a character would be stored as U+FFFD, and so two names could become one.
+  if (isLabel && !/\p{Surrogate}/u.test(value)) return value;
+  throw invalid(name, value, "text of 1 to 255 bytes");
+}
+
+/** A page's bounds, as a private call takes them. */
+export function pageOf({ limit = 100, cursor }: Paging): { limit: number; cursor: string | null } {
+  if (cursor !== undefined && (typeof cursor !== "string" || cursor.length > CURSOR_LENGTH_MAX)) {
+    throw invalid("cursor", cursor, "the one of the page before");
+  }
+  return { limit: whole("limit", limit, 1, PAGE_MAX), cursor: cursor ?? null };
 }
 
 export function milliseconds(name: string, duration: Duration): number {

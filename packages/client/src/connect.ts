@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { invalid, parseAddress } from "./arguments.ts";
 import { Caller } from "./calls/caller.ts";
 import { find, messageById } from "./calls/look-up.ts";
-import { backUp, timersOf } from "./calls/operations.ts";
+import { backUp } from "./calls/operations.ts";
 import { topicsOf } from "./calls/topics.ts";
 import { Consumers } from "./consume/consumers.ts";
 import { closedError } from "./errors.ts";
@@ -10,10 +10,15 @@ import { groupsOf } from "./groups/groups.ts";
 import { Cluster } from "./network/cluster.ts";
 import { Pool } from "./network/pool.ts";
 import { read } from "./read/read.ts";
+import { readTyped } from "./read/typed.ts";
 import { Producer } from "./send/producer.ts";
 import { settingsFrom } from "./settings.ts";
+import { timersOf } from "./timers/timers.ts";
+import type { TopicDefinition } from "./topics/define.ts";
 import { loadTracing } from "./tracing.ts";
-import type { Client, ClientOptions } from "./types.ts";
+import { transactionsOf } from "./transactions/transactions.ts";
+import type { Transactor } from "./transactions/types.ts";
+import type { Client, ClientOptions, ReadOptions, SendOptions } from "./types.ts";
 
 /**
  * Connects to a broker at `HOST:PORT`, or to whichever of several answers first. It fails at once
@@ -26,7 +31,7 @@ export async function connect(
   const settings = settingsFrom(options);
   const seeds = typeof addresses === "string" ? addresses.split(",") : addresses;
   if (!seeds?.length) throw invalid("The address", addresses, "HOST:PORT, or a list of them");
-  const pool = new Pool(settings);
+  const pool = new Pool(settings, { standing: true });
   const cluster = new Cluster(pool, seeds.map(parseAddress));
   try {
     await Promise.all([cluster.metadata({ topics: [] }), loadTracing()]);
@@ -41,12 +46,19 @@ export async function connect(
   // Each reader and each call under way listens.
   setMaxListeners(0, closing);
   const caller = new Caller(settings, cluster, closing);
+  const timers = timersOf(caller, producer);
+  const transactors = new Set<Transactor>();
+  const reading = { settings, cluster, closing };
   let closed: Promise<void> | undefined;
   const closeRest = (): Promise<void> => {
     closer.abort(closedError());
-    return (closed ??= Promise.all([producer.close(), caller.pool.close()]).then(() =>
-      pool.close(),
-    ));
+    return (closed ??= Promise.all([
+      producer.close(),
+      caller.pool.close(),
+      ...[...transactors].map((transactor) => transactor.close()),
+    ])
+      .then(() => pool.close())
+      .then(() => settings.events.emit("closed", {})));
   };
   const consumers = new Consumers({ settings, cluster });
   const close = (): Promise<void> => consumers.closeBefore(closeRest);
@@ -55,12 +67,17 @@ export async function connect(
     ...consumers.methods,
     groups: groupsOf(caller),
     topics: topicsOf(caller, (topic) => producer.doubtRoute(topic)),
-    timers: timersOf(caller),
-    send: (topic, value, sendOptions = {}) =>
+    timers,
+    transactions: transactionsOf(caller, transactors, closing),
+    cancel: (topic, timerId) => timers.cancel(topic, timerId),
+    send: (topic: string | TopicDefinition, value: unknown, sendOptions: SendOptions = {}) =>
       closed ? Promise.reject(closedError()) : producer.send(topic, value, sendOptions),
     ready: () => producer.backlog.ready(),
     flush: () => producer.backlog.flush(),
-    read: (topic, readOptions = {}) => read({ settings, cluster, closing }, topic, readOptions),
+    read: ((topic: string | TopicDefinition, readOptions: ReadOptions = {}) =>
+      typeof topic === "object"
+        ? readTyped(reading, topic, readOptions)
+        : read(reading, topic, readOptions)) as Client["read"],
     find: (key, findOptions = {}) => find(caller, key, findOptions),
     message: (id) => messageById(caller, id),
     backUp: (directory) => backUp(caller, directory),

@@ -72,6 +72,10 @@ export function isRetriable(error: unknown): error is ClientError {
   return error instanceof ClientError && error.retriable;
 }
 
+export function hasCode(error: unknown, ...codes: ClientErrorCode[]): error is ClientError {
+  return error instanceof ClientError && codes.includes(error.code);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

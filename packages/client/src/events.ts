@@ -6,7 +6,7 @@ import type { ClientError } from "./errors.ts";
 export interface ClientEvents {
   /** A broker answers, for the first time or after `disconnected`. */
   readonly connected: { readonly address: string };
-  /** A broker is out of reach. It is told once, however many connections were lost. */
+  /** A broker that had answered is out of reach. It is told once, however many attempts fail. */
   readonly disconnected: { readonly address: string; readonly error: ClientError };
   /** Something failed that will be tried again after a pause. */
   readonly retrying: { readonly activity: string; readonly error: ClientError };

@@ -2,6 +2,7 @@ import { invalid, milliseconds, whole } from "./arguments.ts";
 import { Events } from "./events.ts";
 import type { ClientOptions } from "./types.ts";
 
+const COMPRESSIONS = ["none", "gzip", "snappy", "lz4", "zstd"];
 const MIB = 1024 * 1024;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -26,8 +27,14 @@ export function settingsFrom(options: ClientOptions): Settings {
     clientId,
     timeoutMs,
     events: new Events(),
+    compression: compressionFrom(options),
     batchBytes: whole("batchBytes", options.batchBytes ?? MIB, 1, 8 * MIB),
     highWaterBytes: whole("highWaterBytes", highWaterBytes, 0, maxBufferBytes),
     maxBufferBytes,
   };
+}
+
+function compressionFrom({ compression = "none" }: ClientOptions): Settings["compression"] {
+  if (COMPRESSIONS.includes(compression)) return compression;
+  throw invalid("compression", compression, `one of ${COMPRESSIONS.join(", ")}`);
 }

@@ -1,6 +1,9 @@
 import type { Consuming } from "./consume/types.ts";
 import type { ClientEvents, Listener } from "./events.ts";
 import type { Groups } from "./groups/types.ts";
+import type { NoTimer, Timers } from "./timers/types.ts";
+import type { TopicDefinition, TopicName } from "./topics/define.ts";
+import type { Transactions } from "./transactions/types.ts";
 
 /** Milliseconds, or text with a unit: `"500ms"`, `"30s"`, `"5m"`, `"2h"`, `"7d"`. */
 export type Duration = number | string;
@@ -18,6 +21,8 @@ export interface ClientOptions {
   readonly timeout?: Duration;
   /** The size at which a batch takes no more messages. Default 1 MiB. */
   readonly batchBytes?: number;
+  /** Of batches, and so of what the broker stores. Default `none`. */
+  readonly compression?: "none" | "gzip" | "snappy" | "lz4" | "zstd";
   /** `ready` waits while more than this is unacknowledged. Default 4 MiB. */
   readonly highWaterBytes?: number;
   /** `send` refuses to leave more than this unacknowledged. Default 256 MiB. */
@@ -28,13 +33,21 @@ export interface Client extends Consuming, AsyncDisposable {
   readonly topics: Topics;
   readonly groups: Groups;
   readonly timers: Timers;
+  readonly transactions: Transactions;
 
   /**
    * Sends one message, and resolves once it is durable. Messages sent without waiting for each
-   * other share batches, and each partition stores them in the order of the calls. The bytes are
-   * copied before this returns.
+   * other share batches, and each partition stores them once, in the order of the calls. The bytes
+   * are copied before this returns.
    */
   send(topic: string, value: Payload, options?: SendOptions): Promise<Receipt>;
+  send<Input>(
+    topic: TopicDefinition<unknown, Input>,
+    value: NoInfer<Input>,
+    options?: SendOptions,
+  ): Promise<Receipt>;
+  /** Stops the scheduled message that was sent with this `timerId`, before this call. */
+  cancel(topic: TopicName, timerId: string): Promise<"cancelled" | NoTimer>;
   /** Resolves once at most `highWaterBytes` is unacknowledged. Await it between sends in a loop. */
   ready(): Promise<void>;
   /** Resolves once every earlier send has settled. Each send reports its own failure. */
@@ -45,6 +58,10 @@ export interface Client extends Consuming, AsyncDisposable {
    * happens, and "latest" is not looked up, until the first array is asked for.
    */
   read(topic: string, options?: ReadOptions): AsyncGenerator<Message[], void, undefined>;
+  read<Value>(
+    topic: TopicDefinition<Value, never>,
+    options?: ReadOptions,
+  ): AsyncGenerator<Message<Value>[], void, undefined>;
 
   /** A page of the messages that have this key, or this value in an indexed header: newest first. */
   find(key: string | Uint8Array, options?: FindOptions): Promise<Found>;
@@ -72,20 +89,58 @@ export interface SendOptions {
   readonly partition?: number | undefined;
   /** Milliseconds since 1970. Default: now. */
   readonly timestamp?: number | undefined;
+
+  /** For groups that filter by tags. */
+  readonly tag?: string | undefined;
+  /** 0 to 9, and 9 goes first, on a topic with `priority.enabled`. Default 4. */
+  readonly priority?: number | undefined;
+  /** No group is given it after this long, counted from when it enters its topic. */
+  readonly ttl?: Duration | undefined;
+  /** Instead of `ttl`: a Date, or milliseconds since 1970. */
+  readonly expiresAt?: Date | number | undefined;
+
+  /** It enters its topic after this long. Give at most one of `delay`, `at` and `delayLevel`. */
+  readonly delay?: Duration | undefined;
+  /** A Date, or milliseconds since 1970. */
+  readonly at?: Date | number | undefined;
+  /** From 1: a place in the broker's list of delays. */
+  readonly delayLevel?: number | undefined;
+  /** Your name for its timer, within the topic. It replaces a pending one of that name. */
+  readonly timerId?: string | undefined;
+  readonly repeat?: Repeat | undefined;
+
+  /** Within the window, the topic takes no second message with this id. */
+  readonly dedupeId?: string | undefined;
+  /** Up to 30 days. Default 10 minutes. */
+  readonly dedupeWindow?: Duration | undefined;
 }
 
-/** Where a message is stored. */
+/** Give `every` or `cron`. */
+export interface Repeat {
+  /** The first run is after one interval, unless a delay or a time is given. */
+  readonly every?: Duration | undefined;
+  /** Five fields, or six with seconds first. */
+  readonly cron?: string | undefined;
+  /** For `cron`: an IANA name. Default UTC. */
+  readonly timeZone?: string | undefined;
+  /** The runs in all. Without it the message needs a `timerId`, by which to stop it. */
+  readonly times?: number | undefined;
+}
+
+/** Where a message is stored. A scheduled one waits in `__varve_delay`. */
 export interface Receipt {
   readonly topic: string;
   readonly partition: number;
   readonly offset: number;
+  /** For a message with a `dedupeId`. If true, nothing was stored, and this is where the first is. */
+  readonly duplicate?: boolean;
 }
 
-export interface Message extends Receipt {
+export interface Message<Value = Buffer | null> extends Omit<Receipt, "duplicate"> {
   /** Milliseconds since 1970. */
   readonly timestamp: number;
   readonly key: Buffer | null;
-  readonly value: Buffer | null;
+  readonly value: Value;
   /** In the order sent. Kafka's clients may repeat a key. */
   readonly headers: readonly { readonly key: string; readonly value: Buffer | null }[];
 }
@@ -134,11 +189,6 @@ export interface BackupResult {
   readonly position: number;
   readonly copiedBytes: number;
   readonly segments: number;
-}
-
-export interface Timers {
-  /** Lets timers fire again after a restore. */
-  resume(): Promise<{ readonly wasPaused: boolean }>;
 }
 
 export interface Topics {

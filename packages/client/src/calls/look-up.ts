@@ -1,37 +1,32 @@
 // Finding single messages: by key and by id.
 
 import { Find, GetMessage, type RequestInput, type ResponseOf } from "@varve/protocol";
-import { checkTopicName, invalid, timeOf, whole } from "../arguments.ts";
+import { checkTopicName, invalid, pageOf, timeOf, whole } from "../arguments.ts";
 import { accepted } from "../network/refusals.ts";
 import type { FindOptions, Found, FoundMessage, Receipt } from "../types.ts";
 import type { Caller } from "./caller.ts";
+import { contentOf } from "./content.ts";
 
-const LIMIT_MAX = 1000;
 /** No stored key is longer, and a broker hangs up on a request much longer. */
 const KEY_BYTES_MAX = 15 * 1024 * 1024;
-const CURSOR_LENGTH_MAX = 1000;
 const ID = /^(\d{1,10})-(\d{1,9})-(\d{1,15})$/;
 
 export async function find(
   caller: Caller,
   key: string | Uint8Array,
-  { topic, since, until, limit = 100, cursor }: FindOptions,
+  { topic, since, until, ...paging }: FindOptions,
 ): Promise<Found> {
   const isKey = typeof key === "string" || key instanceof Uint8Array;
   if (!isKey || Buffer.byteLength(key) > KEY_BYTES_MAX) {
     throw invalid("The key", key, "a string or bytes, of at most 15 MiB");
   }
   if (topic !== undefined) checkTopicName(topic);
-  if (cursor !== undefined && (typeof cursor !== "string" || cursor.length > CURSOR_LENGTH_MAX)) {
-    throw invalid("cursor", cursor, "the one of the page before");
-  }
   const request = {
     key: Buffer.from(key),
     topic: topic ?? null,
     since: since === undefined ? -Infinity : timeOf("since", since),
     until: until === undefined ? Infinity : timeOf("until", until),
-    limit: whole("limit", limit, 1, LIMIT_MAX),
-    cursor: cursor ?? null,
+    ...pageOf(paging),
   };
   if (request.since > request.until) {
     throw invalid("until", until, "a time that is not before since");
@@ -68,8 +63,8 @@ function placeOf(id: string | Receipt): RequestInput<typeof GetMessage> {
 }
 
 function messageFrom(message: ResponseOf<typeof Find>["messages"][number]): FoundMessage {
-  const { topic, topicId, partition, offset, timestamp, key, value } = message;
-  const headers = message.headers.map((each) => ({ key: each.key.toString(), value: each.value }));
+  const { topicId, partition, offset, timestamp } = message;
+  const { topic, key, value, headers } = contentOf(message);
   const id = `${topicId}-${partition}-${offset}`;
   return { id, topic, partition, offset, timestamp, key, value, headers };
 }

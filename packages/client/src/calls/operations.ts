@@ -1,7 +1,7 @@
-import { Backup, ResumeTimers } from "@varve/protocol";
+import { Backup } from "@varve/protocol";
 import { invalid } from "../arguments.ts";
 import { accepted } from "../network/refusals.ts";
-import type { BackupResult, Timers } from "../types.ts";
+import type { BackupResult } from "../types.ts";
 import type { Caller } from "./caller.ts";
 
 const PATH_LENGTH_MAX = 4096;
@@ -13,13 +13,4 @@ export async function backUp(caller: Caller, directory: string): Promise<BackupR
   const reply = await caller.wait(Backup, { directory });
   const { position, copiedBytes, segments } = accepted(reply, "The backup");
   return { position, copiedBytes, segments };
-}
-
-export function timersOf(caller: Caller): Timers {
-  return {
-    async resume() {
-      const { wasPaused } = accepted(await caller.change(ResumeTimers, {}), "Resuming timers");
-      return { wasPaused };
-    },
-  };
 }

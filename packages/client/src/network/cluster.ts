@@ -1,9 +1,9 @@
-import { Metadata, type RequestInput, type ResponseOf } from "@varve/protocol";
+import { InitProducerId, Metadata, type RequestInput, type ResponseOf } from "@varve/protocol";
 import { type Address, formatAddress } from "../arguments.ts";
 import { ClientError, isRetriable } from "../errors.ts";
 import type { Connection } from "./connection.ts";
 import type { Pool } from "./pool.ts";
-import { refusal, unanswered } from "./refusals.ts";
+import { accepted, refusal, unanswered } from "./refusals.ts";
 
 /** Where a topic's partitions are. */
 export interface Route {
@@ -60,6 +60,12 @@ export class Cluster {
     const address = this.#brokers.get(controllerId);
     if (address) return address;
     throw new ClientError("CLIENT_UNAVAILABLE", "No broker is in charge; check the brokers.");
+  }
+
+  /** One that no other idempotent producer has. */
+  async newProducerId(): Promise<number> {
+    const reply = await (await this.#anyBroker()).call(InitProducerId, {});
+    return accepted(reply, "The request for a producer id").producerId;
   }
 
   async metadata(request: RequestInput<typeof Metadata>): Promise<ResponseOf<typeof Metadata>> {

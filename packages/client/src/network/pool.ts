@@ -1,16 +1,22 @@
+import { setMaxListeners } from "node:events";
 import { type Address, formatAddress } from "../arguments.ts";
-import { closedError } from "../errors.ts";
+import { ClientError, closedError, isRetriable } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 import { Connection } from "./connection.ts";
+import { backOff } from "./retry.ts";
 
 /** One connection to each broker, made when it is first needed and again after it fails. */
 export class Pool {
   readonly #settings: Settings;
   readonly #connections = new Map<string, Connection>();
-  #closed = false;
+  readonly #standing: boolean;
+  readonly #closing = new AbortController();
 
-  constructor(settings: Settings) {
+  /** A `standing` pool reconnects unasked, so that an idle client knows its brokers' health too. */
+  constructor(settings: Settings, { standing = false } = {}) {
     this.#settings = settings;
+    this.#standing = standing;
+    setMaxListeners(0, this.#closing.signal);
   }
 
   /** The connection, if a call on it would be written now. */
@@ -20,17 +26,43 @@ export class Pool {
   }
 
   open(address: Address): Promise<Connection> {
-    if (this.#closed) return Promise.reject(closedError());
+    if (this.#closing.signal.aborted) return Promise.reject(closedError());
     let connection = this.#connections.get(formatAddress(address));
     if (connection === undefined || connection.hasFailed) {
       connection = new Connection(address, this.#settings);
       this.#connections.set(connection.name, connection);
+      void this.#watch(address, connection);
     }
     return connection.opened;
   }
 
   async close(): Promise<void> {
-    this.#closed = true;
+    this.#closing.abort();
     await Promise.all([...this.#connections.values()].map((connection) => connection.close()));
+  }
+
+  /** A lost connection is no news, since a broker closes idle ones. One that cannot be made is. */
+  async #watch(address: Address, connection: Connection): Promise<void> {
+    const { events } = this.#settings;
+    try {
+      await connection.opened;
+    } catch (error) {
+      if (error instanceof ClientError && error.code !== "CLIENT_CLOSED") {
+        events.lost(connection.name, error);
+      }
+      return;
+    }
+    events.reached(connection.name);
+    if (!this.#standing) return;
+    await connection.failed;
+    for (let failures = 1; ; failures++) {
+      try {
+        await backOff(failures, this.#closing.signal);
+        await this.open(address);
+        return;
+      } catch (error) {
+        if (!isRetriable(error)) return;
+      }
+    }
   }
 }

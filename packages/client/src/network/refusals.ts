@@ -34,6 +34,9 @@ const REFUSALS: Readonly<Record<number, readonly [ClientErrorCode, string]>> = {
 /** The broker's codes that say more than Kafka's numbers for them do. */
 const EXACT: ReadonlyMap<string, ClientErrorCode> = new Map([
   ["BROKER_INVALID_ARGUMENT", "CLIENT_INVALID_ARGUMENT"],
+  ["BROKER_INVALID_TOPIC", "CLIENT_INVALID_TOPIC"],
+  ["BROKER_UNKNOWN_TOPIC", "CLIENT_UNKNOWN_TOPIC"],
+  ["BROKER_TOO_LARGE", "CLIENT_TOO_LARGE"],
   ["BROKER_UNKNOWN_PARTITION", "CLIENT_UNKNOWN_PARTITION"],
   ["BROKER_INVALID_SCHEDULE", "CLIENT_INVALID_SCHEDULE"],
   ["BROKER_INVALID_SELECTOR", "CLIENT_INVALID_SELECTOR"],

@@ -54,6 +54,11 @@ export class Backlog {
     this.#release(sends);
   }
 
+  answer(sends: readonly Pending[], receipts: readonly Receipt[]): void {
+    for (const [index, send] of sends.entries()) send.resolve(receipts[index] as Receipt);
+    this.#release(sends);
+  }
+
   fail(sends: readonly Pending[], error: unknown): void {
     for (const send of sends) send.reject(error);
     this.#release(sends);

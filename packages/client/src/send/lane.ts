@@ -1,37 +1,200 @@
 import type { Address } from "../arguments.ts";
-import type { Pending } from "./backlog.ts";
-import { Batch } from "./batch.ts";
+import type { ClientError } from "../errors.ts";
+import type { Connection } from "../network/connection.ts";
+import type { Backlog, Pending } from "./backlog.ts";
+import type { Batch } from "./batch.ts";
+import { DedupeBatch } from "./dedupe-batch.ts";
+import { RecordBatch } from "./record-batch.ts";
 import type { Outgoing } from "./record.ts";
+import { Sequence } from "./sequence.ts";
+import { type Verdict, outcomeUnknown } from "./verdict.ts";
+
+/** A broker recognises a repeat of a producer's last five batches in a partition. */
+const ON_WIRE_MAX = 5;
+/** Far less than a broker remembers an idle producer for. */
+const TRUST_MS = 60_000;
 
 /**
- * One partition's batches, oldest first. Only one is on the wire at a time: were there two, the
- * broker could refuse the first and store the second, and the retry would land out of order.
- * Messages gather while it is away, which is all the batching there is.
+ * One partition's batches, oldest first. It decides what may be sent, and does no I/O.
+ *
+ * - A broker that knows the producer stores only its next batch, so several may be on the wire. One
+ *   that does not takes any. So the lane sends one at a time until one is stored, at first and after
+ *   any failure.
+ * - A batch that will never be stored leaves a gap that none behind it can pass, so those are not
+ *   stored either, and may safely be numbered afresh.
+ * - A batch that is given up while in doubt proves no such thing. It is sent on, with nobody
+ *   waiting for it, for as long as one behind it is in doubt too.
  */
 export class Lane {
   readonly topic: string;
   readonly partition: number;
+  readonly sequence = new Sequence();
   leader: Address | undefined;
+  /** `stalled` waits for a fresh route, and `connecting` for a connection. */
+  state: "ready" | "stalled" | "connecting" = "ready";
+  readonly #backlog: Backlog;
   /** Halved when the broker refuses a batch for its size. */
-  batchBytes: number;
-  /** `stalled` waits for a fresh route, `connecting` for a connection, `sending` for a reply. */
-  state: "idle" | "stalled" | "connecting" | "sending" = "idle";
-  /** While sending, the first is the one on the wire. */
-  batches: Batch[] = [];
+  #batchBytes: number;
+  #batches: Batch[] = [];
+  #onWire = 0;
+  #connection: Connection | undefined;
+  #storedAt = -Infinity;
+  #hasGap = false;
   /** Of the last batch sent. The next is likely to be as large, so it is allocated so at once. */
-  lastSizeBytes = 0;
+  #lastSizeBytes = 0;
 
-  constructor(topic: string, partition: number, batchBytes: number) {
+  constructor(topic: string, partition: number, batchBytes: number, backlog: Backlog) {
     this.topic = topic;
     this.partition = partition;
-    this.batchBytes = batchBytes;
+    this.#batchBytes = batchBytes;
+    this.#backlog = backlog;
   }
 
-  add(record: Outgoing, send: Pending, tick: number): void {
-    const last = this.batches.at(-1);
-    if (last?.tick === tick && last.add(record, send, this.batchBytes)) return;
-    const batch = new Batch(tick, this.lastSizeBytes);
-    batch.add(record, send, this.batchBytes);
-    this.batches.push(batch);
+  get hasWaiting(): boolean {
+    return this.#batches.length > this.#onWire;
+  }
+
+  get oldestTick(): number {
+    return this.#batches[0]?.tick ?? Infinity;
+  }
+
+  add(message: Outgoing, send: Pending, tick: number): void {
+    const last = this.#batches.at(-1);
+    if (last?.tick === tick && last.add(message, send, this.#batchBytes)) return;
+    const batch = message.dedupe
+      ? new DedupeBatch(tick)
+      : new RecordBatch(tick, this.#lastSizeBytes);
+    batch.add(message, send, this.#batchBytes);
+    this.#batches.push(batch);
+  }
+
+  /** The batch that may go on this connection now. */
+  next(connection: Connection): Batch | undefined {
+    if (this.#onWire === 0) {
+      this.#mend();
+      return this.#batches[0];
+    }
+    const batch = this.#batches[this.#onWire];
+    // Nothing but waiting keeps a private call in order with the others.
+    const mayFollow =
+      batch instanceof RecordBatch &&
+      this.#batches[0] instanceof RecordBatch &&
+      this.#onWire < ON_WIRE_MAX &&
+      connection === this.#connection &&
+      !this.#hasGap &&
+      performance.now() - this.#storedAt < TRUST_MS;
+    return mayFollow ? batch : undefined;
+  }
+
+  /** `batch` is what `next` gave, and is being written. */
+  depart(batch: Batch, connection: Connection): void {
+    if (batch instanceof RecordBatch && batch.bytes && !batch.isStamped) {
+      this.sequence.stamp(batch.bytes, batch.sends.length);
+      batch.isStamped = true;
+      this.#lastSizeBytes = batch.sizeBytes;
+    }
+    batch.onWire = true;
+    this.#onWire++;
+    this.#connection = connection;
+  }
+
+  /** Returns the obstacle, if the lane should pause before it sends again. */
+  settle(batch: Batch, verdict: Verdict): ClientError | undefined {
+    batch.onWire = false;
+    this.#onWire--;
+    const isFirst = batch === this.#batches[0];
+    if (verdict.kind === "stored" || verdict.kind === "answered") {
+      this.#batches.splice(this.#batches.indexOf(batch), 1);
+      if (verdict.kind === "answered")
+        return void this.#backlog.answer(batch.sends, verdict.receipts);
+      if (isFirst) this.#storedAt = performance.now();
+      return void this.#backlog.succeed(
+        batch.sends,
+        this.topic,
+        this.partition,
+        verdict.baseOffset,
+      );
+    }
+
+    this.#storedAt = -Infinity;
+    if (verdict.kind === "retry") {
+      batch.inDoubt ||= verdict.inDoubt;
+      return verdict.error;
+    }
+    if ("error" in verdict && verdict.error.code === "CLIENT_OUTCOME_UNKNOWN") batch.inDoubt = true;
+    // The first must be settled under its own number before any gap is made. This one goes again.
+    if (!isFirst) return undefined;
+    if (batch.sends.length === 0) return void this.#replaceFirst([]);
+    switch (verdict.kind) {
+      case "fenced":
+        // The id is another's too, as after a restore, so the broker cannot say what it has of ours.
+        this.abandon((each) => each.inDoubt, verdict.error);
+        this.sequence.retire();
+        this.#hasGap = true;
+        return verdict.error;
+      case "out-of-sequence": {
+        // Without a gap of our making, the broker has lost batches that it acknowledged.
+        const obstacle = this.#hasGap ? undefined : verdict.error;
+        this.#hasGap = true;
+        return obstacle;
+      }
+      case "split":
+        if (batch instanceof RecordBatch) {
+          this.#batchBytes = Math.min(this.#batchBytes, Math.floor(batch.sizeBytes / 2));
+        }
+        return void this.#replaceFirst(batch.regroup(this.#batchBytes));
+      case "sift":
+        for (const [index, error] of verdict.faults) {
+          this.#backlog.fail(batch.sends.slice(index, index + 1), error);
+        }
+        return void this.#replaceFirst(batch.regroup(this.#batchBytes, verdict.faults));
+      case "fail":
+        this.#backlog.fail(batch.sends, verdict.error);
+        return void this.#replaceFirst([]);
+    }
+  }
+
+  /** Fails the sends of the oldest batches, up to the last that `picks`. */
+  abandon(picks: (batch: Batch) => boolean, error: unknown, unknownBecause = error): void {
+    const given = this.#batches.splice(0, this.#batches.findLastIndex(picks) + 1);
+    if (given.length === 0) return;
+    const doubtful = given.filter((batch) => batch.onWire || batch.inDoubt);
+    for (const batch of given) {
+      const mayBeStored = doubtful.includes(batch);
+      this.#backlog.fail(
+        batch.sends.splice(0),
+        mayBeStored ? outcomeUnknown(unknownBecause) : error,
+      );
+      if (!mayBeStored) this.#noteGap(batch);
+    }
+    this.#batches.unshift(...doubtful);
+    if (this.#onWire === 0) this.#mend();
+    if (this.state === "stalled" && this.#batches.length === 0) this.state = "ready";
+  }
+
+  #replaceFirst(parts: readonly Batch[]): void {
+    this.#noteGap(this.#batches[0]);
+    this.#batches = [...parts, ...this.#batches.slice(1)];
+  }
+
+  #noteGap(unstored: Batch | undefined): void {
+    if (unstored instanceof RecordBatch && unstored.isStamped) this.#hasGap = true;
+  }
+
+  /** With nothing on the wire: drops what nobody waits for, and closes any gap. */
+  #mend(): void {
+    if (this.#batches[0]?.sends.length === 0) {
+      const awaited = this.#batches.filter((batch) => batch.sends.length > 0);
+      if (!this.#hasGap && awaited.some((batch) => batch.inDoubt)) return;
+      for (const batch of this.#batches) if (batch.sends.length === 0) this.#noteGap(batch);
+      this.#batches = awaited;
+    }
+    if (!this.#hasGap) return;
+    this.#hasGap = false;
+    this.#storedAt = -Infinity;
+    this.sequence.restart();
+    for (const batch of this.#batches) {
+      if (batch instanceof RecordBatch) batch.isStamped = batch.inDoubt = false;
+    }
   }
 }

@@ -7,13 +7,17 @@ import type { Settings } from "../settings.ts";
 import type { Backlog, Pending } from "./backlog.ts";
 import { Lane } from "./lane.ts";
 import { type Outgoing, copyOf } from "./record.ts";
-import { outcomeUnknown } from "./verdict.ts";
 
 /** Messages without a key stay with one partition for this much, so that they form batches. */
 const STICKY_BYTES = 64 * 1024;
 const RECORD_FRAMING_BYTES = 8;
 /** A broker does not say that a topic has gained partitions, so a route is looked up this often. */
 const ROUTE_AGE_MS_MAX = 30_000;
+
+/** A scheduled message's own partition is of its destination, where the broker will put it. */
+function partitionAsked({ scheduled, partition }: Outgoing): number | undefined {
+  return scheduled ? 0 : partition;
+}
 
 /** One topic's unsettled messages. It chooses their partitions, and does no I/O. */
 export class Outbox {
@@ -59,14 +63,14 @@ export class Outbox {
   /** Returns the lane that took the message, if one could yet. */
   add(record: Outgoing, send: Pending, tick: number): Lane | undefined {
     // The partition may have been added since.
-    if ((record.partition ?? 0) >= this.#partitions) this.doubtRoute();
+    if ((partitionAsked(record) ?? 0) >= this.#partitions) this.doubtRoute();
     if (this.#routedAt !== undefined) return this.#place(record, send, tick);
     this.#unrouted.push({ record: copyOf(record), send, tick });
     return undefined;
   }
 
   #place(record: Outgoing, send: Pending, tick: number): Lane | undefined {
-    const partition = record.partition ?? this.#choose(record);
+    const partition = partitionAsked(record) ?? this.#choose(record);
     const lane = partition < this.#partitions ? this.#lanes[partition] : undefined;
     if (lane) lane.add(record, send, tick);
     else this.#backlog.fail([send], unknownPartition(this.topic, partition, this.#partitions));
@@ -78,13 +82,14 @@ export class Outbox {
     this.#partitions = leaders.length;
     this.#routedAt = performance.now();
     while (this.#lanes.length < leaders.length) {
-      this.#lanes.push(new Lane(this.topic, this.#lanes.length, this.#settings.batchBytes));
+      const { batchBytes } = this.#settings;
+      this.#lanes.push(new Lane(this.topic, this.#lanes.length, batchBytes, this.#backlog));
     }
     for (const lane of this.#lanes) {
       lane.leader = leaders[lane.partition];
-      if (lane.state === "stalled") lane.state = "idle";
+      if (lane.state === "stalled") lane.state = "ready";
       if (lane.partition < leaders.length) continue;
-      this.#failWaiting(lane, unknownPartition(this.topic, lane.partition, leaders.length));
+      lane.abandon(() => true, unknownPartition(this.topic, lane.partition, leaders.length));
     }
     for (const { record, send, tick } of this.#unrouted.splice(0)) this.#place(record, send, tick);
     return this.#lanes;
@@ -97,39 +102,24 @@ export class Outbox {
       error,
     );
     for (const lane of this.#lanes) {
-      if (lane.state === "stalled") this.#failWaiting(lane, error);
+      if (lane.state === "stalled") lane.abandon(() => true, error);
     }
   }
 
   /** Fails every message that was sent before `tick`. */
   expire(tick: number): void {
+    const isOverdue = (waiting: { readonly tick: number }): boolean => waiting.tick < tick;
+    const unrouted = this.#unrouted.splice(0, this.#unrouted.findLastIndex(isOverdue) + 1);
+    const lanes = this.#lanes.filter((lane) => lane.oldestTick < tick);
+    if (unrouted.length === 0 && lanes.length === 0) return;
     const { timeoutMs } = this.#settings;
-    const kept = this.#unrouted.findIndex((waiting) => waiting.tick >= tick);
-    const unsent = this.#unrouted.splice(0, kept < 0 ? Infinity : kept).map(({ send }) => send);
-    for (const lane of this.#lanes) {
-      const [first] = lane.batches;
-      if (first === undefined || first.tick >= tick) continue;
-      if (lane.state === "sending") {
-        const cause = timedOut("No reply came", timeoutMs);
-        this.#backlog.fail(first.sends.splice(0), outcomeUnknown(cause));
-      }
-      const overdue = this.#takeWaiting(lane, lane.batches.findLastIndex((b) => b.tick < tick) + 1);
-      for (const send of overdue) unsent.push(send);
-    }
-    if (unsent.length === 0) return;
-    this.#backlog.fail(unsent, timedOut("The message was not stored", timeoutMs, this.lastFailure));
-  }
-
-  #failWaiting(lane: Lane, error: unknown): void {
-    this.#backlog.fail(this.#takeWaiting(lane, lane.batches.length), error);
-  }
-
-  /** Removes those of the first `count` batches that are not on the wire. */
-  #takeWaiting(lane: Lane, count: number): Pending[] {
-    const from = lane.state === "sending" ? 1 : 0;
-    const taken = lane.batches.splice(from, count - from);
-    if (lane.state === "stalled" && lane.batches.length === 0) lane.state = "idle";
-    return taken.flatMap((batch) => batch.sends);
+    const notStored = timedOut("The message was not stored", timeoutMs, this.lastFailure);
+    const noAnswer = timedOut("It was not acknowledged", timeoutMs, this.lastFailure);
+    this.#backlog.fail(
+      unrouted.map(({ send }) => send),
+      notStored,
+    );
+    for (const lane of lanes) lane.abandon(isOverdue, notStored, noAnswer);
   }
 
   #choose({ key, sizeBytes }: Outgoing): number {

@@ -1,60 +1,120 @@
-import type { RecordInput } from "@varve/protocol/records";
+import {
+  DELAY_TOPIC,
+  type HeaderInput,
+  type RecordInput,
+  withInstructions,
+} from "@varve/protocol/records";
 import { invalid, whole } from "../arguments.ts";
 import { ClientError } from "../errors.ts";
+import { withTraceContext } from "../tracing.ts";
 import type { Payload, SendOptions } from "../types.ts";
+import { type Dedupe, dedupeIn, labelsIn, scheduleIn } from "./options.ts";
 
 /** A broker closes the connection on a request over 16 MiB, and would take other sends with it. */
-const MESSAGE_BYTES_MAX = 15 * 1024 * 1024;
+export const MESSAGE_BYTES_MAX = 15 * 1024 * 1024;
+/** It does the same at 100,000 elements, and in a private call each header is one. */
+export const HEADERS_MAX = 90_000;
 /** The two lengths before a header, at their longest. */
 const HEADER_FRAMING_BYTES = 10;
 const TIMESTAMP_MAX = 2 ** 52 - 1;
+const NO_HEADERS: readonly HeaderInput[] = [];
 
 export interface Outgoing extends RecordInput {
-  readonly key: Payload;
-  readonly headers: SendOptions["headers"];
-  readonly timestamp: number;
+  /** Where it is meant to end up. */
+  readonly topic: string;
   readonly partition: number | undefined;
+  readonly key: Payload;
+  /** With its labels and its schedule. */
+  readonly headers: readonly HeaderInput[];
+  readonly timestamp: number;
+  readonly scheduled: boolean;
+  readonly dedupe: Dedupe | undefined;
   /** Of the key, the value and the headers. */
   readonly sizeBytes: number;
 }
 
 /** Checks a message, so that nothing after this can fail on it and harm its batch. */
-export function outgoing(value: Payload, options: SendOptions): Outgoing {
-  const { key = null, headers, partition, timestamp = Date.now() } = options;
-  let sizeBytes = sizeOf("The value", value) + sizeOf("The key", key);
-  if (headers !== undefined) sizeBytes += sizeOfHeaders(headers);
+export function outgoing(topic: string, value: Payload, options: SendOptions): Outgoing {
+  const { key = null, partition, timestamp = Date.now() } = options;
+  const schedule = scheduleIn(options);
+  const labels = labelsIn(options);
+  const own = withTraceContext(checkedHeaders(options.headers));
+  const headers =
+    own || labels || schedule ? withInstructions(own, { ...labels, ...schedule }) : NO_HEADERS;
+  const sizeBytes = sizeOf("The value", value) + sizeOf("The key", key) + sizeOfHeaders(headers);
   if (partition !== undefined) whole("partition", partition, 0, 2 ** 31 - 1);
   whole("timestamp", timestamp, 0, TIMESTAMP_MAX);
   if (sizeBytes > MESSAGE_BYTES_MAX) {
     const message = `The message has ${sizeBytes} bytes, and no broker takes over ${MESSAGE_BYTES_MAX}; split it.`;
     throw new ClientError("CLIENT_TOO_LARGE", message);
   }
-  return { value, key, headers, timestamp, partition, sizeBytes };
+  const scheduled = schedule !== undefined;
+  const dedupe = dedupeIn(options);
+  return { topic, partition, value, key, headers, timestamp, scheduled, dedupe, sizeBytes };
+}
+
+/** The topic that takes it first. */
+export function firstStop({ scheduled, topic }: Outgoing): string {
+  return scheduled ? DELAY_TOPIC : topic;
+}
+
+/** As a record of its first stop. A scheduled message names its destination in headers. */
+export function asRecord(message: Outgoing): RecordInput {
+  if (!message.scheduled) return message;
+  const { topic, partition } = message;
+  return { ...message, headers: withInstructions(message.headers, { topic, partition }) };
 }
 
 /** For a message that must wait outside a batch: the caller may reuse its buffers meanwhile. */
-export function copyOf(record: Outgoing): Outgoing {
-  const headers = Object.entries(record.headers ?? {});
+export function copyOf(message: Outgoing): Outgoing {
+  const headers = message.headers.map(({ key, value }) => ({ key, value: copy(value) }));
+  return { ...message, value: copy(message.value), key: copy(message.key), headers };
+}
+
+/** A message as a private call carries it. */
+export interface WireMessage {
+  readonly key: Buffer | null;
+  readonly value: Buffer | null;
+  readonly headers: readonly { readonly key: Buffer; readonly value: Buffer | null }[];
+  readonly partition: number | undefined;
+  readonly timestamp: number;
+}
+
+/** A copy. */
+export function asWire({ key, value, headers, partition, timestamp }: Outgoing): WireMessage {
   return {
-    ...record,
-    value: copy(record.value),
-    key: copy(record.key),
-    headers:
-      record.headers && Object.fromEntries(headers.map(([name, data]) => [name, copy(data)])),
+    key: bytesOf(key),
+    value: bytesOf(value),
+    headers: headers.map((each) => ({ key: Buffer.from(each.key), value: bytesOf(each.value) })),
+    partition,
+    timestamp,
   };
+}
+
+function bytesOf(payload: Payload): Buffer | null {
+  return payload === null ? null : Buffer.from(payload);
 }
 
 function copy(payload: Payload): Payload {
   return payload instanceof Uint8Array ? Buffer.from(payload) : payload;
 }
 
-function sizeOfHeaders(headers: Readonly<Record<string, Payload>>): number {
-  if (typeof headers !== "object" || headers === null || Symbol.iterator in headers) {
-    throw invalid("headers", headers, "a plain object");
+function checkedHeaders(headers: SendOptions["headers"]): SendOptions["headers"] {
+  if (headers === undefined) return undefined;
+  if (typeof headers === "object" && headers !== null && !(Symbol.iterator in headers)) {
+    return headers;
+  }
+  throw invalid("headers", headers, "a plain object");
+}
+
+function sizeOfHeaders(headers: readonly HeaderInput[]): number {
+  if (headers.length > HEADERS_MAX) {
+    const message = `The message has ${headers.length} headers; give at most ${HEADERS_MAX}.`;
+    throw new ClientError("CLIENT_TOO_LARGE", message);
   }
   let sizeBytes = 0;
-  for (const [name, data] of Object.entries(headers)) {
-    sizeBytes += HEADER_FRAMING_BYTES + Buffer.byteLength(name) + sizeOf(`Header ${name}`, data);
+  for (const { key, value } of headers) {
+    sizeBytes += HEADER_FRAMING_BYTES + Buffer.byteLength(key) + sizeOf(`Header ${key}`, value);
   }
   return sizeBytes;
 }
@@ -63,5 +123,5 @@ function sizeOf(name: string, payload: Payload): number {
   if (typeof payload === "string") return Buffer.byteLength(payload);
   if (payload instanceof Uint8Array) return payload.length;
   if (payload === null) return 0;
-  throw invalid(name, payload, "a string, bytes or null");
+  throw invalid(name, payload, "a string, bytes or null; for other values, use defineTopic");
 }

@@ -1,8 +1,8 @@
 import { Produce } from "@varve/protocol";
 import type { Connection } from "../network/connection.ts";
-import type { Batch } from "./batch.ts";
 import type { Lane } from "./lane.ts";
-import { type Verdict, outcomeUnknown, verdictOn } from "./verdict.ts";
+import type { RecordBatch } from "./record-batch.ts";
+import { type Verdict, verdictOn, verdictOnSilence } from "./verdict.ts";
 
 const ALL_REPLICAS = -1;
 /** Half of what a broker takes. A single larger batch goes alone. */
@@ -12,16 +12,16 @@ const ENTRY_BYTES = 272;
 
 /** One Produce request being filled: at most one batch from each lane. */
 export class ProduceRequest {
-  readonly #entries: (readonly [Lane, Batch])[] = [];
+  readonly #entries = new Map<Lane, RecordBatch>();
   readonly #topics = new Map<string, { partition: number; records: Buffer }[]>();
   #sizeBytes = 0;
 
-  add(lane: Lane, batch: Batch): boolean {
-    const records = batch.seal();
+  add(lane: Lane, batch: RecordBatch, records: Buffer): boolean {
+    if (this.#entries.has(lane)) return false;
     const sizeBytes = this.#sizeBytes + ENTRY_BYTES + records.length;
-    if (sizeBytes > REQUEST_BYTES_MAX && this.#entries.length > 0) return false;
+    if (sizeBytes > REQUEST_BYTES_MAX && this.#entries.size > 0) return false;
     this.#sizeBytes = sizeBytes;
-    this.#entries.push([lane, batch]);
+    this.#entries.set(lane, batch);
     const partitions = this.#topics.get(lane.topic) ?? [];
     partitions.push({ partition: lane.partition, records });
     this.#topics.set(lane.topic, partitions);
@@ -32,15 +32,14 @@ export class ProduceRequest {
   async send(
     connection: Connection,
     timeoutMs: number,
-    settle: (lane: Lane, batch: Batch, verdict: Verdict) => void,
+    settle: (lane: Lane, batch: RecordBatch, verdict: Verdict) => void,
   ): Promise<void> {
     const topics = [...this.#topics].map(([name, partitions]) => ({ name, partitions }));
     const reply = await connection
       .call(Produce, { acks: ALL_REPLICAS, timeoutMs, topics })
-      .catch(outcomeUnknown);
-    if (reply instanceof Error) {
-      for (const [lane, batch] of this.#entries)
-        settle(lane, batch, { kind: "fail", error: reply });
+      .catch(verdictOnSilence);
+    if ("kind" in reply) {
+      for (const [lane, batch] of this.#entries) settle(lane, batch, reply);
       return;
     }
     const answers = new Map(

@@ -1,15 +1,22 @@
 import { ErrorCode, type Produce, type ResponseOf } from "@varve/protocol";
-import { ClientError, messageOf } from "../errors.ts";
-import { refusal, unanswered } from "../network/refusals.ts";
+import { ClientError, isRetriable, messageOf } from "../errors.ts";
+import { leavesDoubt, refusalIn, unanswered } from "../network/refusals.ts";
+import type { Receipt } from "../types.ts";
 
 type Answer = ResponseOf<typeof Produce>["topics"][number]["partitions"][number];
 
-/** What to do with a batch that was sent. */
+/** What became of one attempt at a batch. */
 export type Verdict =
   | { readonly kind: "stored"; readonly baseOffset: number }
-  | { readonly kind: "retry" | "split" | "fail"; readonly error: ClientError };
+  | { readonly kind: "answered"; readonly receipts: readonly Receipt[] }
+  | { readonly kind: "retry"; readonly error: ClientError; readonly inDoubt: boolean }
+  /** The broker expects another sequence, or has seen a later epoch. */
+  | { readonly kind: "out-of-sequence" | "fenced"; readonly error: ClientError }
+  /** Some messages are at fault, and the others may go again. */
+  | { readonly kind: "sift"; readonly faults: ReadonlyMap<number, ClientError> }
+  | { readonly kind: "split" | "fail"; readonly error: ClientError };
 
-/** Kafka's clients resend after these, though the batch may be in the log already. */
+/** After these the batch may be in the log already. */
 const MAY_HAVE_STORED: ReadonlySet<number> = new Set([
   ErrorCode.UNKNOWN_SERVER_ERROR,
   ErrorCode.REQUEST_TIMED_OUT,
@@ -18,23 +25,44 @@ const MAY_HAVE_STORED: ReadonlySet<number> = new Set([
   ErrorCode.KAFKA_STORAGE_ERROR,
 ]);
 
-/** A batch is sent again only when the broker has said that it did not store it. */
 export function verdictOn(answer: Answer | undefined, topic: string, messages: number): Verdict {
-  if (answer === undefined) return { kind: "fail", error: outcomeUnknown(unanswered(topic)) };
-  const { errorCode, errorMessage, baseOffset } = answer;
+  if (answer === undefined) return verdictOnSilence(unanswered(topic));
+  const { errorCode, baseOffset, brokerCode } = answer;
   if (errorCode === ErrorCode.NONE) return { kind: "stored", baseOffset };
 
-  const error = refusal(errorCode, `Topic ${topic}`, errorMessage);
-  if (MAY_HAVE_STORED.has(errorCode)) return { kind: "fail", error: outcomeUnknown(error) };
+  const subject = `Topic ${topic}`;
+  const error = refusalIn(answer, subject);
+  if (errorCode === ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER)
+    return { kind: "out-of-sequence", error };
+  if (errorCode === ErrorCode.INVALID_PRODUCER_EPOCH) return { kind: "fenced", error };
+  if (brokerCode ? leavesDoubt(error) : MAY_HAVE_STORED.has(errorCode)) {
+    return { kind: "retry", error, inDoubt: true };
+  }
+  const faults = new Map(
+    answer.recordErrors
+      .filter(({ batchIndex }) => batchIndex >= 0 && batchIndex < messages)
+      .map(({ batchIndex, message: errorMessage, brokerCode: code }) => [
+        batchIndex,
+        refusalIn({ errorCode: ErrorCode.INVALID_RECORD, errorMessage, brokerCode: code }, subject),
+      ]),
+  );
+  if (faults.size > 0) return { kind: "sift", faults };
   if (error.code === "CLIENT_TOO_LARGE" && messages > 1) return { kind: "split", error };
   // The route may be stale, and asking for a new one creates the topic where that is allowed.
   // A batch that was damaged on its way is still whole here.
-  const curable =
-    error.retriable || error.code === "CLIENT_UNKNOWN_TOPIC" || error.code === "CLIENT_DAMAGED";
-  return { kind: curable ? "retry" : "fail", error };
+  const curable = error.retriable || errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+  return curable || error.code === "CLIENT_DAMAGED"
+    ? { kind: "retry", error, inDoubt: false }
+    : { kind: "fail", error };
+}
+
+/** For a call that brought no answer. */
+export function verdictOnSilence(error: unknown): Verdict {
+  if (isRetriable(error)) return { kind: "retry", error, inDoubt: true };
+  return { kind: "fail", error: outcomeUnknown(error) };
 }
 
 export function outcomeUnknown(cause: unknown): ClientError {
-  const message = `The message may or may not be stored, so sending it again could repeat it. ${messageOf(cause)}`;
+  const message = `The outcome is unknown: the message may be stored, so sending it again could repeat it. ${messageOf(cause)}`;
   return new ClientError("CLIENT_OUTCOME_UNKNOWN", message, { cause });
 }

@@ -106,6 +106,11 @@ export function nameOf(topic: TopicName): string {
   return name;
 }
 
+export function definitionOf<Topic extends TopicDefinition<unknown, never>>(topic: Topic): Topic {
+  if (typeof topic?.message === "function") return topic;
+  throw invalid("The topic", topic, "its name, or what defineTopic returns");
+}
+
 function codecFrom<Input>(codec: keyof typeof CODECS | Codec<Input>): Codec<Input> {
   const found = typeof codec === "string" ? (CODECS[codec] as Codec<Input> | undefined) : codec;
   if (typeof found?.encode === "function" && typeof found.decode === "function") return found;

@@ -1,0 +1,27 @@
+import { ClientError, hasCode } from "../errors.ts";
+import { type TopicDefinition, definitionOf } from "../topics/define.ts";
+import type { Message, ReadOptions } from "../types.ts";
+import { type ReadContext, read } from "./read.ts";
+
+/** As `read`, with each value decoded and checked. What comes before a bad one is delivered. */
+export async function* readTyped<Value>(
+  context: ReadContext,
+  topic: TopicDefinition<Value, never>,
+  options: ReadOptions,
+): AsyncGenerator<Message<Value>[], void, undefined> {
+  for await (const messages of read(context, definitionOf(topic).name, options)) {
+    const decoded: Message<Value>[] = [];
+    for (const message of messages) {
+      try {
+        decoded.push({ ...message, value: topic.decode(message.value) });
+      } catch (cause) {
+        if (decoded.length > 0) yield decoded;
+        if (!hasCode(cause, "CLIENT_INVALID_MESSAGE")) throw cause;
+        const { partition, offset } = message;
+        const place = `Offset ${offset} in partition ${partition} cannot be read; to pass it, read from ${offset + 1}.`;
+        throw new ClientError(cause.code, `${place} ${cause.message}`, { cause });
+      }
+    }
+    yield decoded;
+  }
+}

@@ -1,0 +1,75 @@
+import { randomUUID } from "node:crypto";
+import { SendMessages } from "@varve/protocol";
+import type { Connection } from "../network/connection.ts";
+import { leavesDoubt, refusalIn } from "../network/refusals.ts";
+import type { Pending } from "./backlog.ts";
+import { Batch, DECODED_MESSAGES_MAX } from "./batch.ts";
+import { HEADERS_MAX, type Outgoing, asWire, copyOf } from "./record.ts";
+import { type Verdict, verdictOnSilence } from "./verdict.ts";
+
+/**
+ * Starts with a message that has a `dedupeId`, and goes in a private call, whose token keeps a
+ * retry from being stored twice, or reported as a duplicate. Plain messages may follow in it, so
+ * that a mixed stream still forms batches.
+ */
+export class DedupeBatch extends Batch {
+  readonly #messages: Outgoing[] = [];
+  #sizeBytes = 0;
+  #headers = 0;
+  /** Set when it is first sent. It takes no more after that. */
+  #token: string | undefined;
+
+  get sizeBytes(): number {
+    return this.#sizeBytes;
+  }
+
+  add(message: Outgoing, send: Pending, maxBytes: number): boolean {
+    const [first] = this.#messages;
+    const sizeBytes = this.#sizeBytes + message.sizeBytes;
+    const headers = this.#headers + message.headers.length;
+    const fits =
+      sizeBytes <= maxBytes && headers <= HEADERS_MAX && this.sends.length < DECODED_MESSAGES_MAX;
+    if (first && (!fits || first.topic !== message.topic || this.#token !== undefined)) {
+      return false;
+    }
+    this.#messages.push(copyOf(message));
+    this.sends.push(send);
+    this.#sizeBytes = sizeBytes;
+    this.#headers = headers;
+    return true;
+  }
+
+  /** In halves, whatever their size: the call is all or none, and names no message at fault. */
+  regroup(): Batch[] {
+    const half = Math.ceil(this.sends.length / 2);
+    const [early, late] = [new DedupeBatch(this.tick), new DedupeBatch(this.tick)];
+    for (const [index, send] of this.sends.entries()) {
+      (index < half ? early : late).add(this.#messages[index] as Outgoing, send, Infinity);
+    }
+    return [early, late];
+  }
+
+  /** `partition` is of the lane, and so means nothing to a scheduled message. */
+  async send(connection: Connection, partition: number): Promise<Verdict> {
+    const { topic } = this.#messages[0] as Outgoing;
+    const messages = this.#messages.map((message) => ({
+      ...asWire(message),
+      ...message.dedupe,
+      partition: message.scheduled ? message.partition : partition,
+    }));
+    const request = { topic, token: (this.#token ??= randomUUID()), messages };
+    return connection.call(SendMessages, request).then((reply): Verdict => {
+      if (reply.errorCode === 0) {
+        const receipts = reply.receipts.map(({ duplicate, ...place }, index) =>
+          this.#messages[index]?.dedupe ? { ...place, duplicate } : place,
+        );
+        return { kind: "answered", receipts };
+      }
+      const error = refusalIn(reply, `Topic ${topic}`);
+      if (error.retriable) {
+        return { kind: "retry", error, inDoubt: leavesDoubt(error) };
+      }
+      return { kind: messages.length > 1 ? "split" : "fail", error };
+    }, verdictOnSilence);
+  }
+}

@@ -1,0 +1,101 @@
+// A send's options, checked and turned into the instructions that the broker reads.
+
+import type { Labels, Schedule } from "@varve/protocol/records";
+import { invalid, label, milliseconds, whole } from "../arguments.ts";
+import { ClientError } from "../errors.ts";
+import type { Repeat, SendOptions } from "../types.ts";
+
+/** The last moment that a Date holds. */
+const MOMENT_MAX = 8.64e15;
+const COUNT_MAX = 2 ** 31 - 1;
+const DEDUPE_WINDOW_MS_MAX = 30 * 24 * 60 * 60 * 1000;
+
+export interface Dedupe {
+  readonly dedupeId: string;
+  readonly dedupeWindowMs: number | undefined;
+}
+
+export function labelsIn({ tag, priority, ttl, expiresAt }: SendOptions): Labels | undefined {
+  if ((tag ?? priority ?? ttl ?? expiresAt) === undefined) return undefined;
+  if (ttl !== undefined && expiresAt !== undefined) {
+    throw new ClientError("CLIENT_INVALID_ARGUMENT", "ttl and expiresAt are both given; give one.");
+  }
+  return {
+    tag: given(label, "tag", tag),
+    priority: priority === undefined ? undefined : whole("priority", priority, 0, 9),
+    ttlMs: given(span, "ttl", ttl),
+    expiresAt: given(moment, "expiresAt", expiresAt),
+  };
+}
+
+/** Cron patterns, time zones and delay levels are the broker's to judge. */
+export function scheduleIn(options: SendOptions): Schedule | undefined {
+  const { delay, at, delayLevel, timerId, repeat } = options;
+  if ((delay ?? at ?? delayLevel ?? repeat) === undefined) {
+    if (timerId === undefined) return undefined;
+    throw badSchedule("timerId names a timer; give delay, at, delayLevel or repeat with it.");
+  }
+  if ([delay, at, delayLevel].filter((start) => start !== undefined).length > 1) {
+    throw badSchedule("Only one of delay, at and delayLevel can say when; give one.");
+  }
+  return {
+    delayMs: given(span, "delay", delay),
+    deliverAt: given(moment, "at", at),
+    delayLevel: given(count, "delayLevel", delayLevel),
+    timerId: given(label, "timerId", timerId),
+    ...(repeat === undefined ? undefined : repetition(repeat)),
+  };
+}
+
+export function dedupeIn({ dedupeId, dedupeWindow }: SendOptions): Dedupe | undefined {
+  if (dedupeId === undefined && dedupeWindow === undefined) return undefined;
+  const dedupeWindowMs = given(span, "dedupeWindow", dedupeWindow);
+  if (dedupeWindowMs === 0 || (dedupeWindowMs ?? 0) > DEDUPE_WINDOW_MS_MAX) {
+    throw invalid("dedupeWindow", dedupeWindow, "1ms to 30d");
+  }
+  return { dedupeId: label("dedupeId", dedupeId), dedupeWindowMs };
+}
+
+function repetition(repeat: Repeat): Schedule {
+  if (typeof repeat !== "object" || repeat === null) {
+    throw invalid("repeat", repeat, "{ every } or { cron }");
+  }
+  const { every, cron, timeZone, times } = repeat;
+  if ((every === undefined) === (cron === undefined)) {
+    throw badSchedule("A message repeats by an interval or by a pattern; give every or cron.");
+  }
+  return {
+    everyMs: given(span, "every", every),
+    cron: given(label, "cron", cron),
+    timeZone: given(label, "timeZone", timeZone),
+    times: given(count, "times", times),
+  };
+}
+
+function given<Given, Checked>(
+  check: (name: string, value: Given) => Checked,
+  name: string,
+  value: Given | undefined,
+): Checked | undefined {
+  return value === undefined ? undefined : check(name, value);
+}
+
+function span(name: string, duration: number | string): number {
+  const ms = milliseconds(name, duration);
+  if (ms > MOMENT_MAX) throw invalid(name, duration, "a shorter duration");
+  return ms;
+}
+
+function moment(name: string, value: Date | number): number {
+  const time = value instanceof Date ? value.getTime() : value;
+  if (Number.isInteger(time) && time >= 0 && time <= MOMENT_MAX) return time;
+  throw invalid(name, value, "a Date, or whole milliseconds since 1970");
+}
+
+function count(name: string, value: number): number {
+  return whole(name, value, 1, COUNT_MAX);
+}
+
+function badSchedule(message: string): ClientError {
+  return new ClientError("CLIENT_INVALID_SCHEDULE", message);
+}

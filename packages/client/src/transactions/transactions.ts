@@ -1,0 +1,50 @@
+import { GetTransaction, ListTransactions } from "@varve/protocol";
+import { label, pageOf } from "../arguments.ts";
+import type { Caller } from "../calls/caller.ts";
+import { contentOf } from "../calls/content.ts";
+import { type TransactionName, end } from "./transaction.ts";
+import { NamedTransactor } from "./transactor.ts";
+import type { TransactionOptions, TransactionState, Transactions, Transactor } from "./types.ts";
+
+/** `open` holds the transactors that the client must close with itself. */
+export function transactionsOf(
+  caller: Caller,
+  open: Set<Transactor>,
+  closing: AbortSignal,
+): Transactions {
+  const begin = (producer: string, options: TransactionOptions): Transactor => {
+    closing.throwIfAborted();
+    const transactor: Transactor = new NamedTransactor(caller, producer, options, () => {
+      open.delete(transactor);
+    });
+    open.add(transactor);
+    return transactor;
+  };
+
+  const forOperators: Pick<Transactions, keyof Transactions> = {
+    async list({ producer, ...page } = {}) {
+      if (producer !== undefined) label("producer", producer);
+      const request = { producer, ...pageOf(page) };
+      const { transactions, cursor } = await caller.query(ListTransactions, request, "The listing");
+      return { items: [...transactions], cursor: cursor ?? undefined };
+    },
+
+    async get(producer, id) {
+      const name = nameFrom(producer, id);
+      const { state, messages } = await caller.query(GetTransaction, name, `Transaction ${id}`);
+      if (state === null) return undefined;
+      return { state: state as TransactionState, messages: messages.map(contentOf) };
+    },
+
+    commit: async (producer, id) => end(caller, nameFrom(producer, id), "committed"),
+    rollBack: async (producer, id) => end(caller, nameFrom(producer, id), "rolled-back"),
+  };
+  return Object.assign(begin, forOperators);
+}
+
+function nameFrom(producer: string, id: string): TransactionName {
+  return {
+    producer: label("The producer's name", producer),
+    id: label("The transaction's id", id),
+  };
+}
