@@ -19,6 +19,7 @@ import { loadTracing } from "./tracing.ts";
 import { transactionsOf } from "./transactions/transactions.ts";
 import type { Transactor } from "./transactions/types.ts";
 import type { Client, ClientOptions, ReadOptions, SendOptions } from "./types.ts";
+import { usersOf } from "./users/calls.ts";
 
 /**
  * Connects to a broker at `HOST:PORT`, or to whichever of several answers first. It fails at once
@@ -80,6 +81,7 @@ export async function connect(
         : read(reading, topic, readOptions)) as Client["read"],
     find: (key, findOptions = {}) => find(caller, key, findOptions),
     message: (id) => messageById(caller, id),
+    users: usersOf(caller),
     backUp: (directory) => backUp(caller, directory),
     on: (name, listener) => settings.events.on(name, listener),
     close,

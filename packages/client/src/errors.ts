@@ -38,6 +38,16 @@ const RETRIABLE = {
   CLIENT_UNREADABLE_BATCH: false,
   /** The broker's stored bytes, or a batch on its way there, failed a checksum. */
   CLIENT_DAMAGED: false,
+  /** The broker's certificate is not trusted, or it does not speak TLS. */
+  CLIENT_TLS_FAILED: false,
+  /** The user or the password is wrong, or the broker has users and none was given. */
+  CLIENT_LOGIN_FAILED: false,
+  /** The user lacks the right. */
+  CLIENT_FORBIDDEN: false,
+  CLIENT_UNKNOWN_USER: false,
+  CLIENT_USER_EXISTS: false,
+  /** The change would leave users, and no admin among them. */
+  CLIENT_LAST_ADMIN: false,
   /** Any other refusal by the broker. */
   CLIENT_REFUSED: false,
   /** The other end does not speak the protocol, or only versions that are too old. */

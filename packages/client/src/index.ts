@@ -16,3 +16,4 @@ export {
 export type { Acknowledgeable } from "./transactions/participant.ts";
 export type * from "./transactions/types.ts";
 export type * from "./types.ts";
+export type * from "./users/types.ts";

@@ -1,5 +1,6 @@
 import { invalid, milliseconds, whole } from "./arguments.ts";
 import { Events } from "./events.ts";
+import { type Security, securityFrom } from "./network/security.ts";
 import type { ClientOptions } from "./types.ts";
 
 const COMPRESSIONS = ["none", "gzip", "snappy", "lz4", "zstd"];
@@ -7,8 +8,11 @@ const MIB = 1024 * 1024;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** `ClientOptions`, checked and with every default filled in. */
-export interface Settings extends Required<Omit<ClientOptions, "timeout">> {
+export interface Settings extends Required<
+  Omit<ClientOptions, "timeout" | "tls" | "user" | "password">
+> {
   readonly timeoutMs: number;
+  readonly security: Security;
   /** Where every part of one client tells of its health. */
   readonly events: Events;
 }
@@ -26,6 +30,7 @@ export function settingsFrom(options: ClientOptions): Settings {
   return {
     clientId,
     timeoutMs,
+    security: securityFrom(options),
     events: new Events(),
     compression: compressionFrom(options),
     batchBytes: whole("batchBytes", options.batchBytes ?? MIB, 1, 8 * MIB),

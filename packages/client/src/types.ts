@@ -1,9 +1,11 @@
+import type { ConnectionOptions } from "node:tls";
 import type { Consuming } from "./consume/types.ts";
 import type { ClientEvents, Listener } from "./events.ts";
 import type { Groups } from "./groups/types.ts";
 import type { NoTimer, Timers } from "./timers/types.ts";
 import type { TopicDefinition, TopicName } from "./topics/define.ts";
 import type { Transactions } from "./transactions/types.ts";
+import type { Users } from "./users/types.ts";
 
 /** Milliseconds, or text with a unit: `"500ms"`, `"30s"`, `"5m"`, `"2h"`, `"7d"`. */
 export type Duration = number | string;
@@ -17,6 +19,11 @@ export type Payload = string | Uint8Array | null;
 export interface ClientOptions {
   /** How the broker's logs name this client. Default `varve`. */
   readonly clientId?: string;
+  /** `true` trusts the authorities that Node does. For one of your own, give `{ ca: PEM }`. */
+  readonly tls?: boolean | ConnectionOptions | undefined;
+  /** To log in, by SCRAM-SHA-256. */
+  readonly user?: string | undefined;
+  readonly password?: string | undefined;
   /** The deadline of each send and call, retries included: 100 ms to 24 h. Default 30 s. */
   readonly timeout?: Duration;
   /** The size at which a batch takes no more messages. Default 1 MiB. */
@@ -31,6 +38,7 @@ export interface ClientOptions {
 
 export interface Client extends Consuming, AsyncDisposable {
   readonly topics: Topics;
+  readonly users: Users;
   readonly groups: Groups;
   readonly timers: Timers;
   readonly transactions: Transactions;

@@ -76,5 +76,13 @@ export {
   ListTransactions,
   PrepareTransaction,
 } from "./messages/private/transactions.ts";
+export {
+  CreateToken,
+  DeleteUser,
+  ListUsers,
+  RevokeToken,
+  SaveUser,
+} from "./messages/private/users.ts";
 export { Produce } from "./messages/produce.ts";
+export { SaslAuthenticate, SaslHandshake } from "./messages/sasl.ts";
 export { type ProducerStamp, stampBatch } from "./producer-stamp.ts";

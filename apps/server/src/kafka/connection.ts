@@ -1,13 +1,14 @@
 import type { Socket } from "node:net";
-import type { Broker } from "@varve/broker";
+import type { Broker, Principal } from "@varve/broker";
 import { encodeResponse, ProtocolError } from "@varve/protocol";
 import type { Logger } from "pino";
 import { ConnectionStates } from "./connection-states.ts";
 import type { Answer, Endpoint, Session } from "./handlers/handler.ts";
-import { type Call, route } from "./handlers/index.ts";
+import { type Call, route, routeBare } from "./handlers/index.ts";
 import type { KafkaLimits } from "./limits.ts";
+import { Login } from "./login.ts";
 import type { BufferPool } from "./transport/buffer-pool.ts";
-import { isLoopback } from "./transport/loopback.ts";
+import { originOf } from "./transport/loopback.ts";
 import { ReplyQueue, type ReplySlot, type ReplyTotals } from "./transport/reply-queue.ts";
 import type { RequestBudget } from "./transport/request-budget.ts";
 import { RequestReader, SMALL_REQUEST_BYTES } from "./transport/request-reader.ts";
@@ -21,6 +22,17 @@ export interface Shared {
   readonly budget: RequestBudget;
   readonly replyTotals: ReplyTotals;
   readonly readInPlace: boolean;
+}
+
+/** What an operator is shown of a connection. */
+export interface ConnectionInfo {
+  readonly address: string;
+  readonly clientId: string | undefined;
+  readonly user: string | undefined;
+  readonly connectedAt: number;
+  readonly tls: boolean;
+  readonly bytesIn: number;
+  readonly bytesOut: number;
 }
 
 /** A key, a version, a correlation id and a null client id. */
@@ -44,6 +56,9 @@ export class Connection {
 
   readonly #shared: Shared;
   readonly #peer: string;
+  readonly #connectedAt = Date.now();
+  readonly #loginBy: number;
+  readonly #login: Login;
   readonly #session: Session;
   readonly #socket: Socket;
   readonly #reader: RequestReader;
@@ -58,6 +73,7 @@ export class Connection {
   #exclusive = false;
   /** Starts that request, if it still waits for those before it. */
   #startExclusive: (() => void) | undefined;
+  #clientId: string | null | undefined;
   #inputEnded = false;
   #draining = false;
   #shuttingDown = false;
@@ -69,10 +85,21 @@ export class Connection {
     const { limits, pool, replyTotals } = shared;
     this.#shared = shared;
     this.#peer = `${accepted.remoteAddress}:${accepted.remotePort}`;
+    this.#loginBy = performance.now() + limits.loginTimeoutMs;
+    const login = new Login(broker.access, originOf(accepted.remoteAddress), () => {
+      this.#log("debug", "it has to log in anew");
+      this.drain();
+    });
+    this.#login = login;
     this.#session = {
-      broker,
+      get broker(): Broker {
+        return login.principal.broker;
+      },
+      get principal(): Principal {
+        return login.principal;
+      },
+      login,
       endpoint,
-      fromLoopback: isLoopback(accepted.remoteAddress),
       limits,
       replyTotals,
       ending: this.#ending.signal,
@@ -99,6 +126,7 @@ export class Connection {
     this.closed = new Promise<void>((resolve) => {
       this.#socket.on("close", () => {
         this.drain();
+        login.close();
         const abandoned = this.#reader.abandon();
         if (abandoned !== undefined) shared.budget.give(abandoned);
         if (this.#requests === 0) resolve();
@@ -107,6 +135,18 @@ export class Connection {
     }).then(() =>
       this.#states.close({ shuttingDown: this.#shuttingDown }, (error) => this.#fail(error)),
     );
+  }
+
+  describe(): ConnectionInfo {
+    return {
+      address: this.#peer,
+      clientId: this.#clientId?.slice(0, 255),
+      user: this.#login.principal.name,
+      connectedAt: this.#connectedAt,
+      tls: "encrypted" in this.#socket,
+      bytesIn: this.#socket.bytesRead,
+      bytesOut: this.#socket.bytesWritten,
+    };
   }
 
   /** As `drain`, because the server is stopping. */
@@ -130,10 +170,13 @@ export class Connection {
   }
 
   enforceTimeouts(now: number): void {
-    const { replyTimeoutMs, requestTimeoutMs, idleTimeoutMs } = this.#shared.limits;
+    const { replyTimeoutMs, requestTimeoutMs, idleTimeoutMs, loginTimeoutMs } = this.#shared.limits;
     const { partialSince, blocked } = this.#reader;
     if (now - (this.#replies.writingSince ?? now) > replyTimeoutMs) {
       this.#log("warn", `it has not read a response in ${replyTimeoutMs} ms`);
+      this.destroy();
+    } else if (this.#login.pending && now > this.#loginBy) {
+      this.#refuse(`it has not logged in within ${loginTimeoutMs} ms`);
       this.destroy();
     } else if (partialSince !== undefined) {
       if (now - partialSince > requestTimeoutMs) {
@@ -155,9 +198,14 @@ export class Connection {
 
   #admit(size: number): boolean {
     const { limits, budget } = this.#shared;
-    if (size < SMALLEST_REQUEST_BYTES || size > limits.requestBytes) {
+    // The request that is being answered may be the one that logs in, and so raises the limit.
+    const mostBytes =
+      this.#login.pending && !this.#exclusive ? limits.loginRequestBytes : limits.requestBytes;
+    if (size < SMALLEST_REQUEST_BYTES || size > mostBytes) {
+      const tls = "encrypted" in this.#socket ? "" : ", without TLS";
+      const login = this.#login.pending ? ", and log in first" : "";
       this.#refuse(
-        `it declared a request of ${size} bytes, and the limit is ${limits.requestBytes}. It must speak the Kafka protocol, without TLS`,
+        `it declared a request of ${size} bytes, and the limit is ${mostBytes}. It must speak the Kafka protocol${tls}${login}`,
       );
     }
     if (this.#draining || this.#exclusive) return false;
@@ -178,13 +226,19 @@ export class Connection {
     const { limits, budget } = this.#shared;
     let call: Call;
     try {
-      call = route(memory.subarray(0, size), limits.requestElements);
+      const frame = memory.subarray(0, size);
+      call = this.#login.bare ? routeBare(frame) : route(frame, limits.requestElements);
     } catch (error) {
       this.#release(memory, size);
       if (error instanceof ProtocolError) this.#refuse(error.message);
       else this.#fail(error);
       return;
     }
+    if (this.#login.pending && !call.handler.beforeLogin) {
+      this.#release(memory, size);
+      return this.#refuse(`it called ${call.handler.api.name} without logging in by SASL`);
+    }
+    this.#clientId ??= call.clientId;
     const cost = size + call.elementCount * BYTES_PER_ELEMENT;
     budget.overdraw(cost - size, 0);
     this.#requests++;
@@ -206,7 +260,9 @@ export class Connection {
     try {
       answer = await handler.handle(body, this.#session, header.apiVersion);
       if (answer.body) chunks = encodeResponse(handler.api, header, answer.body);
-      if (answer.disconnect !== undefined) this.#refuse(answer.disconnect);
+      else if (answer.bare) chunks = [answer.bare];
+      if (answer.disconnect === true) this.drain();
+      else if (answer.disconnect !== undefined) this.#refuse(answer.disconnect);
     } catch (error) {
       this.#fail(error);
     }

@@ -15,6 +15,10 @@ export interface KafkaLimits {
   readonly fetchWaitMs: number;
   /** Responses that sockets have not yet taken. Beyond it, fetches return little at a time. */
   readonly totalReplyBytes: number;
+  /** One request of a client that has yet to log in. */
+  readonly loginRequestBytes: number;
+  /** For the TLS handshake, and again for logging in. */
+  readonly loginTimeoutMs: number;
   readonly idleTimeoutMs: number;
   /** To send the whole of one request, once it is being read. */
   readonly requestTimeoutMs: number;
@@ -37,6 +41,8 @@ export const DEFAULT_LIMITS: KafkaLimits = {
   fetchBytes: 16 * MiB,
   fetchWaitMs: 30_000,
   totalReplyBytes: 256 * MiB,
+  loginRequestBytes: 8 * 1024,
+  loginTimeoutMs: 10_000,
   idleTimeoutMs: 600_000,
   requestTimeoutMs: 30_000,
   replyTimeoutMs: 60_000,

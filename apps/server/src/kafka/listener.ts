@@ -1,9 +1,11 @@
 import { once } from "node:events";
-import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import type { Broker } from "@varve/broker";
-import { Connection, type Shared } from "./connection.ts";
+import type { Certificates } from "../tls/certificates.ts";
+import { Connection, type ConnectionInfo, type Shared } from "./connection.ts";
 import type { Endpoint } from "./handlers/handler.ts";
 import { DEFAULT_LIMITS, type KafkaLimits } from "./limits.ts";
+import { Acceptor } from "./transport/acceptor.ts";
 import { BufferPool } from "./transport/buffer-pool.ts";
 import { RequestBudget } from "./transport/request-budget.ts";
 
@@ -16,6 +18,8 @@ export interface KafkaOptions {
   /** Where Metadata sends clients. The default is `host` or, for a wildcard, the address they came to. */
   readonly advertisedHost?: string | undefined;
   readonly advertisedPort?: number | undefined;
+  /** With these, the port speaks only TLS. */
+  readonly certificates?: Certificates | undefined;
   readonly limits?: Partial<KafkaLimits>;
   /** False reads through `data` events, as on a Node whose sockets cannot read in place. */
   readonly readInPlace?: boolean;
@@ -24,24 +28,28 @@ export interface KafkaOptions {
 
 export interface KafkaListener {
   readonly address: Endpoint;
+  connections(): ConnectionInfo[];
   /** Stops accepting, answers what is in flight within `closeTimeoutMs`, and ends every connection. */
   close(): Promise<void>;
 }
 
 const MAX_POOLED_BYTES = 128 * 1024 * 1024;
+const SWEEPS_PER_TRIM = 3;
 const WILDCARDS = new Set(["0.0.0.0", "::"]);
 
 /** Serves the Kafka protocol. Resolves once the port is bound, and rejects with the system's error. */
 export async function listenKafka(options: KafkaOptions): Promise<KafkaListener> {
-  const server = createServer({ pauseOnConnect: true, allowHalfOpen: true, noDelay: true });
+  const limits = { ...DEFAULT_LIMITS, ...options.limits };
+  const acceptor = new Acceptor(options.certificates, limits, options.logger);
+  const { server } = acceptor;
   await once(server.listen({ host: options.host, port: options.port, backlog: 4096 }), "listening");
-  return new Listener(server, options);
+  return new Listener(acceptor, options, limits);
 }
 
 class Listener implements KafkaListener {
   readonly address: Endpoint;
 
-  readonly #server: Server;
+  readonly #acceptor: Acceptor;
   readonly #options: KafkaOptions;
   readonly #shared: Shared;
   readonly #wildcard: boolean;
@@ -51,15 +59,16 @@ class Listener implements KafkaListener {
   readonly #waiting = new Set<Socket>();
   #broker: Broker | undefined;
   #refused = 0;
+  #sweeps = 0;
   #closing: Promise<void> | undefined;
 
-  constructor(server: Server, options: KafkaOptions) {
+  constructor(acceptor: Acceptor, options: KafkaOptions, limits: KafkaLimits) {
     const { logger } = options;
-    const limits = { ...DEFAULT_LIMITS, ...options.limits };
+    const { server } = acceptor;
     const bound = server.address() as AddressInfo;
     this.address = { host: options.host, port: bound.port };
     this.#wildcard = WILDCARDS.has(bound.address);
-    this.#server = server;
+    this.#acceptor = acceptor;
     this.#options = options;
     this.#shared = {
       limits,
@@ -75,9 +84,11 @@ class Listener implements KafkaListener {
       limits.idleTimeoutMs,
       limits.requestTimeoutMs,
       limits.replyTimeoutMs,
+      limits.loginTimeoutMs,
     );
     this.#sweeper = setInterval(() => this.#sweep(), shortestMs / 10).unref();
-    server.on("connection", (socket) => this.#accept(socket));
+    acceptor.onSocket((socket) => this.#accept(socket));
+    server.on("drop", () => this.#refused++);
     server.on("error", (err) => logger.error({ err }, "Could not accept a Kafka connection"));
     Promise.resolve(options.broker).then(
       (broker) => this.#open(broker),
@@ -86,12 +97,16 @@ class Listener implements KafkaListener {
     );
   }
 
+  connections(): ConnectionInfo[] {
+    return Array.from(this.#connections, (connection) => connection.describe());
+  }
+
   close(): Promise<void> {
     return (this.#closing ??= this.#close());
   }
 
   async #close(): Promise<void> {
-    const unbound = new Promise((resolve) => this.#server.close(resolve));
+    const unbound = this.#acceptor.close();
     clearInterval(this.#sweeper);
     for (const socket of this.#waiting) socket.destroy();
     this.#waiting.clear();
@@ -142,7 +157,7 @@ class Listener implements KafkaListener {
     const { pool, logger, limits } = this.#shared;
     const now = performance.now();
     for (const connection of this.#connections) connection.enforceTimeouts(now);
-    pool.trim();
+    if (++this.#sweeps % SWEEPS_PER_TRIM === 0) pool.trim();
     if (this.#refused === 0) return;
     const details = { refused: this.#refused, limit: limits.connections };
     logger.warn(

@@ -1,4 +1,4 @@
-import { type Socket, connect } from "node:net";
+import type { Socket } from "node:net";
 import {
   type Api,
   ApiVersions,
@@ -16,6 +16,8 @@ import { type Address, formatAddress } from "../arguments.ts";
 import { ClientError, closedError } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 import { FrameReader } from "./frames.ts";
+import { logIn, loginMissing } from "./login.ts";
+import { dial, tlsRefusal } from "./security.ts";
 
 /** Without these there is no client. Any other call fails alone if the broker lacks it. */
 const ESSENTIAL: readonly Api[] = [Metadata, Produce, Fetch, ListOffsets];
@@ -23,6 +25,8 @@ const FIRST_CALL = { minVersion: 3, maxVersion: 3 };
 /** Short of the default deadline, so that a silent host leaves time to try another. */
 const CONNECT_MS_MAX = 10_000;
 const KEEP_ALIVE_MS = 30_000;
+const CLOSED = "it closed the connection";
+const HANG_UPS = new Set([CLOSED, "ECONNRESET"]);
 
 interface Call {
   readonly correlationId: number;
@@ -34,8 +38,10 @@ interface Call {
 /** One socket to one broker, with pipelined calls. Once it has failed it stays failed. */
 export class Connection {
   readonly name: string;
-  /** Resolves once versions have been agreed. */
+  /** Resolves once versions have been agreed, and the user has logged in. */
   readonly opened: Promise<this>;
+  /** Resolves, and never rejects, once it has failed or been closed. */
+  readonly failed: Promise<ClientError>;
   readonly #settings: Settings;
   readonly #socket: Socket;
   readonly #socketClosed: Promise<void>;
@@ -45,19 +51,23 @@ export class Connection {
   /** Oldest first, which is the order of the replies. */
   readonly #calls: Call[] = [];
   #correlationId = 0;
+  #onFailure: (error: ClientError) => void = () => {};
   #state: "opening" | "open" | ClientError = "opening";
 
   constructor(address: Address, settings: Settings) {
     this.name = formatAddress(address);
     this.#settings = settings;
-    const keepAlive = { keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS };
-    const socket = connect({ ...address, ...keepAlive, noDelay: true, timeout: CONNECT_MS_MAX });
+    this.failed = new Promise((resolve) => (this.#onFailure = resolve));
+    const socket = dial(address, settings.security);
     this.#socket = socket
+      .setNoDelay()
+      .setKeepAlive(true, KEEP_ALIVE_MS)
+      .setTimeout(CONNECT_MS_MAX)
       .on("connect", () => socket.setTimeout(0))
       .on("timeout", () => this.#broke("ETIMEDOUT"))
       .on("data", (chunk) => this.#receive(chunk))
       .on("error", (error: NodeJS.ErrnoException) => this.#broke(error.code ?? "failed", error))
-      .on("end", () => this.#broke("it closed the connection"));
+      .on("end", () => this.#broke(CLOSED));
     this.#socketClosed = new Promise((resolve) => socket.once("close", () => resolve()));
     this.opened = this.#negotiate();
   }
@@ -96,10 +106,13 @@ export class Connection {
 
   async #negotiate(): Promise<this> {
     const software = { clientSoftwareName: "varve", clientSoftwareVersion: "0" };
-    const { apiKeys, privateApiKeys } = await this.call(ApiVersions, software);
+    const { apiKeys, privateApiKeys, loginRequired } = await this.call(ApiVersions, software);
     for (const range of [...apiKeys, ...privateApiKeys]) this.#offered.set(range.apiKey, range);
     try {
       for (const api of ESSENTIAL) this.#versionOf(api);
+      const { credentials } = this.#settings.security;
+      if (credentials) await logIn(this, credentials);
+      else if (loginRequired) throw loginMissing(this.name);
     } catch (error) {
       this.#fail(error as ClientError);
     }
@@ -128,7 +141,7 @@ export class Connection {
         this.#calls.shift();
       }
     } catch (cause) {
-      const message = `${this.name} does not answer in Kafka's protocol; use the broker's --port, not its --http-port.`;
+      const message = `${this.name} does not answer in Kafka's protocol; use the broker's --port, not its --http-port, and TLS if it has a certificate.`;
       this.#fail(new ClientError("CLIENT_PROTOCOL", message, { cause }));
     }
   }
@@ -139,10 +152,15 @@ export class Connection {
   }
 
   #broke(reason: string, cause?: Error): void {
+    const refusal = cause && !this.isOpen ? tlsRefusal(this.#socket, this.name, cause) : undefined;
+    if (refusal) return this.#fail(refusal);
     const [code, what] = this.isOpen
       ? (["CLIENT_CONNECTION_LOST", "Lost the connection to"] as const)
       : (["CLIENT_UNREACHABLE", "Cannot reach"] as const);
-    const message = `${what} ${this.name} (${reason}); check that a broker is running there.`;
+    // One that disagrees about TLS accepts the connection, and hangs up.
+    const hungUp = !this.isOpen && this.#socket.bytesRead === 0 && HANG_UPS.has(reason);
+    const tls = `, ${this.#settings.security.tls ? "with" : "without"} TLS`;
+    const message = `${what} ${this.name} (${reason}); check that a broker is running there${hungUp ? tls : ""}.`;
     this.#fail(new ClientError(code, message, { cause }));
   }
 
@@ -150,6 +168,7 @@ export class Connection {
     if (this.hasFailed) return;
     this.#state = error;
     this.#socket.destroy();
+    this.#onFailure(error);
     for (const call of this.#calls.splice(0)) {
       clearTimeout(call.timer);
       call.fail(error);

@@ -5,12 +5,15 @@ const UNKNOWN_TOPIC = [
   "CLIENT_UNKNOWN_TOPIC",
   "does not exist; check the name, or create it.",
 ] as const;
+const FORBIDDEN = ["CLIENT_FORBIDDEN", "is not open to this user; ask an admin."] as const;
 const TOO_LARGE = ["CLIENT_TOO_LARGE", "takes no message this large; raise its limit."] as const;
 
 /** The sentences follow the subject, and serve when the broker has sent none of its own. */
 const REFUSALS: Readonly<Record<number, readonly [ClientErrorCode, string]>> = {
   [ErrorCode.UNKNOWN_TOPIC_OR_PARTITION]: UNKNOWN_TOPIC,
   [ErrorCode.UNKNOWN_TOPIC_ID]: UNKNOWN_TOPIC,
+  [ErrorCode.TOPIC_AUTHORIZATION_FAILED]: FORBIDDEN,
+  [ErrorCode.CLUSTER_AUTHORIZATION_FAILED]: FORBIDDEN,
   [ErrorCode.MESSAGE_TOO_LARGE]: TOO_LARGE,
   [ErrorCode.RECORD_LIST_TOO_LARGE]: TOO_LARGE,
   [ErrorCode.TOPIC_ALREADY_EXISTS]: ["CLIENT_TOPIC_EXISTS", "exists already; choose another name."],
@@ -46,6 +49,10 @@ const EXACT: ReadonlyMap<string, ClientErrorCode> = new Map([
   ["BROKER_UNKNOWN_TRANSACTION", "CLIENT_UNKNOWN_TRANSACTION"],
   ["BROKER_TRANSACTION_CONFLICT", "CLIENT_TRANSACTION_CONFLICT"],
   ["BROKER_LIMIT_REACHED", "CLIENT_LIMIT_REACHED"],
+  ["BROKER_LOGIN_REQUIRED", "CLIENT_LOGIN_FAILED"],
+  ["BROKER_UNKNOWN_USER", "CLIENT_UNKNOWN_USER"],
+  ["BROKER_USER_EXISTS", "CLIENT_USER_EXISTS"],
+  ["BROKER_LAST_ADMIN", "CLIENT_LAST_ADMIN"],
 ]);
 
 /** The part of a reply that says whether it is a refusal. Only Varve sends the last two. */

@@ -1,4 +1,4 @@
-import { array, defineApi, int16, int32, string } from "../codec/index.ts";
+import { array, boolean, defineApi, int16, int32, string } from "../codec/index.ts";
 
 const versionRanges = array({ apiKey: int16, minVersion: int16, maxVersion: int16 });
 
@@ -19,5 +19,7 @@ export const ApiVersions = defineApi({
     throttleTimeMs: int32.since(1),
     /** Varve's own calls. Some clients throw on a key in `apiKeys` that they do not know. */
     privateApiKeys: versionRanges.tagged(10_000),
+    /** Varve's too. Without it, a client learns that only by being disconnected. */
+    loginRequired: boolean.tagged(10_001),
   },
 });

@@ -13,12 +13,17 @@ export function apiVersions(others: readonly Handler[]): Handler<typeof ApiVersi
     apiKeys: ranges.filter(({ apiKey }) => apiKey < FIRST_PRIVATE_KEY),
     privateApiKeys: privateApiKeys.length > 0 ? privateApiKeys : undefined,
   };
-  return { api: ApiVersions, handle: () => ({ body }) };
+  return {
+    api: ApiVersions,
+    beforeLogin: true,
+    handle: (_, { login }) => ({ body: login.pending ? { ...body, loginRequired: true } : body }),
+  };
 }
 
 /** Tells a client that asked in too new a version which ones to try. It stays connected. */
 export const refuseApiVersions: Handler<typeof ApiVersions> = {
   api: ApiVersions,
+  beforeLogin: true,
   handle: () => ({ body: { errorCode: ErrorCode.UNSUPPORTED_VERSION, apiKeys: [OWN_RANGE] } }),
 };
 

@@ -1,4 +1,4 @@
-import type { Topic, Topics } from "@varve/broker";
+import type { Principal, Topic } from "@varve/broker";
 import {
   ConfigOperation,
   ConfigResource,
@@ -27,11 +27,11 @@ const NOT_A_TOPIC = invalidRequest(
 export const describeConfigs: Handler<typeof DescribeConfigs> = {
   api: DescribeConfigs,
 
-  handle(request, { broker }): Answer<typeof DescribeConfigs> {
+  handle(request, { principal }): Answer<typeof DescribeConfigs> {
     // Each once: the answer is fifty times the size of the question.
     const distinct = new Map(request.resources.map((asked) => [keyOf(asked), asked]));
     const resources = [...distinct.values()].map((asked) =>
-      describe(broker.topics, asked, request.includeSynonyms),
+      describe(principal, asked, request.includeSynonyms),
     );
     return { body: { resources } };
   },
@@ -40,9 +40,9 @@ export const describeConfigs: Handler<typeof DescribeConfigs> = {
 export const incrementalAlterConfigs: Handler<typeof IncrementalAlterConfigs> = {
   api: IncrementalAlterConfigs,
 
-  async handle(request, { broker }): Promise<Answer<typeof IncrementalAlterConfigs>> {
+  async handle(request, { principal }): Promise<Answer<typeof IncrementalAlterConfigs>> {
     const results = await changeEach(request.resources, keyOf, (wanted) =>
-      alter(broker.topics, wanted, request.validateOnly),
+      alter(principal, wanted, request.validateOnly),
     );
     const resources = results.map(([{ resourceType, name }, failure]) => ({
       resourceType,
@@ -57,11 +57,11 @@ function keyOf({ resourceType, name }: Asked | Wanted): string {
   return `${resourceType} ${name}`;
 }
 
-function describe(topics: Topics, asked: Asked, includeSynonyms: boolean): Described {
+function describe(principal: Principal, asked: Asked, includeSynonyms: boolean): Described {
   const { resourceType, name, configNames } = asked;
   if (resourceType !== ConfigResource.TOPIC) return { resourceType, name, ...NOT_A_TOPIC };
   try {
-    const configs = describeSettings(requireTopic(topics, name))
+    const configs = describeSettings(requireTopic(principal, name))
       .filter((setting) => !configNames?.length || configNames.includes(setting.name))
       .map((setting) => ({ ...setting, synonyms: includeSynonyms ? [setting] : [] }));
     return { resourceType, name, configs };
@@ -71,7 +71,7 @@ function describe(topics: Topics, asked: Asked, includeSynonyms: boolean): Descr
 }
 
 async function alter(
-  topics: Topics,
+  principal: Principal,
   { resourceType, name, configs }: Wanted,
   validateOnly: boolean,
 ): Promise<Failure | undefined> {
@@ -79,14 +79,14 @@ async function alter(
   if (repeated(configs.map((change) => change.name)).size > 0) {
     return invalidRequest("The request changes a setting more than once. Name each once.");
   }
-  const topic = requireTopic(topics, name);
+  const topic = requireTopic(principal, name);
   const changes: [string, string | null][] = [];
   for (const change of configs) {
     const value = valueAfter(topic, change);
     if (typeof value === "object" && value !== null) return value;
     changes.push([change.name, value]);
   }
-  await topics.configure(name, Object.fromEntries(changes), { validateOnly });
+  await principal.broker.topics.configure(name, Object.fromEntries(changes), { validateOnly });
   return undefined;
 }
 

@@ -1,4 +1,4 @@
-import type { Topics } from "@varve/broker";
+import type { Principal } from "@varve/broker";
 import { CreatePartitions, ErrorCode, type RequestOf } from "@varve/protocol";
 import type { Failure } from "./errors.ts";
 import { type Answer, type Handler, NODE_ID } from "./handler.ts";
@@ -10,22 +10,22 @@ type Wanted = RequestOf<typeof CreatePartitions>["topics"][number];
 export const createPartitions: Handler<typeof CreatePartitions> = {
   api: CreatePartitions,
 
-  async handle(request, { broker }): Promise<Answer<typeof CreatePartitions>> {
+  async handle(request, { principal }): Promise<Answer<typeof CreatePartitions>> {
     const results = await changeEach(
       request.topics,
       ({ name }) => name,
-      (wanted) => grow(broker.topics, wanted, request.validateOnly),
+      (wanted) => grow(principal, wanted, request.validateOnly),
     );
     return { body: { topics: results.map(([{ name }, failure]) => ({ name, ...failure })) } };
   },
 };
 
 async function grow(
-  topics: Topics,
+  principal: Principal,
   { name, count, assignments }: Wanted,
   validateOnly: boolean,
 ): Promise<Failure | undefined> {
-  const { partitions } = requireTopic(topics, name);
+  const { partitions } = requireTopic(principal, name);
   // KafkaJS sends an empty list for none.
   if (
     assignments?.length &&
@@ -36,6 +36,6 @@ async function grow(
       errorMessage: `Assign each new partition to broker ${NODE_ID} alone, or give no assignments.`,
     };
   }
-  await topics.addPartitions(name, count, { validateOnly });
+  await principal.broker.topics.addPartitions(name, count, { validateOnly });
   return undefined;
 }

@@ -28,12 +28,22 @@ const USUAL: Translation = {
   BROKER_LIMIT_REACHED: ErrorCode.POLICY_VIOLATION,
   BROKER_UNUSABLE_BACKUP: ErrorCode.INVALID_REQUEST,
   BROKER_UNSUPPORTED: ErrorCode.INVALID_REQUEST,
+  BROKER_FORBIDDEN: ErrorCode.TOPIC_AUTHORIZATION_FAILED,
+  BROKER_LOGIN_REQUIRED: ErrorCode.TOPIC_AUTHORIZATION_FAILED,
+  BROKER_UNKNOWN_USER: ErrorCode.INVALID_REQUEST,
+  BROKER_USER_EXISTS: ErrorCode.INVALID_REQUEST,
+  BROKER_LAST_ADMIN: ErrorCode.POLICY_VIOLATION,
   BROKER_BUSY: ErrorCode.KAFKA_STORAGE_ERROR,
   BROKER_FULL: ErrorCode.KAFKA_STORAGE_ERROR,
   BROKER_STORAGE_FAILED: ErrorCode.KAFKA_STORAGE_ERROR,
   // Consumers retry a storage error for ever and in silence. This one they report.
   BROKER_DAMAGED: ErrorCode.CORRUPT_MESSAGE,
   BROKER_CLOSED: ErrorCode.NOT_LEADER_OR_FOLLOWER,
+};
+
+export const NOT_ABOUT_A_TOPIC: Translation = {
+  BROKER_FORBIDDEN: ErrorCode.CLUSTER_AUTHORIZATION_FAILED,
+  BROKER_LOGIN_REQUIRED: ErrorCode.CLUSTER_AUTHORIZATION_FAILED,
 };
 
 const MAX_MESSAGE_LENGTH = 1000;
@@ -65,6 +75,7 @@ export function invalidRequest(errorMessage: string): Failure {
 /** For a call that succeeds or fails as a whole. */
 export async function answerOrFailure<Body>(
   call: () => Promise<Body>,
+  special?: Translation,
 ): Promise<{ body: Body | Failure }> {
-  return { body: await call().catch(translate) };
+  return { body: await call().catch((error: unknown) => translate(error, special)) };
 }

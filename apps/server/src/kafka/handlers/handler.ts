@@ -1,6 +1,7 @@
-import type { Broker } from "@varve/broker";
+import type { Broker, Principal } from "@varve/broker";
 import type { Api, RequestOf, ResponseInput } from "@varve/protocol";
 import type { KafkaLimits } from "../limits.ts";
+import type { Login } from "../login.ts";
 import type { ReplyTotals } from "../transport/reply-queue.ts";
 
 /** This server's id among Kafka's brokers. It leads every partition, and is the controller. */
@@ -13,10 +14,12 @@ export interface Endpoint {
 
 /** What a handler may know of the connection that a request came on. */
 export interface Session {
+  /** The principal's, which refuses what it may not do. It changes at login, so do not keep it. */
   readonly broker: Broker;
+  readonly principal: Principal;
+  readonly login: Login;
   /** Where this client can reach the server. */
   readonly endpoint: Endpoint;
-  readonly fromLoopback: boolean;
   readonly limits: KafkaLimits;
   readonly replyTotals: Readonly<ReplyTotals>;
   /** Aborts when the connection is closing: stop waiting, and answer with what there is. */
@@ -44,8 +47,10 @@ export interface Answer<A extends Api = Api> {
   readonly body?: ResponseInput<A>;
   /** Called once the socket no longer needs the bytes in `body`. */
   readonly release?: () => void;
-  /** Closes the connection, and logs this reason. */
-  readonly disconnect?: string;
+  /** Sent as it is, in place of a response. */
+  readonly bare?: Uint8Array;
+  /** Closes the connection, and logs the reason if there is one. */
+  readonly disconnect?: string | true;
 }
 
 /** Translates one call. Views in the request are valid until `handle` settles. */
@@ -53,6 +58,8 @@ export interface Handler<A extends Api = Api> {
   readonly api: A;
   /** Whether the connection's next request may start before this one is answered. */
   readonly overlaps?: boolean;
+  /** Whether a client may call it before it has logged in. Any other call ends the connection. */
+  readonly beforeLogin?: boolean;
   /** The lowest version to announce, if that is below the lowest served. */
   readonly advertiseFrom?: number;
   handle(request: RequestOf<A>, session: Session, version: number): Answer<A> | Promise<Answer<A>>;

@@ -21,6 +21,7 @@ import { find, getMessage } from "./look-up.ts";
 import { metadata } from "./metadata.ts";
 import { backup, purgeTopic, resumeTimers } from "./operations.ts";
 import { produce } from "./produce.ts";
+import { bareSaslMessage, saslAuthenticate, saslHandshake } from "./sasl.ts";
 import { sendMessages } from "./send.ts";
 import { cancelTimer, fireTimer, getTimer, listTimers } from "./timers.ts";
 import {
@@ -31,6 +32,7 @@ import {
   prepareTransaction,
 } from "./transactions.ts";
 import { SUBSCRIPTION_HANDLERS } from "./subscriptions/index.ts";
+import { USER_HANDLERS } from "./users.ts";
 
 /** A handler listed here is both served and announced. */
 const HANDLERS: readonly Handler[] = [
@@ -50,6 +52,9 @@ const HANDLERS: readonly Handler[] = [
   backup,
   ...SUBSCRIPTION_HANDLERS,
   resumeTimers,
+  saslHandshake,
+  saslAuthenticate,
+  ...USER_HANDLERS,
   initProducerId,
   sendMessages,
   listTimers,
@@ -73,6 +78,7 @@ export interface Call {
   readonly header: RequestHeader;
   readonly body: RequestOf<Api>;
   readonly elementCount: number;
+  readonly clientId?: string | null;
 }
 
 /** @throws ProtocolError for a request that cannot be answered, not even with an error. */
@@ -94,6 +100,12 @@ export function route(frame: Buffer, maxElements: number): Call {
       elementCount: 0,
     };
   }
-  const { body, elementCount } = decodeRequest(handler.api, frame, { maxElements });
-  return { handler, header, body, elementCount };
+  const { body, elementCount, clientId } = decodeRequest(handler.api, frame, { maxElements });
+  return { handler, header, body, elementCount, clientId };
+}
+
+/** For what follows SaslHandshake 0. */
+export function routeBare(authBytes: Buffer): Call {
+  const header = { apiKey: bareSaslMessage.api.key, apiVersion: 0, correlationId: 0 };
+  return { handler: bareSaslMessage, header, body: { authBytes }, elementCount: 0 };
 }

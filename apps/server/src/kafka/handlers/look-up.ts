@@ -26,9 +26,9 @@ export const find: Handler<typeof Find> = {
 export const getMessage: Handler<typeof GetMessage> = {
   api: GetMessage,
 
-  handle: ({ topic, topicId, partition, offset }, { broker }) =>
+  handle: ({ topic, topicId, partition, offset }, { broker, principal }) =>
     answerOrFailure(async () => {
-      const id = topic === null ? topicId : requireTopic(broker.topics, topic).id;
+      const id = topic === null ? topicId : requireTopic(principal, topic).id;
       const message = await broker.message({ topicId: id, partition, offset });
       return { messages: message ? [describe(message)] : [] };
     }),

@@ -1,4 +1,4 @@
-import type { Topic, Topics } from "@varve/broker";
+import type { Principal, Topic, Topics } from "@varve/broker";
 import { ErrorCode, Metadata, NIL_UUID, type ResponseInput } from "@varve/protocol";
 import { translate } from "./errors.ts";
 import { type Answer, type Handler, NODE_ID } from "./handler.ts";
@@ -17,7 +17,11 @@ const NOT_YET = {
 export const metadata: Handler<typeof Metadata> = {
   api: Metadata,
 
-  async handle(request, { broker, endpoint }, version): Promise<Answer<typeof Metadata>> {
+  async handle(
+    request,
+    { broker, principal, endpoint },
+    version,
+  ): Promise<Answer<typeof Metadata>> {
     let topics: TopicResponse[];
     if (request.topics === null || (version === 0 && request.topics.length === 0)) {
       topics = broker.topics.list().map(describe);
@@ -31,7 +35,7 @@ export const metadata: Handler<typeof Metadata> = {
       }
       const { allowAutoTopicCreation } = request;
       topics = await Promise.all(
-        [...names].map((name) => byName(broker.topics, name, allowAutoTopicCreation)),
+        [...names].map((name) => byName(principal, name, allowAutoTopicCreation)),
       );
       for (const id of ids) topics.push(byId(broker.topics, id, version));
     }
@@ -40,10 +44,17 @@ export const metadata: Handler<typeof Metadata> = {
   },
 };
 
-async function byName(topics: Topics, name: string, mayCreate: boolean): Promise<TopicResponse> {
+async function byName(
+  principal: Principal,
+  name: string,
+  mayCreate: boolean,
+): Promise<TopicResponse> {
+  const { topics } = principal.broker;
   const known = topics.get(name);
   if (known) return describe(known);
-  if (mayCreate) {
+  if (!principal.may("see", name)) return missing(name, ErrorCode.TOPIC_AUTHORIZATION_FAILED);
+  // As in Kafka, one who may not create it is told that it is missing, and can wait for it.
+  if (mayCreate && (principal.may("produce", name) || principal.may("consume", name))) {
     return topics
       .ensure(name)
       .then(describe, (error: unknown) => missing(name, translate(error, NOT_YET).errorCode));

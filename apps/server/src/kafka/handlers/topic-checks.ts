@@ -1,9 +1,11 @@
-import { BrokerError, type Topic, type Topics } from "@varve/broker";
+import { BrokerError, type Principal, type Topic } from "@varve/broker";
 import { NODE_ID } from "./handler.ts";
 
-export function requireTopic(topics: Topics, name: string): Topic {
-  const topic = topics.get(name);
+export function requireTopic(principal: Principal, name: string): Topic {
+  const topic = principal.broker.topics.get(name);
   if (topic) return topic;
+  // Kafka's clients retry an unknown topic, and give up on a forbidden one.
+  principal.require("see", name);
   const message = `There is no topic ${JSON.stringify(name)}. Check the name, or create it.`;
   throw new BrokerError("BROKER_UNKNOWN_TOPIC", message);
 }

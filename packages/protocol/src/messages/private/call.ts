@@ -35,6 +35,11 @@ export const KEY = {
   CountDeadLetters: FIRST_PRIVATE_KEY + 44,
   RedriveDeadLetters: FIRST_PRIVATE_KEY + 45,
   DiscardDeadLetters: FIRST_PRIVATE_KEY + 46,
+  ListUsers: FIRST_PRIVATE_KEY + 60,
+  SaveUser: FIRST_PRIVATE_KEY + 61,
+  DeleteUser: FIRST_PRIVATE_KEY + 62,
+  CreateToken: FIRST_PRIVATE_KEY + 63,
+  RevokeToken: FIRST_PRIVATE_KEY + 64,
 } as const;
 
 export const firstVersion = { minVersion: 0, maxVersion: 0, firstFlexibleVersion: 0 } as const;

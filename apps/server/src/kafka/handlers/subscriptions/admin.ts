@@ -20,9 +20,9 @@ type WireInfo = NonNullable<ResponseInput<typeof ListSubscriptions>["subscriptio
 export const listSubscriptions: Handler<typeof ListSubscriptions> = {
   api: ListSubscriptions,
 
-  handle: ({ topic }, { broker }) =>
+  handle: ({ topic }, { broker, principal }) =>
     answerOrFailure(async () => {
-      if (topic !== null) requireTopic(broker.topics, topic);
+      if (topic !== null) requireTopic(principal, topic);
       return { subscriptions: broker.subscriptions.list(topic ?? undefined).map(describe) };
     }),
 };

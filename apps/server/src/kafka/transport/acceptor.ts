@@ -1,0 +1,66 @@
+import { createServer, type Server, type Socket } from "node:net";
+import { createServer as createTlsServer, type TLSSocket } from "node:tls";
+import type { Logger } from "pino";
+import { codeOf } from "../../errors.ts";
+import type { Certificates } from "../../tls/certificates.ts";
+import type { KafkaLimits } from "../limits.ts";
+
+const SOCKETS = { allowHalfOpen: true, noDelay: true };
+
+/** A port, with or without TLS. It hands over each socket unread, once it is ready for requests. */
+export class Acceptor {
+  readonly server: Server;
+  readonly #readyEvent: "connection" | "secureConnection" = "connection";
+  /** By peer, which is all that a socket and the TLS socket around it visibly share. */
+  readonly #handshaking = new Map<string, Socket>();
+
+  constructor(
+    certificates: Certificates | undefined,
+    limits: KafkaLimits,
+    logger: Pick<Logger, "debug" | "warn">,
+  ) {
+    if (certificates === undefined) {
+      this.server = createServer({ ...SOCKETS, pauseOnConnect: true });
+      return;
+    }
+    const server = createTlsServer({ ...SOCKETS, handshakeTimeout: limits.loginTimeoutMs });
+    this.server = certificates.serve(server);
+    this.#readyEvent = "secureConnection";
+    // It counts those that have yet to finish their handshake too.
+    server.maxConnections = limits.connections;
+    server.on("connection", (socket: Socket) => {
+      const peer = peerOf(socket);
+      this.#handshaking.set(peer, socket);
+      socket.once("close", () => {
+        if (this.#handshaking.get(peer) === socket) this.#handshaking.delete(peer);
+      });
+    });
+    server.on("secureConnection", (socket: TLSSocket) => {
+      this.#handshaking.delete(peerOf(socket));
+      socket.disableRenegotiation();
+    });
+    server.on("tlsClientError", (error, socket) => {
+      const code = codeOf(error) ?? error.message;
+      const reason = `its TLS handshake failed (${code}). It must use TLS, and trust the certificate`;
+      // A health check connects and leaves.
+      const level = code === "ECONNRESET" ? "debug" : "warn";
+      logger[level]({ peer: peerOf(socket), reason }, "Closing a Kafka connection");
+      socket.destroy();
+    });
+  }
+
+  onSocket(accept: (socket: Socket) => void): void {
+    this.server.on(this.#readyEvent, accept);
+  }
+
+  /** Resolves once the sockets that were handed over have closed too. */
+  close(): Promise<unknown> {
+    const closed = new Promise((resolve) => this.server.close(resolve));
+    for (const socket of this.#handshaking.values()) socket.destroy();
+    return closed;
+  }
+}
+
+function peerOf({ remoteAddress, remotePort }: Socket): string {
+  return `${remoteAddress}:${remotePort}`;
+}
