@@ -6,7 +6,7 @@ export type ServerErrorCode =
   | "SERVER_UNUSABLE_ARCHIVE"
   /** `varve verify` or `varve dump` ran to its end, and what it read is not sound. */
   | "SERVER_DAMAGE_FOUND"
-  /** `varve find --id` was given the id of a message that is not kept. */
+  /** A command was given the id of a message, a timer or a transaction that is not kept. */
   | "SERVER_NOT_FOUND"
   /** A command made some of its changes, and failed at another. */
   | "SERVER_PARTLY_DONE"

@@ -12,9 +12,14 @@ export function wholeNumber(least: number): (text: string) => number {
 
 /** Anything that does not start like a date is left for the client to read as a duration. */
 export function moment(text: string): Date | string {
-  if (!/^\d{4}-/.test(text)) return text;
+  return /^\d{4}-/.test(text) ? instant(text) : text;
+}
+
+export function instant(text: string): Date {
   const hasZone = /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(text);
-  if (hasZone && !Number.isNaN(Date.parse(text))) return new Date(text);
+  // Date would take 30 February for a day in March.
+  const dayExists = new Date(text.slice(0, 10)).getUTCDate() === Number(text.slice(8, 10));
+  if (hasZone && dayExists && !Number.isNaN(Date.parse(text))) return new Date(text);
   throw new InvalidArgumentError("Give a time with its zone, like 2031-04-05T06:00:00Z.");
 }
 

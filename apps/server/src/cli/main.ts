@@ -12,6 +12,7 @@ Exit codes: 0 done, 1 failed, 2 a wrong flag, argument or setting, 3 damage was 
 const EXIT_AFTER = new Map<string | undefined, number>([
   ["SERVER_INVALID_CONFIG", EXIT.misused],
   ["CLIENT_INVALID_ARGUMENT", EXIT.misused],
+  ["CLIENT_INVALID_SCHEDULE", EXIT.misused],
   ["BROKER_INVALID_ARGUMENT", EXIT.misused],
   ["SERVER_DAMAGE_FOUND", EXIT.damaged],
 ]);
@@ -29,7 +30,9 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
   find: { summary: "print messages by key or by id", load: () => import("./find.ts") },
   topics: { summary: "create, show, change and delete topics", load: () => import("./topics.ts") },
   groups: { summary: "look after subscriptions", load: () => import("./groups/index.ts") },
-  timers: { summary: "resume timers after a restore", load: () => import("./timers.ts") },
+  timers: { summary: "list, cancel and fire timers", load: () => import("./timers.ts") },
+  transactions: { summary: "settle open transactions", load: () => import("./transactions.ts") },
+  users: { summary: "manage users and their tokens", load: () => import("./users/index.ts") },
   backup: { summary: "back up a running broker", load: () => import("./backup.ts") },
   verify: { summary: "check a stopped broker's data", load: () => import("./offline/verify.ts") },
   dump: { summary: "print a stopped broker's log", load: () => import("./offline/dump.ts") },

@@ -3,42 +3,45 @@ import { type Readable, addAbortSignal } from "node:stream";
 import type { Client } from "@varve/client";
 import { type Command, InvalidArgumentError } from "commander";
 import { ServerError, codeOf, messageOf, unreadable } from "../errors.ts";
+import { readInput } from "../text/input.ts";
 import { keyOf } from "../text/key-field.ts";
-import { LineError, readLines } from "../text/lines.ts";
+import { LineError } from "../text/lines.ts";
 import { counted } from "../text/terminal.ts";
-import { wholeNumber } from "./arguments.ts";
 import { type ClientFlags, addClientOptions, withClient } from "./client-options.ts";
 import { print } from "./output.ts";
+import { type SendFlags, addSendOptions, schedules, sendOptionsIn } from "./send-flags.ts";
 
 /** No request is larger, so no message is. It bounds what a file without newlines can cost. */
 const LINE_BYTES_MAX = 16 * 1024 * 1024;
 /** A longer line may well be refused, so nothing is sent behind it until that is known. */
 const PIPELINED_LINE_BYTES_MAX = 512 * 1024;
+const MISUSES = new Set<unknown>(["CLIENT_INVALID_ARGUMENT", "CLIENT_INVALID_SCHEDULE"]);
 
-interface Flags extends ClientFlags {
+interface Flags extends ClientFlags, SendFlags {
   readonly keyField?: readonly string[];
-  readonly partition?: number;
   readonly raw?: boolean;
 }
 
 const EXAMPLES = `
 Examples:
   echo hello | varve produce greetings
-  varve produce orders orders.ndjson --key-field customer.id`;
+  varve produce orders orders.ndjson --key-field customer.id
+  echo 8812 | varve produce timeouts --delay 30m --timer-id order-8812
+  echo run | varve produce reports --cron "0 6 * * MON" --time-zone Europe/Oslo --timer-id weekly`;
 
 export function define(command: Command): void {
   command
     .description(
-      "Sends each line as one message, and ends once all are stored. Line endings, byte-order " +
-        "marks and blank lines are left out, UTF-16 becomes UTF-8, and other bytes are untouched.",
+      "Sends each line, or each element of a JSON array, as one message, and ends once all are " +
+        "stored. Line endings, byte-order marks and blank lines are left out, UTF-16 becomes " +
+        "UTF-8, and other bytes are untouched.",
     )
     .argument("<topic>")
     .argument("[file]", "default: standard input")
     .option("--key-field <a.b>", "take each key from this field of a JSON line", parsePath)
-    .option("--partition <number>", "send everything to this partition", wholeNumber(0))
     .option("--raw", "cut at each LF and change nothing else")
     .addHelpText("after", EXAMPLES);
-  addClientOptions(command, "print the count as JSON").action(produce);
+  addClientOptions(addSendOptions(command), "print the count as JSON").action(produce);
 }
 
 async function produce(topic: string, file: string | undefined, flags: Flags): Promise<void> {
@@ -54,21 +57,32 @@ async function produce(topic: string, file: string | undefined, flags: Flags): P
   const { stored, unknown } = tally;
   if (flags.json) await print(`${JSON.stringify({ topic, stored, unknown })}\n`);
   if (tally.failed.aborted) throw tally.failure(path ?? "standard input");
-  if (!flags.json) await print(`Stored ${counted(stored, "message")} in ${topic}.\n`);
+  const count = counted(stored, "message");
+  const done = schedules(flags) ? `Scheduled ${count} for` : `Stored ${count} in`;
+  if (!flags.json) await print(`${done} ${topic}.\n`);
 }
 
 async function sendLines(
   client: Client,
   topic: string,
   input: Readable,
-  { keyField, partition, raw = false }: Flags,
+  flags: Flags,
   tally: Tally,
 ): Promise<void> {
-  for await (const lines of readLines(input, { maxBytes: LINE_BYTES_MAX, raw })) {
+  const { keyField, raw = false } = flags;
+  const options = sendOptionsIn(flags);
+  let sent = 0;
+  for await (const lines of readInput(input, { maxBytes: LINE_BYTES_MAX, raw })) {
     for (const line of lines) {
       if (tally.failed.aborted) return;
-      const key = keyField && keyOf(line, keyField);
-      const counting = tally.count(line.number, client.send(topic, line.bytes, { key, partition }));
+      if (sent++ > 0 && options.timerId !== undefined) {
+        throw new LineError(
+          line.number,
+          "would replace the one before; --timer-id names one message.",
+        );
+      }
+      const keyed = keyField ? { ...options, key: keyOf(line, keyField) } : options;
+      const counting = tally.count(line.number, client.send(topic, line.bytes, keyed));
       if (line.bytes.length > PIPELINED_LINE_BYTES_MAX) await counting;
     }
     await client.ready();
@@ -106,8 +120,10 @@ class Tally {
     this.#failing.abort();
   }
 
-  failure(source: string): ServerError {
+  failure(source: string): Error {
     const { line = Infinity, error } = this.#first ?? {};
+    // Every line has the same options, so this is a flag's fault and not a line's.
+    if (error instanceof Error && MISUSES.has(codeOf(error)) && this.stored === 0) return error;
     let reason = `Line ${line} of ${source} failed. ${messageOf(error)}`;
     if (error instanceof LineError) reason = `Line ${line} of ${source} ${error.message}`;
     if (line === Infinity) reason = unreadable(source, error);

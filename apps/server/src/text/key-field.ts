@@ -27,7 +27,7 @@ export function keyOf(line: Line, path: readonly string[]): string {
 function parseObject(json: string, line: number): unknown {
   const cure = "--key-field needs one whole JSON object on each line.";
   if (json.trimStart().startsWith("[")) {
-    throw new LineError(line, `starts an array; ${cure} jq -c '.[]' FILE unpacks one.`);
+    throw new LineError(line, `starts an array; ${cure}`);
   }
   let value: unknown;
   try {

@@ -1,5 +1,3 @@
-import { type Encoding, SNIFF_BYTES, Utf16Transcoder, encodingOf } from "./encoding.ts";
-
 const [TAB, LF, CR, SPACE] = [0x09, 0x0a, 0x0d, 0x20];
 
 export interface Line {
@@ -14,6 +12,11 @@ export interface LineOptions {
   readonly raw: boolean;
 }
 
+/** The line that is being read. */
+export interface Position {
+  line: number;
+}
+
 /** The message follows "Line 7 of FILE". */
 export class LineError extends Error {
   readonly line: number;
@@ -25,27 +28,27 @@ export class LineError extends Error {
 }
 
 /**
- * The lines of a file however it was saved, a group for each chunk: without byte-order marks,
- * line endings or blank lines, and UTF-16 as UTF-8. Every line before a bad one is yielded.
+ * The lines of a file, a group for each chunk: without byte-order marks, line endings or blank
+ * lines. Every line before a bad one is yielded.
  */
 export async function* readLines(
   input: AsyncIterable<Buffer>,
   { maxBytes, raw }: LineOptions,
+  position: Position,
 ): AsyncGenerator<Line[]> {
-  let number = 1;
   let pieces: Buffer[] = [];
   let lengthBytes = 0;
 
   const finish = (lines: Line[]): void => {
     const whole = pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces);
     const bytes = raw ? whole : withoutMarks(whole);
-    if (raw || !isBlank(bytes)) lines.push({ number, bytes });
-    number++;
+    if (raw || !isBlank(bytes)) lines.push({ number: position.line, bytes });
+    position.line++;
     pieces = [];
     lengthBytes = 0;
   };
 
-  for await (const chunk of raw ? input : asUtf8(input, () => number)) {
+  for await (const chunk of input) {
     const lines: Line[] = [];
     for (let start = 0; start < chunk.length;) {
       const newline = chunk.indexOf(LF, start);
@@ -58,7 +61,10 @@ export async function* readLines(
     }
     yield lines;
     if (lengthBytes > maxBytes) {
-      throw new LineError(number, `is longer than any message can be; put one on each line.`);
+      throw new LineError(
+        position.line,
+        `is longer than any message can be; put one on each line.`,
+      );
     }
   }
 
@@ -68,43 +74,6 @@ export async function* readLines(
     throw new LineError(1, "has lines that end in CR alone; save with LF or CRLF, or pass --raw.");
   }
   yield last;
-}
-
-async function* asUtf8(input: AsyncIterable<Buffer>, line: () => number): AsyncGenerator<Buffer> {
-  let transcoder: Utf16Transcoder | undefined;
-  let encoding: Encoding | undefined;
-  for await (const chunk of withWholeStart(input)) {
-    encoding ??= encodingOf(chunk);
-    if (encoding === "utf-8") {
-      yield chunk;
-    } else if (encoding === "utf-16le" || encoding === "utf-16be") {
-      transcoder ??= new Utf16Transcoder(encoding);
-      yield transcoder.push(chunk);
-      if (transcoder.broken) break;
-    } else {
-      const name = encoding === "utf-32" ? "UTF-32" : "UTF-16 without a byte-order mark";
-      throw new LineError(1, `looks like ${name}; save the file as UTF-8, or pass --raw.`);
-    }
-  }
-  if (transcoder?.broken || transcoder?.incomplete) {
-    throw new LineError(line(), "has half a UTF-16 character; save the file again, as UTF-8.");
-  }
-}
-
-/** A pipe may deliver even a byte-order mark in pieces. A short typed line must not wait. */
-async function* withWholeStart(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let start: Buffer | undefined = Buffer.alloc(0);
-  for await (const chunk of input) {
-    if (start === undefined) {
-      yield chunk;
-      continue;
-    }
-    start = Buffer.concat([start, chunk]);
-    if (start.length < SNIFF_BYTES && !start.includes(LF)) continue;
-    yield start;
-    start = undefined;
-  }
-  if (start !== undefined) yield start;
 }
 
 /** Files that were joined have a mark on later lines too, and twice converted ones CR CR LF. */

@@ -69,7 +69,7 @@ export class DedupeBatch extends Batch {
       if (error.retriable) {
         return { kind: "retry", error, inDoubt: leavesDoubt(error) };
       }
-      return { kind: messages.length > 1 ? "split" : "fail", error };
+      return { kind: "split", error };
     }, verdictOnSilence);
   }
 }

@@ -7,7 +7,7 @@ import { DedupeBatch } from "./dedupe-batch.ts";
 import { RecordBatch } from "./record-batch.ts";
 import type { Outgoing } from "./record.ts";
 import { Sequence } from "./sequence.ts";
-import { type Verdict, outcomeUnknown } from "./verdict.ts";
+import { type Refusal, type Success, type Verdict, outcomeUnknown } from "./verdict.ts";
 
 /** A broker recognises a repeat of a producer's last five batches in a partition. */
 const ON_WIRE_MAX = 5;
@@ -102,56 +102,32 @@ export class Lane {
   settle(batch: Batch, verdict: Verdict): ClientError | undefined {
     batch.onWire = false;
     this.#onWire--;
-    const isFirst = batch === this.#batches[0];
     if (verdict.kind === "stored" || verdict.kind === "answered") {
-      this.#batches.splice(this.#batches.indexOf(batch), 1);
-      if (verdict.kind === "answered")
-        return void this.#backlog.answer(batch.sends, verdict.receipts);
-      if (isFirst) this.#storedAt = performance.now();
-      return void this.#backlog.succeed(
-        batch.sends,
-        this.topic,
-        this.partition,
-        verdict.baseOffset,
-      );
+      this.#succeed(batch, verdict);
+      return undefined;
     }
-
     this.#storedAt = -Infinity;
     if (verdict.kind === "retry") {
       batch.inDoubt ||= verdict.inDoubt;
       return verdict.error;
     }
-    if ("error" in verdict && verdict.error.code === "CLIENT_OUTCOME_UNKNOWN") batch.inDoubt = true;
-    // The first must be settled under its own number before any gap is made. This one goes again.
-    if (!isFirst) return undefined;
-    if (batch.sends.length === 0) return void this.#replaceFirst([]);
-    switch (verdict.kind) {
-      case "fenced":
-        // The id is another's too, as after a restore, so the broker cannot say what it has of ours.
-        this.abandon((each) => each.inDoubt, verdict.error);
+    if (verdict.kind === "fail") batch.inDoubt ||= verdict.error.code === "CLIENT_OUTCOME_UNKNOWN";
+    // The first must be settled under its own number before a gap is made. The others go again.
+    if (batch !== this.#batches[0]) return undefined;
+    if (verdict.kind === "out-of-sequence" || verdict.kind === "fenced") {
+      // Without a gap of our making, the broker has lost batches that it acknowledged.
+      const obstacle = this.#hasGap ? undefined : verdict.error;
+      this.#hasGap = true;
+      if (verdict.kind === "fenced") {
+        // Another has our id, so the broker can no longer say which of our batches it stored.
         this.sequence.retire();
-        this.#hasGap = true;
-        return verdict.error;
-      case "out-of-sequence": {
-        // Without a gap of our making, the broker has lost batches that it acknowledged.
-        const obstacle = this.#hasGap ? undefined : verdict.error;
-        this.#hasGap = true;
-        return obstacle;
+        this.abandon((each) => each.inDoubt, verdict.error);
       }
-      case "split":
-        if (batch instanceof RecordBatch) {
-          this.#batchBytes = Math.min(this.#batchBytes, Math.floor(batch.sizeBytes / 2));
-        }
-        return void this.#replaceFirst(batch.regroup(this.#batchBytes));
-      case "sift":
-        for (const [index, error] of verdict.faults) {
-          this.#backlog.fail(batch.sends.slice(index, index + 1), error);
-        }
-        return void this.#replaceFirst(batch.regroup(this.#batchBytes, verdict.faults));
-      case "fail":
-        this.#backlog.fail(batch.sends, verdict.error);
-        return void this.#replaceFirst([]);
+      return obstacle;
     }
+    this.#noteGap(batch);
+    this.#batches = [...this.#salvage(batch, verdict), ...this.#batches.slice(1)];
+    return undefined;
   }
 
   /** Fails the sends of the oldest batches, up to the last that `picks`. */
@@ -172,12 +148,33 @@ export class Lane {
     if (this.state === "stalled" && this.#batches.length === 0) this.state = "ready";
   }
 
-  #replaceFirst(parts: readonly Batch[]): void {
-    this.#noteGap(this.#batches[0]);
-    this.#batches = [...parts, ...this.#batches.slice(1)];
+  #succeed(batch: Batch, verdict: Success): void {
+    const place = this.#batches.indexOf(batch);
+    this.#batches.splice(place, 1);
+    if (verdict.kind === "answered") return this.#backlog.answer(batch.sends, verdict.receipts);
+    if (place === 0) this.#storedAt = performance.now();
+    this.#backlog.succeed(batch.sends, this.topic, this.partition, verdict.baseOffset);
   }
 
-  #noteGap(unstored: Batch | undefined): void {
+  /** Fails what is at fault in a refused batch, and returns the rest. */
+  #salvage(batch: Batch, verdict: Refusal): Batch[] {
+    if (verdict.kind === "sift") {
+      for (const [index, error] of verdict.faults) {
+        this.#backlog.fail(batch.sends.slice(index, index + 1), error);
+      }
+      return batch.regroup(this.#batchBytes, verdict.faults);
+    }
+    if (verdict.kind === "fail" || batch.sends.length < 2) {
+      this.#backlog.fail(batch.sends, verdict.error);
+      return [];
+    }
+    if (batch instanceof RecordBatch) {
+      this.#batchBytes = Math.min(this.#batchBytes, Math.floor(batch.sizeBytes / 2));
+    }
+    return batch.regroup(this.#batchBytes);
+  }
+
+  #noteGap(unstored: Batch): void {
     if (unstored instanceof RecordBatch && unstored.isStamped) this.#hasGap = true;
   }
 

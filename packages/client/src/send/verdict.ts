@@ -7,14 +7,24 @@ type Answer = ResponseOf<typeof Produce>["topics"][number]["partitions"][number]
 
 /** What became of one attempt at a batch. */
 export type Verdict =
-  | { readonly kind: "stored"; readonly baseOffset: number }
-  | { readonly kind: "answered"; readonly receipts: readonly Receipt[] }
+  | Success
+  | Refusal
   | { readonly kind: "retry"; readonly error: ClientError; readonly inDoubt: boolean }
-  /** The broker expects another sequence, or has seen a later epoch. */
-  | { readonly kind: "out-of-sequence" | "fenced"; readonly error: ClientError }
-  /** Some messages are at fault, and the others may go again. */
+  | { readonly kind: "out-of-sequence"; readonly error: ClientError }
+  /** The broker has seen a later epoch. */
+  | { readonly kind: "fenced"; readonly error: ClientError };
+
+export type Success =
+  | { readonly kind: "stored"; readonly baseOffset: number }
+  | { readonly kind: "answered"; readonly receipts: readonly Receipt[] };
+
+/** The batch will never be stored as it is. */
+export type Refusal =
+  /** These messages are at fault, and the others may go again. */
   | { readonly kind: "sift"; readonly faults: ReadonlyMap<number, ClientError> }
-  | { readonly kind: "split" | "fail"; readonly error: ClientError };
+  /** A part of it may pass. */
+  | { readonly kind: "split"; readonly error: ClientError }
+  | { readonly kind: "fail"; readonly error: ClientError };
 
 /** After these the batch may be in the log already. */
 const MAY_HAVE_STORED: ReadonlySet<number> = new Set([
@@ -47,7 +57,7 @@ export function verdictOn(answer: Answer | undefined, topic: string, messages: n
       ]),
   );
   if (faults.size > 0) return { kind: "sift", faults };
-  if (error.code === "CLIENT_TOO_LARGE" && messages > 1) return { kind: "split", error };
+  if (error.code === "CLIENT_TOO_LARGE") return { kind: "split", error };
   // The route may be stale, and asking for a new one creates the topic where that is allowed.
   // A batch that was damaged on its way is still whole here.
   const curable = error.retriable || errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
