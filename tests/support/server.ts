@@ -12,7 +12,7 @@ export interface ServerOptions {
   readonly under?: readonly string[];
 }
 
-const BANNER = /Kafka and SDK +\S+:(\d+)\n +Console +http:\/\/\S+:(\d+)\n[^]*Flush .*\n/;
+const BANNER = /Kafka and SDK +\S+:(\d+)\n +Console +https?:\/\/\S+:(\d+)\n[^]*Flush .*\n/;
 
 /**
  * A real `varve serve` process on loopback, with a temporary data directory and free ports.

@@ -26,7 +26,7 @@ export async function openConfiguredBroker(
     ...options,
     signal,
     clock,
-    onEvent: ({ level, code, message }) => logger[level]({ code }, message),
+    onEvent: ({ level, message, ...fields }) => logger[level](fields, message),
     onProgress(progress) {
       tell(progress);
       onProgress(progress);

@@ -4,17 +4,22 @@ import { openConfiguredBroker } from "./broker.ts";
 import { fromProgram, resolveSettings } from "./config/resolve.ts";
 import type { ServerConfig, Settings } from "./config/settings.ts";
 import { ServerError, codeOf, messageOf } from "./errors.ts";
+import { mustFindUsers, secure } from "./exposure.ts";
 import { type ServerState, listenHttp } from "./http/index.ts";
 import { listenKafka } from "./kafka/index.ts";
 import { createLogger } from "./log.ts";
+import { readSecret } from "./text/secret.ts";
+import { Certificates } from "./tls/certificates.ts";
 
 export interface Server extends AsyncDisposable {
   /** `HOST:PORT` of the Kafka protocol, with the port that was really taken. */
   readonly address: string;
-  /** `http://HOST:PORT` of the console and the health checks. */
+  /** `http://HOST:PORT` of the console and the health checks; `https` with a certificate. */
   readonly url: string;
-  /** For use in this process, without a socket. */
+  /** For use in this process, without a socket and without a login. */
   readonly broker: Broker;
+  /** Reads the certificate's files again. False if there are none, or the old one had to stay. */
+  reloadCertificate(): Promise<boolean>;
   /** Answers the sends already received, closes the log, and frees the ports. */
   close(): Promise<void>;
 }
@@ -30,7 +35,8 @@ export interface StartOptions {
 
 /**
  * Starts a broker and its listeners, and resolves once it is ready. The ports are taken first, so
- * that health checks are answered during a long recovery, and a port in use leaves no file behind.
+ * that health checks are answered during a long recovery, and a port in use leaves no file behind;
+ * but a port that other machines can reach is not taken until it is known to be safe.
  */
 export async function startServer(
   config: ServerConfig = {},
@@ -40,39 +46,21 @@ export async function startServer(
 }
 
 export async function startWith(settings: Settings, options: StartOptions): Promise<Server> {
-  const { host, port, httpPort, advertisedHost } = settings;
+  const { host, port, httpPort, advertisedHost, adminPasswordFile, tlsCert, tlsKey } = settings;
   const { logger = createLogger(settings.logLevel), signal, clock } = options;
 
   let state: ServerState = { status: "recovering" };
   // In the order of closing: the broker outlives its clients, and the health checks outlive both.
-  const parts: Partial<Record<"kafka" | "broker" | "http", { close(): Promise<void> }>> = {};
+  const parts: Partial<Record<"kafka" | "broker" | "http" | "tls", { close(): Promise<void> }>> =
+    {};
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => {
     state = { status: "closing" };
-    return (closing ??= closeInTurn([parts.kafka, parts.broker, parts.http]));
+    return (closing ??= closeInTurn([parts.kafka, parts.broker, parts.http, parts.tls]));
   };
 
-  try {
-    let admitClients: (broker: Broker) => void = () => {};
-    const opened = new Promise<Broker>((resolve) => (admitClients = resolve));
-    const kafka = await listenKafka({ broker: opened, host, port, advertisedHost, logger }).catch(
-      explainListenFailure(host, port, "--port"),
-    );
-    parts.kafka = kafka;
-
-    const allowedHosts = advertisedHost === undefined ? [] : [advertisedHost];
-    const httpOptions = {
-      host,
-      port: httpPort,
-      logger,
-      allowedHosts,
-      state: () => currently(state),
-    };
-    const http = await listenHttp(httpOptions).catch(
-      explainListenFailure(host, httpPort, "--http-port"),
-    );
-    parts.http = http;
-
+  const adminPassword = adminPasswordFile && (await readSecret(adminPasswordFile));
+  const open = async (): Promise<Broker> => {
     const broker = await openConfiguredBroker(settings, {
       logger,
       signal,
@@ -82,13 +70,47 @@ export async function startWith(settings: Settings, options: StartOptions): Prom
       },
     });
     parts.broker = broker;
+    await secure(broker, settings, adminPassword, logger);
+    return broker;
+  };
+
+  try {
+    let certificates: Certificates | undefined;
+    if (tlsCert && tlsKey) {
+      parts.tls = certificates = await Certificates.open({ cert: tlsCert, key: tlsKey }, logger);
+    }
+    const openedFirst = mustFindUsers(settings) ? await open() : undefined;
+
+    let admitClients: (broker: Broker) => void = () => {};
+    const opened = new Promise<Broker>((resolve) => (admitClients = resolve));
+    const kafkaOptions = { broker: opened, host, port, advertisedHost, certificates, logger };
+    const kafka = await listenKafka(kafkaOptions).catch(explainListenFailure(host, port, "--port"));
+    parts.kafka = kafka;
+
+    const allowedHosts = advertisedHost === undefined ? [] : [advertisedHost];
+    const httpOptions = {
+      host,
+      port: httpPort,
+      logger,
+      allowedHosts,
+      certificates,
+      connections: () => kafka.connections(),
+      state: () => currently(state),
+    };
+    const http = await listenHttp(httpOptions).catch(
+      explainListenFailure(host, httpPort, "--http-port"),
+    );
+    parts.http = http;
+
+    const broker = openedFirst ?? (await open());
     state = { status: "ready", broker };
     admitClients(broker);
 
     const address = hostAndPort(kafka.address);
-    const url = `http://${hostAndPort(http.address)}`;
+    const url = `${certificates ? "https" : "http"}://${hostAndPort(http.address)}`;
     if (broker.timers.paused) logger.warn({ code: "timers-paused" }, timersPaused(address));
-    return { address, url, broker, close, [Symbol.asyncDispose]: close };
+    const reloadCertificate = async (): Promise<boolean> => (await certificates?.reload()) ?? false;
+    return { address, url, broker, reloadCertificate, close, [Symbol.asyncDispose]: close };
   } catch (error) {
     await close();
     throw error;

@@ -34,12 +34,14 @@ async function serve(flags: Flags): Promise<void> {
   const settings = resolveSettings(sources);
   const logger = createLogger(settings.logLevel);
   const signal = stopSignal();
+  const reloadWith = settings.tlsCert === undefined ? undefined : reloadOnHangUp();
 
   const { startWith } = await import("../server.ts");
   const server = await startWith(settings, { logger, signal }).catch((error: unknown) => {
     if (!signal.aborted) throw error;
   });
   if (!server) return;
+  reloadWith?.(server);
   try {
     for (const name of ignored) logger.warn(`${name} is not a setting, and is ignored.`);
     await print(banner(server, settings));
@@ -61,7 +63,18 @@ function stopSignal(): AbortSignal {
   return stopping.signal;
 }
 
-function banner({ address, url }: Server, { engine, dataDir, flush }: Settings): string {
+/** One that comes during recovery must not end the process, and is acted on afterwards. */
+function reloadOnHangUp(): (server: Server) => void {
+  let missed = false;
+  let ready: Server | undefined;
+  process.on("SIGHUP", () => (ready ? void ready.reloadCertificate() : (missed = true)));
+  return (server) => {
+    ready = server;
+    if (missed) void server.reloadCertificate();
+  };
+}
+
+function banner({ address, url, broker }: Server, { engine, dataDir, flush }: Settings): string {
   const durability = {
     sync: "sync: acknowledged means on disk",
     async: "async: a power cut can lose the last acknowledged messages",
@@ -70,6 +83,7 @@ function banner({ address, url }: Server, { engine, dataDir, flush }: Settings):
   return `Varve is ready.
   Kafka and SDK   ${address}
   Console         ${url}
+  Access          ${broker.access.loginRequired ? "by login" : "open: there are no users"}${url.startsWith("https") ? ", over TLS" : ""}
   Data directory  ${inMemory ? "none: the engine is memory" : printable(resolve(dataDir))}
   Flush           ${inMemory ? "none: messages are lost when the server stops" : durability[flush]}
 `;

@@ -1,8 +1,6 @@
-import { isIP } from "node:net";
 import { resolve, sep } from "node:path";
 import { inspect } from "node:util";
 import { ServerError } from "../errors.ts";
-import { isLoopback } from "../kafka/transport/loopback.ts";
 import { nearest } from "./nearest.ts";
 import { SETTINGS, type Setting, type Settings, schema } from "./settings.ts";
 
@@ -48,13 +46,10 @@ function settingCalled(name: string, source: Source): Setting {
   throw invalid(`${source.locate(name)} is not a setting; the nearest is ${match.name}.`);
 }
 
-function checkTogether({ host, insecure, port, httpPort, dataDir, archiveDir }: Settings): void {
-  const local = isIP(host) ? isLoopback(host) : host.toLowerCase() === "localhost";
-  if (!insecure && !local) {
-    throw invalid(
-      `The host ${host} is not a loopback address, and anyone who reaches it could read and ` +
-        "write every topic; use 127.0.0.1, or add --insecure on a network that you trust.",
-    );
+function checkTogether(settings: Settings): void {
+  const { port, httpPort, dataDir, archiveDir, tlsCert, tlsKey } = settings;
+  if ((tlsCert === undefined) !== (tlsKey === undefined)) {
+    throw invalid("Only one of --tls-cert and --tls-key is given; give both.");
   }
   if (port !== 0 && port === httpPort) {
     throw invalid(`--port and --http-port are both ${port}; give each its own.`);

@@ -31,7 +31,16 @@ export const schema = z.object({
     .register(help, { value: "<host>", about: "the name that clients are told to connect to" }),
   insecure: truth()
     .prefault(false)
-    .register(help, { value: "[true|false]", about: "allow a host that other machines can reach" }),
+    .register(help, { value: "[true|false]", about: "allow any host though there are no users" }),
+  adminPasswordFile: text("a path")
+    .optional()
+    .register(help, { value: "<path>", about: "if there are no users, create admin with this" }),
+  tlsCert: text("a path")
+    .optional()
+    .register(help, { value: "<path>", about: "a PEM certificate: every port then speaks TLS" }),
+  tlsKey: text("a path")
+    .optional()
+    .register(help, { value: "<path>", about: "the certificate's private key" }),
   engine: oneOf("file", "memory")
     .prefault("file")
     .register(help, { value: "<file|memory>", about: "where messages are stored" }),

@@ -7,7 +7,15 @@ import type { Source } from "./resolve.ts";
 import { SETTINGS } from "./settings.ts";
 
 /** Read by the commands, and not settings of the server. */
-const OTHER_VARIABLES = ["VARVE_CONFIG", "VARVE_SERVER"];
+const OTHER_VARIABLES = [
+  "CONFIG",
+  "SERVER",
+  "USER",
+  "PASSWORD",
+  "PASSWORD_FILE",
+  "TLS",
+  "TLS_CA",
+].map((name) => `VARVE_${name}`);
 const MISTYPED_WITHIN_EDITS = 2;
 /** What makes a line invalid though it looks right, and the cure. */
 const LOOK_ALIKES = [

@@ -18,16 +18,18 @@ const NO_RIGHTS: Api.Rights = { role: "client", produce: [], consume: [] };
 const TOKEN_BYTES = 32;
 const TOKEN_ID_BYTES = 6;
 
+export type AccessContext = Pick<Context, "engine" | "settings" | "closed">;
+
 /** Changes users. The changes take turns, so that two of them cannot each remove the other's admin. */
 export class UserAdmin implements Api.Users {
-  readonly #context: Context;
+  readonly #context: AccessContext;
   readonly #directory: Directory;
   readonly #decoySecret: Uint8Array;
   /** Not the logins', so that a flood of them does not keep an admin from changing a password. */
   readonly #hasher = new Hasher();
   #last: Promise<unknown> = Promise.resolve();
 
-  constructor(context: Context, directory: Directory, decoySecret: Uint8Array) {
+  constructor(context: AccessContext, directory: Directory, decoySecret: Uint8Array) {
     this.#context = context;
     this.#directory = directory;
     this.#decoySecret = decoySecret;

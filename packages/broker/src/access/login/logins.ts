@@ -1,9 +1,9 @@
-import type { Context } from "../../context.ts";
 import { BrokerError, quote } from "../../errors.ts";
 import type { Directory, Pass } from "../directory.ts";
 import { NAME_LENGTH_MAX, PASSWORD_LENGTH_MAX } from "../rules.ts";
 import { type Credential, decoy, digest, Hasher } from "../secrets.ts";
 import type { Access, AccessEvent, Origin, Principal, ScramExchange, ScramHash } from "../types.ts";
+import type { AccessContext } from "../users.ts";
 import { Challenge, readClientFirst } from "./scram.ts";
 import { type Claim, Throttle } from "./throttle.ts";
 
@@ -20,12 +20,12 @@ export interface LoginParts {
 
 /** A name that no user has takes the same steps as one that has, and gets the same answer. */
 export class Logins implements Access {
-  readonly #context: Context;
+  readonly #context: AccessContext;
   readonly #parts: LoginParts;
   readonly #hasher = new Hasher();
   readonly #throttle: Throttle;
 
-  constructor(context: Context, parts: LoginParts) {
+  constructor(context: AccessContext, parts: LoginParts) {
     this.#context = context;
     this.#parts = parts;
     this.#throttle = new Throttle(context.settings.clock, context.closed);

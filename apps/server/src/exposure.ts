@@ -1,0 +1,62 @@
+// Who can reach the server, and whether that is safe.
+
+import { existsSync } from "node:fs";
+import { isIP } from "node:net";
+import { join } from "node:path";
+import { type Broker, BrokerError } from "@varve/broker";
+import type { Logger } from "pino";
+import type { Settings } from "./config/settings.ts";
+import { ServerError } from "./errors.ts";
+import { isLoopback } from "./kafka/transport/loopback.ts";
+
+const FIRST_ADMIN = "admin";
+
+export function isExposed({ host }: Settings): boolean {
+  return isIP(host) ? !isLoopback(host) : host.toLowerCase() !== "localhost";
+}
+
+/** Whether the ports must stay shut until the log has shown that there are users. */
+export function mustFindUsers(settings: Settings): boolean {
+  const { insecure, adminPasswordFile, engine, dataDir } = settings;
+  if (!isExposed(settings) || insecure || adminPasswordFile !== undefined) return false;
+  if (engine === "file" && existsSync(join(dataDir, "commitlog"))) return true;
+  throw noUsers(settings);
+}
+
+/** Makes the first admin if that was asked for. Call it before any client is let in. */
+export async function secure(
+  broker: Broker,
+  settings: Settings,
+  adminPassword: string | undefined,
+  logger: Logger,
+): Promise<void> {
+  if (adminPassword !== undefined && !broker.access.loginRequired) {
+    await broker.users
+      .create(FIRST_ADMIN, { role: "admin", password: adminPassword })
+      .catch((cause: unknown) => {
+        if (!(cause instanceof BrokerError) || cause.code !== "BROKER_INVALID_ARGUMENT")
+          throw cause;
+        const message = `${settings.adminPasswordFile}: ${cause.message}`;
+        throw new ServerError("SERVER_INVALID_CONFIG", message, { cause });
+      });
+    logger.info({ code: "first-admin" }, `Created the user ${FIRST_ADMIN}.`);
+  }
+  if (!isExposed(settings)) return;
+  if (!broker.access.loginRequired) {
+    if (!settings.insecure) throw noUsers(settings);
+    const message = `There are no users, so anyone who reaches ${settings.host} can read and change every topic.`;
+    logger.warn({ code: "no-users" }, message);
+  } else if (settings.tlsCert === undefined) {
+    const message =
+      "Passwords, tokens and messages cross the network unencrypted; give --tls-cert and --tls-key.";
+    logger.warn({ code: "no-tls" }, message);
+  }
+}
+
+function noUsers({ host }: Settings): ServerError {
+  const message =
+    `The host ${host} is not a loopback address, and with no users anyone who reaches it could ` +
+    "read and write every topic; make one with --admin-password-file or varve users create, " +
+    "or add --insecure on a network that you trust.";
+  return new ServerError("SERVER_INVALID_CONFIG", message);
+}

@@ -1,0 +1,40 @@
+import { openFileEngine } from "../engine/file/open.ts";
+import type { FileEngineOptions } from "../engine/file/settings.ts";
+import { closedError } from "../errors.ts";
+import { holdDirectory, readLog, segmentBytesOf } from "../offline/closed-directory.ts";
+import { brokerSettings } from "../options.ts";
+import { loadUsers } from "./records.ts";
+import { startUsers } from "./start.ts";
+import type { Users } from "./types.ts";
+
+export interface OfflineUsersOptions extends FileEngineOptions {
+  /** Makes a new data directory with these options, where otherwise one must exist. */
+  readonly fresh?: boolean | undefined;
+}
+
+/**
+ * Lends out the users of a stopped broker, to whoever can write its files: the way to a first user,
+ * and back in after a lost password. No timer fires and nothing is cleaned up meanwhile.
+ */
+export async function withUsers<Result>(
+  options: OfflineUsersOptions,
+  use: (users: Users) => Promise<Result>,
+): Promise<Result> {
+  const settings = brokerSettings(options);
+  await using engine = await openFileEngine(options.fresh ? options : await asFound(options));
+  const closing = new AbortController();
+  try {
+    const context = { engine, settings, closed: closing.signal };
+    return await use(startUsers(context, await loadUsers(engine)).users);
+  } finally {
+    closing.abort(closedError());
+  }
+}
+
+/** So that the broker finds the kind of index and the size of segment that it left. */
+async function asFound(options: FileEngineOptions): Promise<FileEngineOptions> {
+  await using directory = await holdDirectory(options);
+  const { index, segmentBytes } = directory.settings;
+  await using log = await readLog(directory.settings);
+  return { ...options, index, segmentBytes: segmentBytesOf(log) ?? segmentBytes };
+}
