@@ -305,6 +305,9 @@ importers:
       '@varve/broker':
         specifier: workspace:*
         version: link:../packages/broker
+      '@varve/client':
+        specifier: workspace:*
+        version: link:../packages/client
       '@varve/index':
         specifier: workspace:*
         version: link:../packages/index

@@ -11,6 +11,8 @@ export interface ChildOptions {
   readonly cwd?: string;
   /** Adds a channel for messages. */
   readonly ipc?: boolean;
+  /** Keeps standard input open for writing. */
+  readonly input?: boolean;
 }
 
 /** A process that the harness started, and will end. */
@@ -30,7 +32,7 @@ export class Child implements AsyncDisposable {
       env: Object.fromEntries(
         Object.entries(process.env).filter(([key]) => !key.startsWith("VARVE_")),
       ),
-      stdio: ["ignore", "pipe", "pipe", options.ipc ? "ipc" : "ignore"],
+      stdio: [options.input ? "pipe" : "ignore", "pipe", "pipe", options.ipc ? "ipc" : "ignore"],
       serialization: "advanced",
       // In a process group of its own, so that a signal also reaches the processes it starts.
       detached: true,
@@ -40,6 +42,8 @@ export class Child implements AsyncDisposable {
         this.output = (this.output + text).slice(-OUTPUT_CHARACTERS_MAX);
       });
     }
+    // A write to a process that has ended fails, and `ended` tells that better.
+    this.process.stdin?.on("error", () => {});
     running.add(this);
     this.ended = new Promise<number | string>((resolve) => {
       this.process.on("error", (error) => resolve(error.message));

@@ -7,6 +7,10 @@ const CURES = {
   mvn: "install Maven (Debian: apt install maven)",
   fio: "install it (Debian: apt install fio)",
   npm: "install Node.js with npm",
+  "redis-server": "install Redis (Debian: apt install redis-server)",
+  ip: "install iproute2 (Debian: apt install iproute2), and put its directory on the PATH",
+  unshare: "install util-linux",
+  nsenter: "install util-linux",
   sync: "install coreutils",
 } as const;
 

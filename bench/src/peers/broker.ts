@@ -1,6 +1,6 @@
 import type { Child } from "../harness/child.ts";
 
-/** A broker that speaks Kafka's protocol on loopback. Disposing of it is `kill -9`. */
+/** A broker on loopback. Disposing of it is `kill -9`. */
 export interface RunningBroker extends AsyncDisposable {
   readonly child: Child;
   /** Holds everything that it writes. */

@@ -1,9 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { readdir, writeFile } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { Child, run } from "../harness/child.ts";
+import { twoFreePorts } from "../harness/ports.ts";
 import { findProgram } from "../harness/programs.ts";
 import { MIB } from "../harness/units.ts";
 import { Connection } from "../load/connection.ts";
@@ -60,6 +59,7 @@ function tuning(
 
 /** One process as both broker and controller, with everything it writes under `directory`. */
 export async function startKafka(directory: string, config: KafkaConfig): Promise<RunningBroker> {
+  // A controller must be told its own port, so port 0 will not do.
   const [port, controllerPort] = await twoFreePorts();
   const file = join(directory, "server.properties");
   const logs = join(directory, "data");
@@ -106,17 +106,4 @@ export function assignments(properties: KafkaConfig["properties"]): string[] {
 export async function javaVersion(): Promise<string> {
   const output = await run("java", findProgram("java"), ["-version"]);
   return /version "(.+?)"/.exec(output)?.[1] ?? "of an unknown version";
-}
-
-/** A controller must be told its own port, so port 0 will not do. */
-async function twoFreePorts(): Promise<[number, number]> {
-  const [first, second] = [createServer(), createServer()];
-  const servers = [first, second];
-  await Promise.all(servers.map((server) => once(server.listen(0, "127.0.0.1"), "listening")));
-  const ports: [number, number] = [
-    (first.address() as AddressInfo).port,
-    (second.address() as AddressInfo).port,
-  ];
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
-  return ports;
 }

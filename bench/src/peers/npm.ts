@@ -10,11 +10,16 @@ export async function loadPackage(name: string, version: string): Promise<unknow
   return createRequire(join(await installPackage(name, version), "package.json"))(name);
 }
 
-export function installPackage(name: string, version: string): Promise<string> {
+/** `companions` are the versions of its peer dependencies, by name. */
+export function installPackage(
+  name: string,
+  version: string,
+  companions: Readonly<Record<string, string>> = {},
+): Promise<string> {
   return cached(`${name.replace("/", "-")}-${version}`, async (cwd) => {
     await writeFile(
       join(cwd, "package.json"),
-      JSON.stringify({ dependencies: { [name]: version } }),
+      JSON.stringify({ dependencies: { [name]: version, ...companions } }),
     );
     // The peers ship prebuilt. The prefix overrides the one that `npm run` passes down.
     const args = ["install", "--prefix", cwd, "--ignore-scripts", "--no-audit", "--no-fund"];

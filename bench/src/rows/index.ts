@@ -1,7 +1,18 @@
 import type { Suite } from "../harness/session.ts";
 import { growthSuite } from "./growth/suite.ts";
+import { backlogSuite } from "./messaging/backlog.ts";
+import { timersSuite } from "./messaging/timers.ts";
+import { workQueueSuite } from "./messaging/work-queue.ts";
 import { orderedSuite } from "./ordered/suite.ts";
 import { produceSuite } from "./produce/suite.ts";
 import { storeSuite } from "./store/suite.ts";
 
-export const SUITES: readonly Suite[] = [produceSuite, storeSuite, orderedSuite, growthSuite];
+export const SUITES: readonly Suite[] = [
+  produceSuite,
+  workQueueSuite,
+  timersSuite,
+  storeSuite,
+  orderedSuite,
+  growthSuite,
+  backlogSuite,
+];

@@ -18,7 +18,11 @@ export interface Round {
 
 type Lookup = "read" | "find";
 
-const LOOKUPS: Record<LayerName, Lookup[]> = { Store: ["read"], Broker: ["read", "find"] };
+const LOOKUPS: Record<LayerName, Lookup[]> = {
+  Store: ["read"],
+  Broker: ["read", "find"],
+  Timers: ["read"],
+};
 
 export type Measure = "append" | "restart" | `${Lookup} ${"cold" | "cached"}` | "memory";
 

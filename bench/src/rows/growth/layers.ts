@@ -1,13 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { openBroker } from "@varve/broker";
+import { type Broker, openBroker } from "@varve/broker";
 import { openLog } from "@varve/store";
 import { wrongData } from "../../harness/errors.ts";
+import { scatter } from "../../harness/random.ts";
 import type { Layer } from "./layer.ts";
 
 const TOPIC = "growth";
 const PARTITIONS = 16;
+const DAY_MS = 86_400_000;
 
-export const LAYERS = { Store: openStoreLayer, Broker: openBrokerLayer };
+export const LAYERS = { Store: openStoreLayer, Broker: openBrokerLayer, Timers: openTimersLayer };
 
 export type LayerName = keyof typeof LAYERS;
 
@@ -24,11 +26,6 @@ async function openStoreLayer(directory: string): Promise<Layer> {
 async function openBrokerLayer(dataDir: string): Promise<Layer> {
   const broker = await openBroker({ dataDir });
   if (!broker.topics.get(TOPIC)) await broker.topics.create(TOPIC, { partitions: PARTITIONS });
-  const pointers = (): { flushed: number; indexed: number } => {
-    const { engine } = broker.stats();
-    if (engine.kind !== "file") throw wrongData("the broker does not run the file engine");
-    return { flushed: engine.log.pointers.flushed, indexed: engine.indexed };
-  };
   return {
     async append(first, batches) {
       const outcomes = await broker.produce(
@@ -39,10 +36,7 @@ async function openBrokerLayer(dataDir: string): Promise<Layer> {
         return outcome.baseOffset;
       });
     },
-    async caughtUp() {
-      const { flushed } = pointers();
-      while (pointers().indexed < flushed) await sleep(1);
-    },
+    caughtUp: () => caughtUp(broker),
     async read(number, offset, check) {
       // A limit of one byte asks for exactly one batch.
       const wanted = { topic: TOPIC, partition: number % PARTITIONS, offset, maxBytes: 1 };
@@ -58,4 +52,35 @@ async function openBrokerLayer(dataDir: string): Promise<Layer> {
     },
     close: () => broker.close(),
   };
+}
+
+/** Each batch is the value of one timer, named by its number and due at some time tomorrow. */
+async function openTimersLayer(dataDir: string): Promise<Layer> {
+  const broker = await openBroker({ dataDir });
+  return {
+    async append(first, batches) {
+      const timers = batches.map((value, at) => ({
+        value,
+        timerId: String(first + at),
+        delayMs: DAY_MS + (scatter(first + at) % DAY_MS),
+      }));
+      return (await broker.send(TOPIC, timers)).map(({ offset }) => offset);
+    },
+    caughtUp: () => caughtUp(broker),
+    async read(number, _, check) {
+      const value = (await broker.timers.get(TOPIC, String(number)))?.value;
+      return value ? check(value) : false;
+    },
+    close: () => broker.close(),
+  };
+}
+
+async function caughtUp(broker: Broker): Promise<void> {
+  const pointers = (): { flushed: number; indexed: number } => {
+    const { engine } = broker.stats();
+    if (engine.kind !== "file") throw wrongData("the broker does not run the file engine");
+    return { flushed: engine.log.pointers.flushed, indexed: engine.indexed };
+  };
+  const { flushed } = pointers();
+  while (pointers().indexed < flushed) await sleep(1);
 }

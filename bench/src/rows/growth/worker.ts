@@ -39,7 +39,7 @@ async function each(
 const methods = {
   /** The same `timestamp` makes the same batches. Resolves to the milliseconds taken. */
   open(name: LayerName, directory: string, timestamp: number): Promise<number> {
-    const template = new BatchTemplate(MESSAGES_PER_BATCH, timestamp);
+    const template = new BatchTemplate(name === "Timers" ? 1 : MESSAGES_PER_BATCH, timestamp);
     return msTaken(async () => (opened = { layer: await LAYERS[name](directory), template }));
   },
 
