@@ -1,6 +1,9 @@
+import type { FramePage, IndexFile } from "../engine/files.ts";
 import type { DeadLetter, PendingMessage, Place } from "../subscriptions/types.ts";
 import type { PendingTimer } from "../timers/types.ts";
 import type { HalfMessage } from "../transactions/types.ts";
+
+export type { FrameBatch, FrameInfo, FramePage, IndexFile } from "../engine/files.ts";
 
 /** What an operator asks of a broker. Nothing here changes what is stored, or consumes. */
 export interface Inspector {
@@ -192,39 +195,4 @@ export interface Parked {
   readonly deadLetters: readonly (DeadLetter & { group: string })[];
   /** False if there was more to look through than one search may. */
   readonly complete: boolean;
-}
-
-export interface FramePage {
-  readonly frames: readonly FrameInfo[];
-  /** The `from` of the next page, if the segment has more. */
-  readonly next: number | undefined;
-}
-
-/** It tells what kind of thing a frame holds, and never the content. */
-export interface FrameInfo {
-  readonly position: number;
-  readonly sizeBytes: number;
-  readonly type: "batch" | "moved-batch" | "put" | "delete" | "trim" | "drop" | "state-floor" | "damage";
-  /** Missing for damage. */
-  readonly storeTime: number | undefined;
-  readonly endsCommit: boolean;
-  /** For `put` and `delete`: the kind of state, such as `groupOffset`. */
-  readonly state: string | undefined;
-  readonly batch: FrameBatch | undefined;
-}
-
-export interface FrameBatch {
-  /** Missing once the topic is deleted. */
-  readonly topic: string | undefined;
-  readonly partition: number;
-  readonly baseOffset: number;
-  readonly lastOffset: number;
-  readonly records: number;
-  readonly compression: string;
-}
-
-export interface IndexFile {
-  /** Within `index/`. */
-  readonly name: string;
-  readonly sizeBytes: number;
 }

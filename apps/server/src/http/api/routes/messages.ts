@@ -15,6 +15,8 @@ import { Story } from "../schemas/search.ts";
 import type { Services } from "../services.ts";
 import { topicOf } from "../topic-view.ts";
 
+/** Not a literal type, or the typed client would take it for one JSON document. */
+const JSON_LINES: string = "application/jsonl";
 const TAIL_PAUSE_MS = 500;
 const ONE_VALUE_BYTES = 1024 * 1024;
 
@@ -74,7 +76,7 @@ const exportMessages = createRoute({
   responses: {
     200: {
       description: 'An object on each line. Bytes that are not UTF-8 are `{"base64":…}`.',
-      content: { "application/jsonl": { schema: z.string() } },
+      content: { [JSON_LINES]: { schema: z.string() } },
     },
     ...PROBLEMS,
   },
@@ -143,7 +145,7 @@ export function messageRoutes({ logins, reading, streams }: Services) {
       return streams.download(
         c.env.outgoing,
         exportLines(source, spans, query),
-        asFile("application/jsonl", `${source.topic}.jsonl`),
+        asFile(JSON_LINES, `${source.topic}.jsonl`),
       );
     })
     .openapi(sendMessages, async (c) => {

@@ -1,5 +1,6 @@
 import { createRoute, z } from "@hono/zod-openapi";
 import type * as Stored from "@varve/broker";
+import { HttpError } from "../../problem.ts";
 import { DONE, answers, router, takes } from "../route.ts";
 import { SkipQuery } from "../schemas/common.ts";
 import {
@@ -31,6 +32,15 @@ const createUser = createRoute({
   summary: "Add a user",
   description: "The first must be an admin. From then on everyone has to log in.",
   request: { body: takes(NewUser) },
+  responses: answers(User),
+});
+
+const getUser = createRoute({
+  operationId: "getUser",
+  method: "get",
+  path: "/api/v1/users/{name}",
+  summary: "A user, with their tokens",
+  request: { params },
   responses: answers(User),
 });
 
@@ -81,6 +91,13 @@ export function userRoutes() {
     .openapi(createUser, async (c) => {
       const { name, ...user } = c.req.valid("json");
       return c.json(userOf(await c.var.broker.users.create(name, user)), 200);
+    })
+    .openapi(getUser, (c) => {
+      const { name } = c.req.valid("param");
+      const user = c.var.broker.users.get(name);
+      if (user) return c.json(userOf(user), 200);
+      const detail = `There is no user ${JSON.stringify(name)} whom you may see; check the name.`;
+      throw new HttpError("HTTP_NOT_FOUND", detail);
     })
     .openapi(changeUser, async (c) => {
       const { name } = c.req.valid("param");

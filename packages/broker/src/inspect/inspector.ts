@@ -1,0 +1,158 @@
+import type { Context } from "../context.ts";
+import { BrokerError, wholeNumber } from "../errors.ts";
+import { KIND } from "../state.ts";
+import type { Place } from "../subscriptions/types.ts";
+import type { Broker } from "../types.ts";
+import { Turns } from "../waiting.ts";
+import { attentionOf } from "./attention.ts";
+import { listGroups } from "./groups.ts";
+import { History, spaceOf } from "./history.ts";
+import { findParked } from "./parked.ts";
+import { locationOf, partitionSize } from "./places.ts";
+import { storyOf } from "./story.ts";
+import { GroupSurvey } from "./survey.ts";
+import type * as Api from "./types.ts";
+
+/** How old a survey of the groups may be, and still answer a question. */
+const SURVEY_AGE_MS = 1000;
+
+/** It starts no timer: a broker that nobody asks does none of this work. */
+export class BrokerInspector implements Api.Inspector {
+  readonly #context: Context;
+  readonly #broker: Broker;
+  readonly #history: History;
+  readonly #survey: GroupSurvey;
+  readonly #startedAt: number;
+
+  /** `broker` must have its `subscriptions` already. */
+  constructor(context: Context, broker: Broker) {
+    const { clock } = context.settings;
+    this.#context = context;
+    this.#broker = broker;
+    this.#history = new History(clock, context.traffic);
+    this.#survey = new GroupSurvey(context, broker.subscriptions);
+    this.#startedAt = clock.now();
+  }
+
+  async sizes(names: readonly string[]): Promise<Api.TopicSize[]> {
+    const { engine, catalog } = this.#context;
+    const turns = new Turns();
+    const sizes: Api.TopicSize[] = [];
+    for (const name of names) {
+      const topic = catalog.get(name);
+      const messagesPerSecond = topic ? this.#history.messagesPerSecond(topic.id) : 0;
+      const size = { topic: name, messages: 0, sizeBytes: 0, messagesPerSecond };
+      for (let partition = 0; topic && partition < topic.partitions; partition++) {
+        const { start, end, sizeBytes } = await partitionSize(engine, topic, partition, turns);
+        size.messages += end - start;
+        size.sizeBytes += sizeBytes;
+      }
+      sizes.push(size);
+    }
+    return sizes;
+  }
+
+  async partitions(name: string, from: number, limit: number): Promise<Api.PartitionSize[]> {
+    const { engine, catalog } = this.#context;
+    const topic = catalog.require(name);
+    const to = wholeNumber("from", from, 0) + wholeNumber("limit", limit, 1);
+    const turns = new Turns();
+    const sizes: Api.PartitionSize[] = [];
+    for (let partition = from; partition < Math.min(to, topic.partitions); partition++)
+      sizes.push(await partitionSize(engine, topic, partition, turns));
+    return sizes;
+  }
+
+  story(topic: string, place: Place): Promise<Api.Story | undefined> {
+    return storyOf(this.#context, this.#broker.subscriptions, topic, place);
+  }
+
+  lagHistory(topic: string, kind: Api.GroupKind, group: string): Api.LagPoint[] {
+    return this.#survey.historyOf(topic, kind, group);
+  }
+
+  async locate(name: string, places: readonly Place[]): Promise<(Api.Location | undefined)[]> {
+    const { engine, catalog } = this.#context;
+    const turns = new Turns();
+    const locations: (Api.Location | undefined)[] = [];
+    for (const place of places) {
+      wholeNumber("offset", place.offset, 0);
+      locations.push(
+        await locationOf(engine, catalog.requirePartition(name, place.partition), place),
+      );
+      await turns.step();
+    }
+    return locations;
+  }
+
+  async groups(topic?: string): Promise<Api.GroupSummary[]> {
+    const groups = await listGroups(this.#context, this.#broker.subscriptions, topic);
+    if (groups.some(({ lag }) => lag > 0)) await this.#survey.all(SURVEY_AGE_MS);
+    return groups.map((group) => this.#survey.summaryOf(group));
+  }
+
+  traffic(): Api.Traffic {
+    return this.#context.traffic.read();
+  }
+
+  async status(): Promise<Api.Status> {
+    const groups = await this.#survey.all(SURVEY_AGE_MS);
+    const { timers, transactions } = this.#broker;
+    const stats = this.#broker.stats();
+    const fullInMs = this.#history.fullInMs();
+    const { open: openTransactions, unresolved: unresolvedTransactions } = transactions.count();
+    const facts = { stats, fullInMs, groups, timersPaused: timers.paused, unresolvedTransactions };
+    return {
+      now: this.#history.now(stats.engine, total(groups, "lag")),
+      startedAt: this.#startedAt,
+      totalBytes: spaceOf(stats.engine).totalBytes,
+      fullInMs,
+      counts: {
+        topics: stats.topics,
+        partitions: stats.partitions,
+        groups: groups.length,
+        deadLetters: total(groups, "deadLetters"),
+        timers: timers.count(),
+        openTransactions,
+        unresolvedTransactions,
+      },
+      attention: attentionOf(facts),
+    };
+  }
+
+  history(): Api.HistoryPoint[] {
+    return [...this.#history.points];
+  }
+
+  async record(): Promise<void> {
+    const { engine, settings } = this.#context;
+    const groups = await this.#survey.all(0);
+    this.#history.record(engine.stats(), total(groups, "lag"));
+    this.#survey.remember(settings.clock.now());
+  }
+
+  parked(key: Uint8Array | string, topic?: string): Promise<Api.Parked> {
+    return findParked(this.#broker, Buffer.from(key), topic);
+  }
+
+  async frames(from: number, limit: number): Promise<Api.FramePage> {
+    const { engine, catalog } = this.#context;
+    if (!engine.files) {
+      const message = "This engine has no log, and so no frames. Use the file engine.";
+      throw new BrokerError("BROKER_UNSUPPORTED", message);
+    }
+    return engine.files.frames(wholeNumber("from", from, 0), wholeNumber("limit", limit, 1, 1000), {
+      topic: (id) => catalog.getById(id)?.name,
+      // Only its kind: the rest of a key may name a user.
+      state: (key) => Object.entries(KIND).find(([, kind]) => kind === key[0])?.[0],
+    });
+  }
+
+  async indexFiles(): Promise<Api.IndexFile[]> {
+    return (await this.#context.engine.files?.indexFiles()) ?? [];
+  }
+}
+
+function total(groups: readonly Api.GroupSummary[], field: "lag" | "deadLetters"): number {
+  return groups.reduce((sum, group) => sum + group[field], 0);
+}

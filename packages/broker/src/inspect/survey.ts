@@ -1,0 +1,120 @@
+import type { Context } from "../context.ts";
+import { BrokerError } from "../errors.ts";
+import type { Place, Subscriptions } from "../subscriptions/types.ts";
+import { Turns } from "../waiting.ts";
+import { keyOf, type Listed, listGroups, PARTITIONS_MEASURED } from "./groups.ts";
+import { POINTS_KEPT } from "./history.ts";
+import { locationOf } from "./places.ts";
+import type { GroupKind, GroupSummary, LagPoint } from "./types.ts";
+
+const GROUPS_MEASURED = 100;
+const GROUPS_REMEMBERED = 200;
+/** After a round the survey rests this many times as long as the round took, within `REST_MS_MAX`. */
+const REST_FACTOR = 20;
+const REST_MS_MAX = 30_000;
+
+type Measure = Pick<GroupSummary, "lagMs" | "oldest" | "stuck">;
+
+const CAUGHT_UP: Measure = { lagMs: 0, oldest: undefined, stuck: undefined };
+const UNKNOWN: Measure = { lagMs: undefined, oldest: undefined, stuck: undefined };
+
+/** Learns what takes reads to learn of the groups: once for all who ask, and at a bounded cost. */
+export class GroupSurvey {
+  readonly #context: Context;
+  readonly #subscriptions: Subscriptions;
+  /** Those that lag most first. */
+  #groups: GroupSummary[] = [];
+  #measures = new Map<string, Measure>();
+  #histories = new Map<string, LagPoint[]>();
+  #round: Promise<void> | undefined;
+  #endedAt = -Infinity;
+  #restMs = 0;
+
+  constructor(context: Context, subscriptions: Subscriptions) {
+    this.#context = context;
+    this.#subscriptions = subscriptions;
+  }
+
+  /** Every group, those that lag most first: no older than `ageMs`, unless the survey must rest. */
+  async all(ageMs: number): Promise<readonly GroupSummary[]> {
+    const { clock } = this.#context.settings;
+    const began = clock.monotonic();
+    if (began - this.#endedAt >= Math.max(ageMs, this.#restMs)) {
+      this.#round ??= this.#goRound().finally(() => {
+        this.#round = undefined;
+        this.#endedAt = clock.monotonic();
+        this.#restMs = Math.min(REST_FACTOR * (this.#endedAt - began), REST_MS_MAX);
+      });
+      await this.#round;
+    }
+    return this.#groups;
+  }
+
+  /** The counts as they are now, with the last round's measures. */
+  summaryOf({ behind: _, ...group }: Listed): GroupSummary {
+    const key = keyOf(group.topic, group.kind, group.group);
+    const measure = group.lag === 0 ? CAUGHT_UP : (this.#measures.get(key) ?? UNKNOWN);
+    return { ...group, ...measure, stuck: group.pending > 0 ? measure.stuck : undefined };
+  }
+
+  /** Adds the last round to each group's history. */
+  remember(time: number): void {
+    const before = this.#histories;
+    this.#histories = new Map();
+    for (const { topic, kind, group, lag, lagMs } of this.#groups.slice(0, GROUPS_REMEMBERED)) {
+      const key = keyOf(topic, kind, group);
+      const points = before.get(key) ?? [];
+      if (points.push({ time, lag, lagMs }) > POINTS_KEPT) points.shift();
+      this.#histories.set(key, points);
+    }
+  }
+
+  historyOf(topic: string, kind: GroupKind, group: string): LagPoint[] {
+    return [...(this.#histories.get(keyOf(topic, kind, group)) ?? [])];
+  }
+
+  async #goRound(): Promise<void> {
+    const groups = await listGroups(this.#context, this.#subscriptions);
+    groups.sort((a, b) => b.lag - a.lag);
+    const measures = new Map<string, Measure>();
+    const turns = new Turns();
+    for (const group of groups.slice(0, GROUPS_MEASURED).filter(({ lag }) => lag > 0)) {
+      try {
+        measures.set(
+          keyOf(group.topic, group.kind, group.group),
+          await this.#measure(group, turns),
+        );
+      } catch (error) {
+        // Deleted meanwhile, or behind damage, which is reported elsewhere. The others still count.
+        if (!(error instanceof BrokerError)) throw error;
+      }
+    }
+    this.#measures = measures;
+    this.#groups = groups.map((group) => this.summaryOf(group));
+  }
+
+  async #measure({ topic, group, kind, behind }: Listed, turns: Turns): Promise<Measure> {
+    if (kind === "offsets") {
+      const oldest = await this.#oldest(topic, behind, turns);
+      const now = this.#context.settings.clock.now();
+      return { lagMs: Math.max(0, now - (oldest?.storedAt ?? now)), oldest, stuck: undefined };
+    }
+    const { lagMs, stuck, partitions } = await this.#subscriptions.describe(topic, group);
+    const lagging = partitions.filter(({ lag }) => lag > 0).slice(0, PARTITIONS_MEASURED);
+    return { lagMs, stuck, oldest: await this.#oldest(topic, lagging, turns) };
+  }
+
+  async #oldest(name: string, places: readonly Place[], turns: Turns): Promise<Measure["oldest"]> {
+    const { engine, catalog } = this.#context;
+    const topic = catalog.require(name);
+    let oldest: Measure["oldest"];
+    for (const { partition, offset } of places) {
+      const found = await locationOf(engine, topic, { partition, offset });
+      const rank = oldest?.position ?? oldest?.storedAt ?? Infinity;
+      if (found && (found.position ?? found.storedAt) < rank)
+        oldest = { partition, offset, ...found };
+      await turns.step();
+    }
+    return oldest;
+  }
+}
