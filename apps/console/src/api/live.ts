@@ -1,6 +1,7 @@
-import type { Problem } from "@varve/server/api";
 import { createParser } from "eventsource-parser";
 import { useEffect, useState, useSyncExternalStore } from "react";
+import { noticeLapse } from "./cache.ts";
+import { type ApiError, SILENT, UNREACHABLE, refusalOf } from "./client.ts";
 
 /** The server sends at least every 2 s, so a silence this long is a connection that has died. */
 const SILENCE_MS = 6000;
@@ -23,6 +24,8 @@ export interface Live<Value> {
   readonly value?: Value;
   /** When it arrived, by this browser's clock. */
   readonly receivedAt?: number;
+  /** The server answered, and the answer was no. */
+  readonly refusal?: ApiError;
 }
 
 /** Follows a feed, reconnecting for ever. A hidden tab disconnects, and so costs the broker nothing. */
@@ -54,21 +57,26 @@ async function follow<Event, Value>(
   update: (change: Live<Value>) => void,
 ): Promise<void> {
   while (!stop.aborted) {
-    const reason = await readUntilLost(feed, stop, (value) =>
-      update({ connection: { status: "live" }, value, receivedAt: Date.now() }),
+    const end = await readUntilLost(feed, stop, (value) =>
+      update({ connection: { status: "live" }, value, receivedAt: Date.now(), refusal: undefined }),
     );
     if (stop.aborted) return;
-    update({ connection: { status: "lost", reason } });
+    if (typeof end !== "string") {
+      noticeLapse(end);
+      update({ connection: { status: "live" }, value: undefined, refusal: end });
+      return;
+    }
+    update({ connection: { status: "lost", reason: end } });
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
 
-/** Resolves to why the connection ended. */
+/** Resolves to why the connection ended, or to a refusal that trying again would not change. */
 async function readUntilLost<Event, Value>(
   feed: Feed<Event, Value>,
   stop: AbortSignal,
   onValue: (value: Value) => void,
-): Promise<string> {
+): Promise<string | ApiError> {
   const attempt = new AbortController();
   let watchdog = setTimeout(() => attempt.abort(), SILENCE_MS);
   let value: Value | undefined;
@@ -81,10 +89,10 @@ async function readUntilLost<Event, Value>(
 
   try {
     const response = await feed.open(AbortSignal.any([stop, attempt.signal]));
-    if (response.headers.get("content-type") === "application/problem+json") {
-      return ((await response.json()) as Problem).detail;
+    if (!response.ok || !response.body) {
+      const refusal = await refusalOf(response);
+      return refusal.status < 500 ? refusal : refusal.message;
     }
-    if (!response.ok || !response.body) return `The server answered ${response.status}.`;
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
       clearTimeout(watchdog);
@@ -93,9 +101,7 @@ async function readUntilLost<Event, Value>(
     }
     return "The server ended the stream.";
   } catch {
-    return attempt.signal.aborted
-      ? "The server is not answering."
-      : "The server cannot be reached.";
+    return attempt.signal.aborted ? SILENT : UNREACHABLE;
   } finally {
     clearTimeout(watchdog);
     attempt.abort();

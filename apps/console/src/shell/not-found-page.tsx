@@ -1,12 +1,13 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { Page, Placeholder } from "../ui/parts.tsx";
+import { Page } from "../ui/page.tsx";
+import { Placeholder } from "../ui/parts.tsx";
 
 export function NotFoundPage(): ReactNode {
   return (
     <Page title="Not found">
       <Placeholder title="The console has no page at this address">
-        <Link to="/storage">Go to Storage</Link>
+        <Link to="/">Go to the overview</Link>
       </Placeholder>
     </Page>
   );

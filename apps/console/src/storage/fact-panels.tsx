@@ -1,6 +1,13 @@
-import type { FileEngine, Recovery } from "@varve/server/api";
+import type { FileEngine, Recovery, StorageUse } from "@varve/server/api";
 import type { ReactNode } from "react";
-import { counted, formatAmount, formatBytes, formatCount, formatLatency } from "../ui/format.ts";
+import {
+  counted,
+  formatAge,
+  formatAmount,
+  formatBytes,
+  formatCount,
+  formatLatency,
+} from "../ui/format.ts";
 import { Fact, Facts, Meter, Panel } from "../ui/parts.tsx";
 
 const FLUSH_MODES = {
@@ -47,7 +54,13 @@ export function DurabilityPanel({ engine }: { readonly engine: FileEngine }): Re
   );
 }
 
-export function IndexPanel({ engine }: { readonly engine: FileEngine }): ReactNode {
+interface Props {
+  readonly engine: FileEngine;
+  readonly use: StorageUse | undefined;
+}
+
+export function IndexPanel({ engine, use }: Props): ReactNode {
+  const files = use?.indexFiles ?? [];
   const { kind, checkpointed, keyEntries } = engine.index;
   return (
     <Panel title="Index">
@@ -61,11 +74,28 @@ export function IndexPanel({ engine }: { readonly engine: FileEngine }): ReactNo
         </Fact>
         <Fact name="Key entries">{formatCount(keyEntries)}</Fact>
       </Facts>
+      {files.length > 0 && (
+        <details className="index-files">
+          <summary>
+            {counted(files.length, "file")},{" "}
+            {formatBytes(files.reduce((sum, file) => sum + file.sizeBytes, 0))}
+          </summary>
+          <div role="group" aria-label="Index files" tabIndex={0}>
+            <Facts>
+              {files.map(({ name, sizeBytes }) => (
+                <Fact key={name} name={name}>
+                  {formatBytes(sizeBytes)}
+                </Fact>
+              ))}
+            </Facts>
+          </div>
+        </details>
+      )}
     </Panel>
   );
 }
 
-export function DiskPanel({ engine }: { readonly engine: FileEngine }): ReactNode {
+export function DiskPanel({ engine, use }: Props): ReactNode {
   const { disk } = engine;
   return (
     <Panel title="Disk">
@@ -77,8 +107,20 @@ export function DiskPanel({ engine }: { readonly engine: FileEngine }): ReactNod
           {disk ? `${formatBytes(disk.freeBytes)} of ${formatBytes(disk.totalBytes)}` : "Unknown"}
         </Fact>
         <Fact name="Segment files">{formatBytes(engine.sizeBytes)}</Fact>
+        <FullIn use={use} />
       </Facts>
     </Panel>
+  );
+}
+
+export function FullIn({ use }: Pick<Props, "use">): ReactNode {
+  if (!use) return null;
+  return (
+    <Fact name="Full in">
+      <span title="At the rate of the last 10 minutes">
+        {use.fullInMs === null ? "Not at this rate" : formatAge(use.fullInMs)}
+      </span>
+    </Fact>
   );
 }
 

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { counted, formatBytes, formatCount } from "../ui/format.ts";
 import { Button, Panel } from "../ui/parts.tsx";
 import { useWidth } from "../ui/use-width.ts";
+import type { Mark } from "./group-lanes.tsx";
 import { Overview } from "./overview.tsx";
 import { POINTERS } from "./pointers.ts";
 import type { Slot } from "./slots.ts";
@@ -17,11 +18,12 @@ interface Props {
   readonly engine: FileEngine;
   readonly slots: readonly Slot[];
   readonly cursor: Cursor;
+  readonly marks: readonly Mark[];
   /** Bytes a second. */
   readonly rate: number | undefined;
 }
 
-export function LogPanel({ engine, slots, cursor, rate }: Props): ReactNode {
+export function LogPanel({ engine, slots, cursor, marks, rate }: Props): ReactNode {
   const [measured, width] = useWidth();
   const cells = Math.max(MIN_CELLS, Math.floor(width / PIXELS_PER_CELL));
   const first = Math.max(0, cursor.index + 1 - cells);
@@ -41,9 +43,15 @@ export function LogPanel({ engine, slots, cursor, rate }: Props): ReactNode {
     <Panel title="Commit log" aside={summary}>
       <div ref={measured}>
         {slots.length > cells && (
-          <Overview slots={slots} first={first} cells={cells} onMove={cursor.moveTo} />
+          <Overview
+            slots={slots}
+            first={first}
+            cells={cells}
+            marks={marks}
+            onMove={cursor.moveTo}
+          />
         )}
-        <Strip slots={slots.slice(first, first + cells)} pointers={engine.pointers} />
+        <Strip slots={slots.slice(first, first + cells)} pointers={engine.pointers} marks={marks} />
       </div>
       <Readings pointers={engine.pointers} />
     </Panel>

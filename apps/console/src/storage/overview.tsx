@@ -1,6 +1,7 @@
 import { type ReactNode, memo } from "react";
 import { formatCount } from "../ui/format.ts";
-import { type Slot, percent } from "./slots.ts";
+import type { Mark } from "./group-lanes.tsx";
+import { type Slot, indexAt, percent, shareBefore } from "./slots.ts";
 
 const MAX_BANDS = 240;
 /** A band that stands for several slots shows the first of these that it holds. */
@@ -11,12 +12,13 @@ interface Props {
   /** The strip shows `cells` slots, from this index on. */
   readonly first: number;
   readonly cells: number;
+  readonly marks: readonly Mark[];
   /** Takes the index of the newest slot to show. */
   readonly onMove: (index: number) => void;
 }
 
 /** The whole log. An unseen slider lies over it, which brings dragging, touch and the keyboard. */
-export function Overview({ slots, first, cells, onMove }: Props): ReactNode {
+export function Overview({ slots, first, cells, marks, onMove }: Props): ReactNode {
   const last = first + cells - 1;
   const width = `max(6px, ${percent(cells / slots.length)})`;
   const travelled = first / (slots.length - cells);
@@ -25,6 +27,9 @@ export function Overview({ slots, first, cells, onMove }: Props): ReactNode {
   return (
     <div className="overview">
       <Bands slots={slots} />
+      {marks.map(({ position }, index) => (
+        <div key={index} className="pin" style={{ left: percent(shareOfLog(slots, position)) }} />
+      ))}
       <div className="lens" style={{ left, width }} />
       <div
         className="beam"
@@ -41,6 +46,12 @@ export function Overview({ slots, first, cells, onMove }: Props): ReactNode {
       />
     </div>
   );
+}
+
+function shareOfLog(slots: readonly Slot[], position: number): number {
+  const index = indexAt(slots, position);
+  const slot = slots[index];
+  return slot ? (index + shareBefore(slot, position)) / slots.length : 0;
 }
 
 const Bands = memo(function Bands({ slots }: Pick<Props, "slots">): ReactNode {

@@ -1,10 +1,12 @@
 import "./segment-table.css";
 import type { ReactNode } from "react";
+import { Link } from "react-router";
 import { formatAge, formatBytes, formatCount, formatShare } from "../ui/format.ts";
-import { Button, Panel } from "../ui/parts.tsx";
+import { urlOf } from "../ui/links.tsx";
+import { Button, Gauge, Panel } from "../ui/parts.tsx";
 import { KeptBy } from "./kept-by.tsx";
 import { SegmentName } from "./segment-name.tsx";
-import { STATE_LABELS, type Slot, liveShare, percent } from "./slots.ts";
+import { STATE_LABELS, type Slot, liveShare } from "./slots.ts";
 import type { Cursor } from "./use-cursor.ts";
 
 const ROWS = 12;
@@ -81,7 +83,16 @@ function Row({ slot, written, now }: RowProps): ReactNode {
   return (
     <tr data-state={slot.state}>
       <th scope="row" title={`Positions ${formatCount(slot.start)} to ${formatCount(slot.end)}`}>
-        {file ? <SegmentName name={file.name} /> : "No file"}
+        {!file && "No file"}
+        {file?.state === "spare" ? (
+          <SegmentName name={file.name} />
+        ) : (
+          file && (
+            <Link to={urlOf.frames(file.start)}>
+              <SegmentName name={file.name} />
+            </Link>
+          )
+        )}
       </th>
       <td>
         <span className="swatch" />
@@ -91,9 +102,7 @@ function Row({ slot, written, now }: RowProps): ReactNode {
       <td className="live">
         {use && live !== undefined && (
           <span title={`${formatBytes(use.liveBytes)} can still be read`}>
-            <span className="gauge">
-              <span style={{ width: percent(live) }} />
-            </span>
+            <Gauge share={live} />
             {formatShare(live)}
           </span>
         )}

@@ -31,7 +31,13 @@ export function slotsOf(segments: readonly Segment[]): Slot[] {
 
 /** The index of the slot that holds `position`, or of the last one if none does. */
 export function indexAt(slots: readonly Slot[], position: number): number {
-  return slots.findLastIndex((slot) => slot.start <= position);
+  let [low, high] = [0, slots.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((slots[middle]?.start ?? 0) <= position) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
 }
 
 /** How much of a slot lies before `position`, from 0 to 1. */

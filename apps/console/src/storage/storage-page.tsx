@@ -1,13 +1,18 @@
 import "./storage-page.css";
-import type { FileEngine, MemoryEngine, StorageEvent } from "@varve/server/api";
+import type { FileEngine, MemoryEngine, StorageEvent, StorageUse } from "@varve/server/api";
 import type { ReactNode } from "react";
+import { api } from "../api/client.ts";
 import { useLive } from "../api/live.ts";
+import { useResource } from "../api/resource.ts";
 import { counted, formatBytes } from "../ui/format.ts";
-import { Fact, Facts, Meter, Notice, Page, Panel, Placeholder } from "../ui/parts.tsx";
-import { DiskPanel, DurabilityPanel, IndexPanel, RecoveryPanel } from "./fact-panels.tsx";
+import { Loaded, Page } from "../ui/page.tsx";
+import { Fact, Facts, Meter, Notice, Panel, Placeholder } from "../ui/parts.tsx";
+import { DiskPanel, DurabilityPanel, FullIn, IndexPanel, RecoveryPanel } from "./fact-panels.tsx";
 import { type ReadyView, type StorageView, bytesPerSecond, storageFeed } from "./feed.ts";
+import { placed } from "./group-lanes.tsx";
 import { LogPanel } from "./log-panel.tsx";
 import { SegmentTable } from "./segment-table.tsx";
+import { LargestTopics, MarkTable } from "./space.tsx";
 import { useCursor } from "./use-cursor.ts";
 
 export function StoragePage(): ReactNode {
@@ -19,10 +24,7 @@ export function StoragePage(): ReactNode {
       live={live}
       subtitle={view?.status === "ready" && <Summary view={view} />}
     >
-      {view && <Content view={view} />}
-      {!view && live.connection.status === "connecting" && (
-        <Placeholder title="Waiting for the server" />
-      )}
+      <Loaded from={live}>{(value) => <Content view={value} />}</Loaded>
     </Page>
   );
 }
@@ -38,6 +40,9 @@ function Summary({ view }: { readonly view: ReadyView }): ReactNode {
 }
 
 function Content({ view }: { readonly view: StorageView }): ReactNode {
+  const use = useResource(["storage-use"], (options) => api.storage.use.$get({}, options), {
+    enabled: view.status === "ready",
+  }).value;
   switch (view.status) {
     case "recovering":
       return <Recovering progress={view.progress} />;
@@ -57,9 +62,9 @@ function Content({ view }: { readonly view: StorageView }): ReactNode {
             </Notice>
           )}
           {engine.kind === "file" ? (
-            <Files engine={engine} view={view} />
+            <Files engine={engine} view={view} use={use} />
           ) : (
-            <Memory engine={engine} />
+            <Memory engine={engine} use={use} />
           )}
         </>
       );
@@ -86,15 +91,19 @@ function Recovering({ progress }: { readonly progress: Progress }): ReactNode {
   );
 }
 
+interface EngineProps<Engine> {
+  readonly engine: Engine;
+  readonly use: StorageUse | undefined;
+}
+
 function Files({
   engine,
+  use,
   view,
-}: {
-  readonly engine: FileEngine;
-  readonly view: ReadyView;
-}): ReactNode {
+}: EngineProps<FileEngine> & { readonly view: ReadyView }): ReactNode {
   const { slots, storage } = view;
   const cursor = useCursor(slots);
+  const marks = placed(use?.marks ?? []);
   return (
     <>
       {engine.state === "failed" && (
@@ -121,8 +130,14 @@ function Files({
           the file from a backup, or stop the broker and run varve repair.
         </Notice>
       )}
-      <LogPanel engine={engine} slots={slots} cursor={cursor} rate={bytesPerSecond(view)} />
-      <div className="storage-details">
+      <LogPanel
+        engine={engine}
+        slots={slots}
+        cursor={cursor}
+        marks={marks}
+        rate={bytesPerSecond(view)}
+      />
+      <div className="split">
         <SegmentTable
           slots={slots}
           cursor={cursor}
@@ -131,32 +146,40 @@ function Files({
         />
         <div className="panels">
           <DurabilityPanel engine={engine} />
-          <IndexPanel engine={engine} />
+          <IndexPanel engine={engine} use={use} />
         </div>
       </div>
-      <div className="panels">
-        <DiskPanel engine={engine} />
+      <div className="split">
+        <LargestTopics />
+        <DiskPanel engine={engine} use={use} />
+      </div>
+      <div className="split">
+        <MarkTable marks={marks} written={engine.pointers.written} now={storage.time} />
         <RecoveryPanel recovery={engine.recovery} />
       </div>
     </>
   );
 }
 
-function Memory({ engine }: { readonly engine: MemoryEngine }): ReactNode {
+function Memory({ engine, use }: EngineProps<MemoryEngine>): ReactNode {
   const { usedBytes, limitBytes } = engine;
   return (
     <>
       <Notice tone="info" title="Nothing is on disk">
         The memory engine has no commit log, and loses every message when the server stops.
       </Notice>
-      <Panel title="Memory">
-        <Meter label="Memory used" used={usedBytes} total={limitBytes} />
-        <Facts>
-          <Fact name="Used">{formatBytes(usedBytes)}</Fact>
-          <Fact name="Free">{formatBytes(Math.max(0, limitBytes - usedBytes))}</Fact>
-          <Fact name="Limit">{formatBytes(limitBytes)}</Fact>
-        </Facts>
-      </Panel>
+      <div className="split">
+        <LargestTopics />
+        <Panel title="Memory">
+          <Meter label="Memory used" used={usedBytes} total={limitBytes} />
+          <Facts>
+            <Fact name="Used">{formatBytes(usedBytes)}</Fact>
+            <Fact name="Free">{formatBytes(Math.max(0, limitBytes - usedBytes))}</Fact>
+            <Fact name="Limit">{formatBytes(limitBytes)}</Fact>
+            <FullIn use={use} />
+          </Facts>
+        </Panel>
+      </div>
     </>
   );
 }

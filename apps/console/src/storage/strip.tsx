@@ -1,6 +1,7 @@
 import type { Pointers } from "@varve/server/api";
 import type { ReactNode } from "react";
 import { formatBytes, formatShare } from "../ui/format.ts";
+import { GroupLanes, type Mark } from "./group-lanes.tsx";
 import { POINTERS } from "./pointers.ts";
 import { SegmentName } from "./segment-name.tsx";
 import { STATE_LABELS, type Slot, liveShare, percent, shareBefore } from "./slots.ts";
@@ -12,10 +13,11 @@ interface Props {
   /** Those in view. */
   readonly slots: readonly Slot[];
   readonly pointers: Pointers;
+  readonly marks: readonly Mark[];
 }
 
 /** The files side by side, and under them a lane for each pointer, so that none hides another. */
-export function Strip({ slots, pointers }: Props): ReactNode {
+export function Strip({ slots, pointers, marks }: Props): ReactNode {
   const totalWidth = slots.reduce((sum, slot) => sum + WIDTHS[slot.state], 0);
   const shareOf = (position: number): number =>
     slots.reduce((sum, slot) => sum + WIDTHS[slot.state] * shareBefore(slot, position), 0) /
@@ -58,6 +60,13 @@ export function Strip({ slots, pointers }: Props): ReactNode {
           );
         })}
       </div>
+      <GroupLanes
+        marks={marks}
+        start={start}
+        end={end}
+        written={pointers.written}
+        shareOf={shareOf}
+      />
     </div>
   );
 }

@@ -40,3 +40,36 @@ export function formatAge(ms: number): string {
 export function counted(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+const compact = new Intl.NumberFormat("en-US", {
+  notation: "compact",
+  maximumSignificantDigits: 3,
+});
+
+/** For a chart's scale: 1.2M. */
+export function formatCompact(amount: number): string {
+  return compact.format(amount);
+}
+
+export function formatRate(perSecond: number): string {
+  return `${formatAmount(Math.round(perSecond * 10) / 10)}/s`;
+}
+
+const two = (value: number): string => String(value).padStart(2, "0");
+
+/** In the browser's time zone, as are all times on a page. */
+export function formatClock(time: number): string {
+  const date = new Date(time);
+  return `${two(date.getHours())}:${two(date.getMinutes())}:${two(date.getSeconds())}`;
+}
+
+export function formatDay(time: number): string {
+  const date = new Date(time);
+  return `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
+}
+
+/** "in 5 min", or "5 min ago". */
+export function formatDistance(ms: number): string {
+  if (Math.abs(ms) < 1000) return "now";
+  return ms > 0 ? `in ${formatAge(ms)}` : `${formatAge(-ms)} ago`;
+}

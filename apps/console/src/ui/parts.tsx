@@ -1,60 +1,24 @@
 // What every page is made of.
 
 import "./parts.css";
-import { type ReactNode, useId } from "react";
-import type { Live } from "../api/live.ts";
+import { type ReactNode, type Ref, useId } from "react";
 
-interface Children {
+export interface Children {
   readonly children?: ReactNode;
-}
-
-interface PageProps extends Children {
-  readonly title: string;
-  readonly subtitle?: ReactNode;
-  /** For a page that follows a feed: it then says when what it shows is no longer current. */
-  readonly live?: Live<unknown>;
-}
-
-const CONNECTION_LABELS = { connecting: "Connecting", live: "Live", lost: "Disconnected" };
-
-export function Page({ title, subtitle, live, children }: PageProps): ReactNode {
-  const connection = live?.connection;
-  return (
-    <>
-      <title>{`${title} · Varve`}</title>
-      <header className="page-head">
-        <h1>{title}</h1>
-        {connection && (
-          <output className="connection" aria-label="Connection" data-status={connection.status}>
-            {CONNECTION_LABELS[connection.status]}
-          </output>
-        )}
-        <p>{subtitle}</p>
-      </header>
-      {connection?.status === "lost" && (
-        <Notice tone="bad" title="Disconnected">
-          {connection.reason} Trying again.
-          {live?.receivedAt !== undefined &&
-            ` What you see is as of ${new Date(live.receivedAt).toLocaleTimeString()}.`}
-        </Notice>
-      )}
-      <div className="page-body" data-stale={connection && connection.status !== "live"}>
-        {children}
-      </div>
-    </>
-  );
 }
 
 interface PanelProps extends Children {
   readonly title: string;
   /** Beside the title: a summary, or controls. */
   readonly aside?: ReactNode;
+  readonly tone?: Tone;
+  readonly ref?: Ref<HTMLElement>;
 }
 
-export function Panel({ title, aside, children }: PanelProps): ReactNode {
+export function Panel({ title, aside, tone, ref, children }: PanelProps): ReactNode {
   const id = useId();
   return (
-    <section className="panel" aria-labelledby={id}>
+    <section ref={ref} className="panel" data-tone={tone} aria-labelledby={id}>
       <header>
         <h2 id={id}>{title}</h2>
         {aside}
@@ -65,15 +29,20 @@ export function Panel({ title, aside, children }: PanelProps): ReactNode {
 }
 
 interface NoticeProps extends Children {
-  readonly tone: "info" | "bad";
+  readonly tone: "info" | "warn" | "bad";
   readonly title: string;
+  /** What can be done about it. */
+  readonly action?: ReactNode;
 }
 
-export function Notice({ tone, title, children }: NoticeProps): ReactNode {
+export function Notice({ tone, title, action, children }: NoticeProps): ReactNode {
   return (
-    <p className="notice" data-tone={tone} role={tone === "bad" ? "alert" : "note"}>
-      <strong>{title}.</strong> {children}
-    </p>
+    <div className="notice" data-tone={tone} role={tone === "bad" ? "alert" : "note"}>
+      <p>
+        <strong>{title}.</strong> {children}
+      </p>
+      {action}
+    </div>
   );
 }
 
@@ -100,17 +69,81 @@ export function Fact({ name, children }: Children & { readonly name: string }): 
   );
 }
 
-interface ButtonProps extends Children {
-  readonly onPress: () => void;
-  readonly unavailable?: boolean;
+/** A few figures that head a page. */
+export function Figures({ children }: Children): ReactNode {
+  return <dl className="panel figures">{children}</dl>;
+}
+
+interface FigureProps extends Children {
+  readonly name: string;
+  readonly note?: ReactNode;
+  readonly tone?: Tone | false;
+}
+
+export function Figure({ name, note, tone, children }: FigureProps): ReactNode {
+  return (
+    <div data-tone={tone || undefined}>
+      <dt>{name}</dt>
+      <dd>
+        {children}
+        {note && <small>{note}</small>}
+      </dd>
+    </div>
+  );
+}
+
+export type Tone = "good" | "info" | "warn" | "bad" | "idle";
+
+export function Badge({ tone, children }: Children & { readonly tone: Tone }): ReactNode {
+  return (
+    <span className="badge" data-tone={tone}>
+      {children}
+    </span>
+  );
+}
+
+/** Stands where a panel's content would. */
+export function Empty({ title, children }: Children & { readonly title: string }): ReactNode {
+  return (
+    <div className="empty">
+      <strong>{title}</strong>
+      {children && <p>{children}</p>}
+    </div>
+  );
+}
+
+export interface ButtonProps extends Children {
+  /** Without it, the button submits its form. */
+  readonly onPress?: () => void;
+  /** As text, it says why. */
+  readonly unavailable?: boolean | string;
+  readonly kind?: "primary" | "danger";
+  /** Where the same words stand on many buttons. */
+  readonly label?: string;
 }
 
 /** An unavailable one keeps the keyboard's focus, which `disabled` would drop. */
-export function Button({ onPress, unavailable = false, children }: ButtonProps): ReactNode {
+export function Button({ onPress, unavailable, kind, label, children }: ButtonProps): ReactNode {
   return (
-    <button type="button" aria-disabled={unavailable} onClick={unavailable ? undefined : onPress}>
+    <button
+      type={onPress ? "button" : "submit"}
+      data-kind={kind}
+      aria-label={label}
+      aria-disabled={Boolean(unavailable)}
+      title={typeof unavailable === "string" ? unavailable : undefined}
+      onClick={unavailable ? (event) => event.preventDefault() : onPress}
+    >
       {children}
     </button>
+  );
+}
+
+/** A small bar beside a number. `share` is from 0 to 1. */
+export function Gauge({ share }: { readonly share: number }): ReactNode {
+  return (
+    <span className="gauge">
+      <span style={{ width: `${share * 100}%` }} />
+    </span>
   );
 }
 
@@ -122,4 +155,28 @@ interface MeterProps {
 
 export function Meter({ label, used, total }: MeterProps): ReactNode {
   return <meter aria-label={label} value={used} max={total} high={total * 0.9} optimum={0} />;
+}
+
+export function SettingList({ children }: Children): ReactNode {
+  return <ul className="settings">{children}</ul>;
+}
+
+interface SettingProps extends Children {
+  readonly name: ReactNode;
+  readonly description: string;
+  readonly action?: ReactNode;
+}
+
+/** `children` are its value. */
+export function Setting({ name, description, action, children }: SettingProps): ReactNode {
+  return (
+    <li>
+      <p>
+        {name}
+        <small>{description}</small>
+      </p>
+      {children && <div>{children}</div>}
+      {action}
+    </li>
+  );
 }
