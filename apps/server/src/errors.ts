@@ -8,6 +8,8 @@ export type ServerErrorCode =
   | "SERVER_DAMAGE_FOUND"
   /** A command was given the id of a message, a timer or a transaction that is not kept. */
   | "SERVER_NOT_FOUND"
+  /** `varve status --check` found something that needs attention. */
+  | "SERVER_NEEDS_ATTENTION"
   /** A command made some of its changes, and failed at another. */
   | "SERVER_PARTLY_DONE"
   /** Not every line given to `varve produce` was stored. */

@@ -7,6 +7,7 @@ import { topicsOf } from "./calls/topics.ts";
 import { Consumers } from "./consume/consumers.ts";
 import { closedError } from "./errors.ts";
 import { groupsOf } from "./groups/groups.ts";
+import { cleanUp, inspectOf } from "./inspect/calls.ts";
 import { Cluster } from "./network/cluster.ts";
 import { Pool } from "./network/pool.ts";
 import { read } from "./read/read.ts";
@@ -82,6 +83,8 @@ export async function connect(
     find: (key, findOptions = {}) => find(caller, key, findOptions),
     message: (id) => messageById(caller, id),
     users: usersOf(caller),
+    inspect: inspectOf(caller),
+    cleanUp: () => cleanUp(caller),
     backUp: (directory) => backUp(caller, directory),
     on: (name, listener) => settings.events.on(name, listener),
     close,

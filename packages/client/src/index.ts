@@ -4,6 +4,7 @@ export type * from "./consume/types.ts";
 export { ClientError, type ClientErrorCode } from "./errors.ts";
 export type { ClientEvents } from "./events.ts";
 export type * from "./groups/types.ts";
+export type * from "./inspect/types.ts";
 export type * from "./timers/types.ts";
 export type { Codec } from "./topics/codecs.ts";
 export {

@@ -2,6 +2,7 @@ import type { ConnectionOptions } from "node:tls";
 import type { Consuming } from "./consume/types.ts";
 import type { ClientEvents, Listener } from "./events.ts";
 import type { Groups } from "./groups/types.ts";
+import type { Inspect } from "./inspect/types.ts";
 import type { NoTimer, Timers } from "./timers/types.ts";
 import type { TopicDefinition, TopicName } from "./topics/define.ts";
 import type { Transactions } from "./transactions/types.ts";
@@ -81,6 +82,9 @@ export interface Client extends Consuming, AsyncDisposable {
    * what is new, if an older backup is there. It has no deadline.
    */
   backUp(directory: string): Promise<BackupResult>;
+  /** Has the broker apply retention and free what space it can, now. It has no deadline. */
+  cleanUp(): Promise<void>;
+  readonly inspect: Inspect;
 
   /** Listens for news of the client's health. Returns a function that stops listening. */
   on<Name extends keyof ClientEvents>(name: Name, listener: Listener<Name>): () => void;

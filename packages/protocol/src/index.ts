@@ -39,6 +39,13 @@ export { FindCoordinator } from "./messages/find-coordinator.ts";
 export { InitProducerId } from "./messages/init-producer-id.ts";
 export { ListOffsets, OffsetQuery } from "./messages/list-offsets.ts";
 export { Metadata } from "./messages/metadata.ts";
+export {
+  CleanUp,
+  FindParked,
+  GetStatus,
+  GetStory,
+  ListTopicSizes,
+} from "./messages/private/inspect.ts";
 export { Find, GetMessage } from "./messages/private/look-up.ts";
 export { Backup, PurgeTopic, ResumeTimers } from "./messages/private/operations.ts";
 export {

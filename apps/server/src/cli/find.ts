@@ -1,11 +1,12 @@
 import type { Client, FindOptions, FoundMessage, Receipt } from "@varve/client";
 import { type Command, Option } from "commander";
-import { ServerError } from "../errors.ts";
+import { ServerError, codeOf } from "../errors.ts";
 import { counted, printable, timeOf } from "../text/terminal.ts";
 import { moment, wholeNumber } from "./arguments.ts";
 import { type ClientFlags, addClientOptions, withClient } from "./client-options.ts";
 import { asJson } from "./messages.ts";
-import { print, remark } from "./output.ts";
+import { jsonLine, print, remark } from "./output.ts";
+import { parkedItems, storyLines } from "./stories.ts";
 
 const PAGE_MAX = 1000;
 
@@ -26,7 +27,9 @@ export function define(command: Command): void {
   command
     .description(
       "Prints the messages that have a key, or that value in their topic's indexed header: " +
-        "newest first, each as its id, time, topic, partition, offset and value.",
+        "newest first, each as its id, time, topic, partition, offset and value, with where it is " +
+        "stored and what each group has made of it. Timers, half messages and dead letters " +
+        "with the key follow.",
     )
     .argument("[key]")
     .option("--topic <topic>", "look only in this topic")
@@ -35,7 +38,7 @@ export function define(command: Command): void {
     .option("--limit <number>", "print at most this many", wholeNumber(1), 100)
     .addOption(id.conflicts(["topic", "since", "until", "limit"]))
     .addHelpText("after", EXAMPLES);
-  addClientOptions(command, "print objects with id, key, value and headers").action(find);
+  addClientOptions(command, "print objects with id, key, value, headers and story").action(find);
 }
 
 function find(key: string | undefined, flags: Flags, command: Command): Promise<void> {
@@ -54,10 +57,11 @@ async function findByKey(client: Client, key: string, flags: Flags): Promise<voi
   do {
     const wanted = Math.min(limit - printed, PAGE_MAX);
     const page = await client.find(key, { topic, since, until, limit: wanted, cursor });
-    if (!(await print(render(page.messages, flags)))) return;
+    if (!(await print(await render(client, page.messages, flags)))) return;
     printed += page.messages.length;
     cursor = page.cursor;
   } while (cursor !== undefined && printed < limit);
+  printed += await findParked(client, key, flags);
 
   if (cursor !== undefined) {
     remark(`There are more than ${counted(limit, "message")}; raise --limit to see older ones.`);
@@ -66,13 +70,26 @@ async function findByKey(client: Client, key: string, flags: Flags): Promise<voi
   }
 }
 
+async function findParked(client: Client, key: string, { topic, json }: Flags): Promise<number> {
+  const parked = await client.inspect.parked(key, { topic }).catch((error: unknown) => {
+    // It looks through the whole broker, which a user with rights to some topics may not.
+    if (codeOf(error) !== "CLIENT_FORBIDDEN") throw error;
+  });
+  if (!parked) return 0;
+  const items = parkedItems(parked);
+  const lines = items.map(({ object, line }) => (json ? jsonLine(object) : `${printable(line)}\n`));
+  await print(lines.join(""));
+  if (!parked.complete) remark("Not every timer, transaction and dead letter was looked at.");
+  return items.length;
+}
+
 async function findById(client: Client, id: string, flags: Flags): Promise<void> {
   const message = await client.message(placeIn(id) ?? id);
   if (message === undefined) {
     const text = `No message ${id} is kept; check the id. Retention, compaction or a purge may have removed it.`;
     throw new ServerError("SERVER_NOT_FOUND", text);
   }
-  await print(render([message], flags));
+  await print(await render(client, [message], flags));
 }
 
 function placeIn(text: string): Receipt | undefined {
@@ -81,12 +98,18 @@ function placeIn(text: string): Receipt | undefined {
   return { topic, partition: Number(partition), offset: Number(offset) };
 }
 
-function render(messages: readonly FoundMessage[], { json }: Flags): string {
-  if (json) return asJson(messages);
-  const lines = messages.map(({ id, timestamp, topic, partition, offset, value }) =>
-    [id, timeOf(timestamp), `${topic}:${partition}:${offset}`, value?.toString() ?? "(null)"].join(
-      "  ",
-    ),
+async function render(
+  client: Client,
+  messages: readonly FoundMessage[],
+  { json }: Flags,
+): Promise<string> {
+  const told = await Promise.all(
+    messages.map(async (message) => ({ ...message, story: await client.inspect.story(message) })),
   );
+  if (json) return asJson(told);
+  const lines = told.flatMap(({ id, timestamp, topic, partition, offset, value, story }) => [
+    `${id}  ${timeOf(timestamp)}  ${topic}:${partition}:${offset}  ${value?.toString() ?? "(null)"}`,
+    ...(story ? storyLines(story) : []).map((line) => `    ${line}`),
+  ]);
   return lines.map((line) => `${printable(line)}\n`).join("");
 }

@@ -25,6 +25,7 @@ interface Entry {
 /** Only the command that was named is loaded, so that `produce` does not wait for the broker. */
 const COMMANDS: Readonly<Record<string, Entry>> = {
   serve: { summary: "run a broker", load: () => import("./serve.ts") },
+  status: { summary: "show what needs attention", load: () => import("./status.ts") },
   produce: { summary: "send a message for each line", load: () => import("./produce.ts") },
   consume: { summary: "print messages, one on each line", load: () => import("./consume.ts") },
   find: { summary: "print messages by key or by id", load: () => import("./find.ts") },

@@ -22,6 +22,7 @@ export function define(command: Command): void {
   command
     .description("Runs a broker until SIGTERM or SIGINT.")
     .addOption(new Option("--config <file>", "a TOML file of settings").env("VARVE_CONFIG"))
+    .option("--demo", "use a temporary data directory, and fill it with made-up live traffic")
     .addHelpText("after", SOURCES)
     .action(serve);
   for (const { key, value, about, default: fallback } of SETTINGS) {
@@ -36,15 +37,21 @@ async function serve(flags: Flags): Promise<void> {
   const signal = stopSignal();
   const reloadWith = settings.tlsCert === undefined ? undefined : reloadOnHangUp();
 
-  const { startWith } = await import("../server.ts");
-  const server = await startWith(settings, { logger, signal }).catch((error: unknown) => {
+  const start = async (): Promise<{ server: Server; settings: Settings }> => {
+    if (flags.demo)
+      return (await import("../demo/index.ts")).startDemo(sources, { logger, signal });
+    const { startWith } = await import("../server.ts");
+    return { server: await startWith(settings, { logger, signal }), settings };
+  };
+  const started = await start().catch((error: unknown) => {
     if (!signal.aborted) throw error;
   });
-  if (!server) return;
+  if (!started) return;
+  const { server } = started;
   reloadWith?.(server);
   try {
     for (const name of ignored) logger.warn(`${name} is not a setting, and is ignored.`);
-    await print(banner(server, settings));
+    await print(banner(server, started.settings));
     if (!signal.aborted) await once(signal, "abort");
     logger.info(`Stopping on ${String(signal.reason)}.`);
   } finally {

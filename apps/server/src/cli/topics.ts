@@ -1,11 +1,12 @@
-import type { TopicDetails } from "@varve/client";
+import type { ReadOptions, TopicDetails } from "@varve/client";
 import { type Command, InvalidArgumentError } from "commander";
 import { nearest } from "../config/nearest.ts";
 import { ServerError, messageOf } from "../errors.ts";
-import { counted, table } from "../text/terminal.ts";
-import { wholeNumber } from "./arguments.ts";
+import { counted, sized, table } from "../text/terminal.ts";
+import { moment, wholeNumber } from "./arguments.ts";
 import { type ClientFlags, addClientOptions, withClient } from "./client-options.ts";
-import { jsonLine, print, report } from "./output.ts";
+import { asJson } from "./messages.ts";
+import { jsonLine, print, remark, report } from "./output.ts";
 
 type Config = Readonly<Record<string, string>>;
 
@@ -15,6 +16,7 @@ interface Flags extends ClientFlags {
   readonly reset?: readonly string[];
 }
 
+const PROGRESS_INTERVAL_MS = 5000;
 const SETTING = "a setting such as retention.ms; may be repeated";
 
 export function define(command: Command): void {
@@ -28,6 +30,19 @@ export function define(command: Command): void {
     .option("--config <name=value>", SETTING, addPair)
     .action(create);
   add("list", "list the topics", "print a JSON array").action(list);
+  add("sizes", "list the topics by the space that they take", "print a JSON array")
+    .option("--limit <number>", "list at most this many, up to 10,000", wholeNumber(1), 20)
+    .action(sizes);
+  add("export", "print every stored message, as a JSON object on each line", "the default")
+    .argument("<topic>")
+    .option("--partition <number>", "only this partition", wholeNumber(0))
+    .option("--since <when>", "start this long ago (2h) or at an ISO 8601 time", moment)
+    .action(exportMessages);
+  add(
+    "cleanup",
+    "apply retention and free what space can be freed, now",
+    "print the result as JSON",
+  ).action(cleanUp);
   add("describe", "show a topic's offsets and settings", "print them as JSON")
     .argument("<topic>")
     .action(describe);
@@ -55,6 +70,44 @@ async function list(flags: ClientFlags): Promise<void> {
   const topics = await withClient(flags, (client) => client.topics.list());
   const rows = topics.map(({ name, partitions }) => [name, String(partitions)]);
   await print(flags.json ? jsonLine(topics) : table([["TOPIC", "PARTITIONS"], ...rows]));
+}
+
+async function sizes(flags: ClientFlags & { readonly limit: number }): Promise<void> {
+  const { limit } = flags;
+  const { sizes, total } = await withClient(flags, (client) => client.inspect.sizes({ limit }));
+  const rows = sizes.map(({ topic, sizeBytes, messages, messagesPerSecond }) =>
+    [topic, sized(sizeBytes), messages, messagesPerSecond].map(String),
+  );
+  const head = ["TOPIC", "SIZE", "MESSAGES", "PER SECOND"];
+  await print(flags.json ? jsonLine(sizes) : table([head, ...rows]));
+  if (total > sizes.length) remark(`There are ${counted(total, "topic")}; raise --limit for more.`);
+}
+
+function exportMessages(
+  name: string,
+  flags: ClientFlags & Pick<ReadOptions, "partition" | "since">,
+): Promise<void> {
+  const { partition, since } = flags;
+  return withClient(flags, async (client) => {
+    let count = 0;
+    let toldAt = performance.now();
+    for await (const messages of client.read(name, { partition, since, follow: false })) {
+      if (!(await print(asJson(messages)))) return;
+      count += messages.length;
+      if (performance.now() - toldAt < PROGRESS_INTERVAL_MS) continue;
+      remark(`${counted(count, "message")} so far.`);
+      toldAt = performance.now();
+    }
+    remark(`Exported ${counted(count, "message")}.`);
+  });
+}
+
+async function cleanUp(flags: ClientFlags): Promise<void> {
+  const { usedBytes } = await withClient(flags, async (client) => {
+    await client.cleanUp();
+    return (await client.inspect.status()).storage;
+  });
+  await report(flags, { usedBytes }, [`Cleaned up; the broker now uses ${sized(usedBytes)}.`]);
 }
 
 async function describe(name: string, flags: ClientFlags): Promise<void> {

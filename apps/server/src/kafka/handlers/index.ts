@@ -16,6 +16,7 @@ import { fetch } from "./fetch.ts";
 import { findCoordinator } from "./find-coordinator.ts";
 import type { Handler } from "./handler.ts";
 import { initProducerId } from "./init-producer-id.ts";
+import { INSPECT_HANDLERS } from "./inspect.ts";
 import { listOffsets } from "./list-offsets.ts";
 import { find, getMessage } from "./look-up.ts";
 import { metadata } from "./metadata.ts";
@@ -55,6 +56,7 @@ const HANDLERS: readonly Handler[] = [
   saslHandshake,
   saslAuthenticate,
   ...USER_HANDLERS,
+  ...INSPECT_HANDLERS,
   initProducerId,
   sendMessages,
   listTimers,

@@ -40,6 +40,11 @@ export const KEY = {
   DeleteUser: FIRST_PRIVATE_KEY + 62,
   CreateToken: FIRST_PRIVATE_KEY + 63,
   RevokeToken: FIRST_PRIVATE_KEY + 64,
+  GetStatus: FIRST_PRIVATE_KEY + 70,
+  ListTopicSizes: FIRST_PRIVATE_KEY + 71,
+  GetStory: FIRST_PRIVATE_KEY + 72,
+  FindParked: FIRST_PRIVATE_KEY + 73,
+  CleanUp: FIRST_PRIVATE_KEY + 74,
 } as const;
 
 export const firstVersion = { minVersion: 0, maxVersion: 0, firstFlexibleVersion: 0 } as const;

@@ -1,0 +1,115 @@
+import type { EngineStats } from "@varve/broker";
+import {
+  CleanUp,
+  FindParked,
+  GetStatus,
+  GetStory,
+  ListTopicSizes,
+  type ResponseInput,
+} from "@varve/protocol";
+import { answerOrFailure } from "./errors.ts";
+import type { Handler } from "./handler.ts";
+
+const SIZES_MAX = 10_000;
+
+const getStatus: Handler<typeof GetStatus> = {
+  api: GetStatus,
+
+  handle: (_, { broker }) =>
+    answerOrFailure(async () => {
+      const { now, counts, attention, ...status } = await broker.inspect.status();
+      const { engine } = broker.stats();
+      return {
+        startedAt: Math.round(status.startedAt),
+        messagesInPerSecond: Math.round(now.messagesInPerSecond),
+        bytesInPerSecond: Math.round(now.bytesInPerSecond),
+        messagesOutPerSecond: Math.round(now.messagesOutPerSecond),
+        bytesOutPerSecond: Math.round(now.bytesOutPerSecond),
+        sendP50Us: measure(now.sendP50Ms, 1000),
+        sendP99Us: measure(now.sendP99Ms, 1000),
+        syncP50Us: measure(now.syncP50Ms, 1000),
+        syncP99Us: measure(now.syncP99Ms, 1000),
+        ...counts,
+        lag: now.lag,
+        engine: engine.kind,
+        usedBytes: now.usedBytes,
+        freeBytes: measure(now.freeBytes),
+        totalBytes: measure(status.totalBytes),
+        fullInMs: measure(status.fullInMs),
+        logs: logsOf(engine),
+        attention: attention.map(({ about, ...item }) => ({
+          ...item,
+          topic: about?.topic,
+          group: about?.group,
+        })),
+      };
+    }),
+};
+
+const listTopicSizes: Handler<typeof ListTopicSizes> = {
+  api: ListTopicSizes,
+
+  handle: ({ limit }, { broker }) =>
+    answerOrFailure(async () => {
+      const all = await broker.inspect.sizes(broker.topics.list().map(({ name }) => name));
+      const sizes = all
+        .sort((a, b) => b.sizeBytes - a.sizeBytes)
+        .slice(0, Math.min(Math.max(limit, 0), SIZES_MAX))
+        .map((size) => ({ ...size, messagesPerSecond: Math.round(size.messagesPerSecond) }));
+      return { sizes, total: all.length };
+    }),
+};
+
+const getStory: Handler<typeof GetStory> = {
+  api: GetStory,
+
+  handle: ({ topic, ...place }, { broker }) =>
+    answerOrFailure(async () => {
+      const story = await broker.inspect.story(topic, place);
+      if (!story) return {};
+      const groups = story.groups.map((fate) => ({ ...fate, at: measure(fate.at) }));
+      return { ...story, storedAt: measure(story.storedAt), groups };
+    }),
+};
+
+const findParked: Handler<typeof FindParked> = {
+  api: FindParked,
+
+  handle: ({ key, topic }, { broker }) =>
+    answerOrFailure(async () => {
+      const parked = await broker.inspect.parked(key, topic ?? undefined);
+      const deadLetters = parked.deadLetters.map((one) => ({ ...one, topic: one.message.topic }));
+      return { ...parked, deadLetters };
+    }),
+};
+
+const cleanUp: Handler<typeof CleanUp> = {
+  api: CleanUp,
+
+  handle: (_, { broker }) =>
+    answerOrFailure(async () => {
+      await broker.cleanUp();
+      return {};
+    }),
+};
+
+export const INSPECT_HANDLERS: readonly Handler[] = [
+  getStatus,
+  listTopicSizes,
+  getStory,
+  findParked,
+  cleanUp,
+];
+
+function logsOf(engine: EngineStats): ResponseInput<typeof GetStatus>["logs"] {
+  if (engine.kind !== "file") return [];
+  const { dataDir, log, indexed, index } = engine;
+  const { written, flushed } = log.pointers;
+  const positions = { written, flushed, indexed, checkpointed: index.checkpointed };
+  const { state, segments, recovery } = log;
+  return [{ dataDir, state, segments: segments.length, ...positions, recovery: recovery.outcome }];
+}
+
+function measure(value: number | undefined, scale = 1): number {
+  return value === undefined ? -1 : Math.min(Math.round(value * scale), Number.MAX_SAFE_INTEGER);
+}
