@@ -1,62 +1,63 @@
 import type { Backup } from "@varve/store";
+import { loadUsers, type StoredUsers } from "./access/records.ts";
+import { startAccess } from "./access/start.ts";
 import type { Context } from "./context.ts";
 import type { Engine, PartitionId } from "./engine/engine.ts";
 import { closedError, invalidArgument } from "./errors.ts";
 import type { Progress } from "./events.ts";
-import { GroupOffsets } from "./groups/offsets.ts";
-import { Arrivals } from "./messages/arrivals.ts";
+import { BrokerInspector } from "./inspect/inspector.ts";
 import { fetch } from "./messages/fetch.ts";
 import { find, messageById, offsetAtTime, offsetOfMaxTime } from "./messages/look-up.ts";
 import { produce } from "./messages/produce.ts";
 import { read } from "./messages/read.ts";
 import { send } from "./messages/send.ts";
 import type { BrokerSettings } from "./options.ts";
-import { Cleaner } from "./retention/cleaner.ts";
-import { loadTimers } from "./timers.ts";
-import { TopicAdmin } from "./topics/admin.ts";
-import { Catalog } from "./topics/catalog.ts";
-import { loadTopics, type StoredTopics } from "./topics/records.ts";
+import { loadParts, type Parts } from "./parts.ts";
+import type { Repeatable } from "./timers/types.ts";
 import type * as Api from "./types.ts";
 
 /** Joins the parts. What each call does is in the module that it calls. */
 export class RunningBroker implements Api.Broker {
   readonly id: string;
   readonly topics: Api.Topics;
-  readonly groups: GroupOffsets;
-  readonly timers: Api.Timers;
+  readonly groups: Api.Groups;
+  readonly subscriptions: Api.Broker["subscriptions"];
+  readonly timers: Api.Broker["timers"];
+  readonly transactions: Api.Broker["transactions"];
+  readonly inspect: Api.Broker["inspect"];
+  readonly users: Api.Broker["users"];
+  readonly access: Api.Broker["access"];
+  readonly #parts: Parts;
   readonly #context: Context;
-  readonly #cleaner: Cleaner;
-  readonly #closed = new AbortController();
+  readonly #closed: AbortController;
   /** The sends that wait for their topic to be created. Later ones to it queue behind them. */
   readonly #creating = new Map<string, { readonly created: Promise<unknown>; waiting: number }>();
-  #sends = 0;
   #closing: Promise<void> | undefined;
 
   static async open(engine: Engine, settings: BrokerSettings): Promise<Api.Broker> {
-    return new RunningBroker(engine, settings, await loadTopics(engine), await loadTimers(engine));
+    const closed = new AbortController();
+    try {
+      const users = await loadUsers(engine);
+      return new RunningBroker(await loadParts(engine, settings, closed.signal), users, closed);
+    } catch (error) {
+      closed.abort(closedError());
+      throw error;
+    }
   }
 
-  private constructor(
-    engine: Engine,
-    settings: BrokerSettings,
-    topics: StoredTopics,
-    timers: Api.Timers,
-  ) {
-    this.#context = {
-      engine,
-      settings: {
-        ...settings,
-        maxBatchBytes: Math.min(settings.maxBatchBytes, engine.maxBatchBytes),
-      },
-      catalog: new Catalog(),
-      arrivals: new Arrivals(settings.clock),
-      closed: this.#closed.signal,
-    };
-    this.id = Buffer.from(engine.id, "hex").toString("base64url");
-    this.topics = new TopicAdmin(this.#context, topics, () => this.#cleaner.soon());
-    this.groups = new GroupOffsets(this.#context);
-    this.timers = timers;
-    this.#cleaner = new Cleaner(this.#context, this.groups);
+  private constructor(parts: Parts, users: StoredUsers, closed: AbortController) {
+    const { context } = parts;
+    this.#parts = parts;
+    this.#context = context;
+    this.#closed = closed;
+    this.id = Buffer.from(context.engine.id, "hex").toString("base64url");
+    this.topics = parts.topics;
+    this.groups = parts.groups;
+    this.subscriptions = parts.subscriptions;
+    this.timers = parts.timers;
+    this.transactions = parts.transactions;
+    this.inspect = new BrokerInspector(context, this);
+    ({ users: this.users, access: this.access } = startAccess(context, users, this));
   }
 
   get recovering(): Progress | undefined {
@@ -65,18 +66,25 @@ export class RunningBroker implements Api.Broker {
 
   produce(batches: readonly Api.ProduceBatch[]): Promise<Api.ProduceOutcome[]> {
     if (this.#closing) return Promise.resolve(batches.map(() => ({ error: closedError() })));
-    return produce(this.#context, batches);
+    return this.#context.traffic.timed(produce(this.#parts, batches));
+  }
+
+  async newProducerId(): Promise<number> {
+    return this.#parts.sequences.newProducerId();
   }
 
   fetch(request: Api.FetchRequest): Promise<Api.FetchResult> {
-    return fetch(this.#context, request);
+    return this.#context.traffic.fetched(fetch(this.#context, request));
   }
 
-  async send(name: string, messages: readonly Api.OutgoingMessage[]): Promise<Api.MessageId[]> {
+  async send(
+    name: string,
+    messages: readonly Api.OutgoingMessage[],
+    options: Repeatable = {},
+  ): Promise<Api.Sent[]> {
     if (this.#closing) throw closedError();
     if (!Array.isArray(messages as unknown))
       throw invalidArgument("messages", typeof messages, "an array");
-    const turn = this.#sends++;
     if (!this.#creating.has(name) && !this.topics.get(name)) {
       this.#creating.set(name, { created: this.topics.ensure(name), waiting: 0 });
     }
@@ -89,7 +97,8 @@ export class RunningBroker implements Api.Broker {
         if (--creating.waiting === 0) this.#creating.delete(name);
       }
     }
-    return send(this.#context, this.#context.catalog.require(name), messages, turn);
+    const { catalog, traffic } = this.#context;
+    return traffic.timed(send(this.#parts, catalog.require(name), messages, options));
   }
 
   read(topic: string, options: Api.ReadOptions = {}): AsyncIterableIterator<Api.Message> {
@@ -121,8 +130,14 @@ export class RunningBroker implements Api.Broker {
     return offsetOfMaxTime(this.#context, this.#idOf(topic, partition));
   }
 
+  async catchUp(): Promise<number | undefined> {
+    const { timers, subscriptions } = this.#parts;
+    const ms = Math.min((await timers.catchUp()) ?? Infinity, await subscriptions.catchUp());
+    return ms === Infinity ? undefined : ms;
+  }
+
   cleanUp(): Promise<void> {
-    return this.#cleaner.run();
+    return this.#parts.cleaner.run();
   }
 
   backUp(directory: string): Promise<Backup> {
@@ -130,8 +145,9 @@ export class RunningBroker implements Api.Broker {
   }
 
   stats(): Api.BrokerStats {
-    const { catalog, engine } = this.#context;
-    return { topics: catalog.size, partitions: catalog.partitions, engine: engine.stats() };
+    const { catalog, engine, time } = this.#context;
+    const { size: topics, partitions } = catalog;
+    return { topics, partitions, clockLeapMs: time.leapMs, engine: engine.stats() };
   }
 
   close(): Promise<void> {
@@ -147,10 +163,14 @@ export class RunningBroker implements Api.Broker {
   }
 
   async #close(): Promise<void> {
+    const { engine, arrivals, decisions, time } = this.#context;
+    const { sequences, registry, timers, cleaner } = this.#parts;
     this.#closed.abort(closedError());
-    this.#context.arrivals.wakeAll();
+    arrivals.wakeAll();
+    const stopped = [cleaner.stop(), timers.stop(), registry.stop()];
     await Promise.allSettled([...this.#creating.values()].map(({ created }) => created));
-    // Together, since a cleanup may be waiting for a rebuild that only the engine's close ends.
-    await Promise.all([this.#cleaner.stop(), this.#context.engine.close()]);
+    // Each of these may be waiting for a rebuild, which only the engine's close ends.
+    if (!engine.recovering) await Promise.all([sequences.idle(), decisions.idle()]);
+    await Promise.all([time.save(), engine.close(), ...stopped]);
   }
 }

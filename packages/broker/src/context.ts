@@ -1,14 +1,22 @@
+import type { Decisions } from "./decisions.ts";
 import type { Engine } from "./engine/engine.ts";
+import type { TrafficMeter } from "./inspect/traffic.ts";
+import type { Journal } from "./journal.ts";
 import type { Arrivals } from "./messages/arrivals.ts";
 import type { BrokerSettings } from "./options.ts";
+import type { Time } from "./time.ts";
 import type { Catalog } from "./topics/catalog.ts";
 
 /** What the parts of one open broker share. */
 export interface Context {
   readonly settings: BrokerSettings;
   readonly engine: Engine;
+  readonly time: Time;
   readonly catalog: Catalog;
   readonly arrivals: Arrivals;
+  readonly traffic: TrafficMeter;
+  readonly journal: Journal;
+  readonly decisions: Decisions;
   /** Aborts, with `BROKER_CLOSED`, when the broker begins to close. */
   readonly closed: AbortSignal;
 }

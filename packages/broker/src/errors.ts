@@ -12,6 +12,34 @@ const RETRIABLE = {
   BROKER_TOO_LARGE: false,
   BROKER_OFFSET_OUT_OF_RANGE: false,
   BROKER_INVALID_ARGUMENT: false,
+  /** An idempotent producer's batch is not its next. One before it was refused, or is on its way. */
+  BROKER_OUT_OF_SEQUENCE: false,
+  /** The producer has since written with a higher epoch. */
+  BROKER_PRODUCER_FENCED: false,
+  /** A delay, a time, a cron pattern or a time zone cannot be used. */
+  BROKER_INVALID_SCHEDULE: false,
+  BROKER_INVALID_SELECTOR: false,
+  BROKER_UNKNOWN_SUBSCRIPTION: false,
+  /** The subscription has another filter or order, or its topic rules that order out. */
+  BROKER_SUBSCRIPTION_CONFLICT: false,
+  BROKER_STALE_LEASE: false,
+  BROKER_UNKNOWN_TRANSACTION: false,
+  /** The transaction has the other outcome, or is open with other contents. */
+  BROKER_TRANSACTION_CONFLICT: false,
+  /** The broker holds as many subscriptions, members or open transactions as it may. */
+  BROKER_LIMIT_REACHED: false,
+  /** The name, the password or the token is wrong. Which, it does not say. */
+  BROKER_LOGIN_FAILED: false,
+  /** Too many logins have failed, or are waiting. This one was not judged. */
+  BROKER_LOGIN_THROTTLED: true,
+  /** The caller has not logged in, or its login has ended. */
+  BROKER_LOGIN_REQUIRED: false,
+  BROKER_FORBIDDEN: false,
+  /** There is no such user, or it has no such token. */
+  BROKER_UNKNOWN_USER: false,
+  BROKER_USER_EXISTS: false,
+  /** The change would leave users, and no admin among them. */
+  BROKER_LAST_ADMIN: false,
   /** The engine did not keep up. Nothing was stored. */
   BROKER_BUSY: true,
   /** The engine has no room. Nothing was stored; sends resume by themselves once there is. */
@@ -66,6 +94,15 @@ export function wholeNumber(
   if (Number.isInteger(value) && value >= least && value <= most) return value;
   const range = most === Number.MAX_SAFE_INTEGER ? `${least} or more` : `from ${least} to ${most}`;
   throw invalidArgument(name, value, `a whole number, ${range}`);
+}
+
+export function checkToken(token: string | undefined): string | undefined {
+  if (
+    token === undefined ||
+    (typeof token === "string" && token !== "" && Buffer.byteLength(token) <= 64)
+  )
+    return token;
+  throw invalidArgument("token", token, "1 to 64 bytes of text");
 }
 
 /** A caller's value as it may stand in a message: escaped, and of bounded length. */

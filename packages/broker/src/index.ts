@@ -16,5 +16,12 @@ export { restoreDataDirectory, type RestoreOptions } from "./offline/restore.ts"
 export { type Problem, type Verified, verifyDataDirectory } from "./offline/verify.ts";
 export { openBroker } from "./open.ts";
 export type { BrokerOptions } from "./options.ts";
+export { compileSelector, type Selector, type SelectorValue } from "./selectors/index.ts";
 export type { TopicConfig, TopicSettings } from "./topics/config.ts";
+export type * from "./inspect/types.ts";
+export { type OfflineUsersOptions, withUsers } from "./access/offline.ts";
+export type * from "./access/types.ts";
+export type * from "./subscriptions/types.ts";
+export type * from "./timers/types.ts";
+export type * from "./transactions/types.ts";
 export type * from "./types.ts";

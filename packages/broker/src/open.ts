@@ -9,7 +9,8 @@ import type { Broker } from "./types.ts";
 /** Opens a broker in this process, recovering its data directory if need be. */
 export async function openBroker(options: BrokerOptions = {}): Promise<Broker> {
   const settings = brokerSettings(options);
-  const engine = await openEngine(options);
+  // On the steady clock, so that no step of the time of day ages what is stored.
+  const engine = await openEngine({ ...options, clock: settings.clock });
   try {
     return await RunningBroker.open(engine, settings);
   } catch (error) {

@@ -1,12 +1,18 @@
 import { randomBytes } from "node:crypto";
-import { type Clock, systemClock } from "@varve/store";
+import { systemClock } from "@varve/store";
 import type { Engine } from "./engine/engine.ts";
 import type { FileEngineOptions } from "./engine/file/settings.ts";
 import { batchLimit, cleanupRate } from "./engine/limits.ts";
 import type { MemoryEngineOptions } from "./engine/memory/memory-engine.ts";
-import { wholeNumber } from "./errors.ts";
+import { invalidArgument, wholeNumber } from "./errors.ts";
 import { type BrokerEvent, emitWarning } from "./events.ts";
+import { Time } from "./time.ts";
 import { PARTITIONS_PER_TOPIC_MAX } from "./topics/rules.ts";
+
+const YEAR_MS = 366 * 24 * 60 * 60 * 1000;
+const DELAY_LEVELS_S = [
+  1, 5, 10, 30, 60, 120, 180, 240, 300, 360, 420, 480, 540, 600, 1200, 1800, 3600, 7200,
+];
 
 export interface BrokerOptions extends Partial<FileEngineOptions>, MemoryEngineOptions {
   /** Default `file`, which needs `dataDir`. An engine of your own is the broker's to close. */
@@ -17,6 +23,12 @@ export interface BrokerOptions extends Partial<FileEngineOptions>, MemoryEngineO
   readonly defaultPartitions?: number | undefined;
   /** Time between passes of retention, compaction and reclaiming. Default 30 s. */
   readonly cleanupIntervalMs?: number | undefined;
+  /** What `delayLevel` 1, 2… stand for. Default: RocketMQ's 18, from 1 s to 2 h. */
+  readonly delayLevelsMs?: readonly number[] | undefined;
+  /** When an open transaction's producer is first asked, how often, and how many times: 6 s, 30 s, 15. */
+  readonly checkBackAfterMs?: number | undefined;
+  readonly checkBackIntervalMs?: number | undefined;
+  readonly checkBackTimes?: number | undefined;
 }
 
 export interface BrokerSettings {
@@ -26,12 +38,20 @@ export interface BrokerSettings {
   readonly cleanupIntervalMs: number;
   readonly cleanupBytesPerSecond: number;
   readonly onEvent: (event: BrokerEvent) => void;
-  readonly clock: Clock;
+  readonly delayLevelsMs: readonly number[];
+  readonly checkBackAfterMs: number;
+  readonly checkBackIntervalMs: number;
+  readonly checkBackTimes: number;
+  readonly clock: Time;
   readonly randomBytes: (count: number) => Uint8Array;
 }
 
 export function brokerSettings(options: BrokerOptions): BrokerSettings {
-  const { defaultPartitions = 1, cleanupIntervalMs = 30_000 } = options;
+  const { defaultPartitions = 1, cleanupIntervalMs = 30_000, onEvent = emitWarning } = options;
+  const { checkBackAfterMs = 6000, checkBackIntervalMs = 30_000, checkBackTimes = 15 } = options;
+  const { delayLevelsMs: levels = DELAY_LEVELS_S.map((seconds) => 1000 * seconds) } = options;
+  if (!Array.isArray(levels as unknown) || levels.length < 1 || levels.length > 100)
+    throw invalidArgument("delayLevelsMs", levels, "a list of 1 to 100 delays");
   return {
     autoCreateTopics: options.autoCreateTopics ?? true,
     defaultPartitions: wholeNumber(
@@ -43,8 +63,12 @@ export function brokerSettings(options: BrokerOptions): BrokerSettings {
     maxBatchBytes: batchLimit(options.maxBatchBytes),
     cleanupIntervalMs: wholeNumber("cleanupIntervalMs", cleanupIntervalMs, 1, 2 ** 31 - 1),
     cleanupBytesPerSecond: cleanupRate(options.cleanupBytesPerSecond),
-    onEvent: options.onEvent ?? emitWarning,
-    clock: options.clock ?? systemClock,
+    delayLevelsMs: levels.map((ms) => wholeNumber("A delay level", ms, 0, YEAR_MS)),
+    checkBackAfterMs: wholeNumber("checkBackAfterMs", checkBackAfterMs, 0, YEAR_MS),
+    checkBackIntervalMs: wholeNumber("checkBackIntervalMs", checkBackIntervalMs, 1, YEAR_MS),
+    checkBackTimes: wholeNumber("checkBackTimes", checkBackTimes, 0),
+    onEvent,
+    clock: new Time(options.clock ?? systemClock, onEvent),
     randomBytes: options.randomBytes ?? randomBytes,
   };
 }

@@ -2,11 +2,14 @@
 
 import type { Engine, StateEntry } from "./engine/engine.ts";
 import { inCommits } from "./engine/limits.ts";
+import { invalidArgument } from "./errors.ts";
+import { Turns } from "./waiting.ts";
 
 const PAGE_ENTRIES = 1000;
 const PIECE_BYTES = 16 * 1024;
+const NAME_BYTES_MAX = 255;
 
-/** Each key's first byte. The numbers that follow it are 32 bits, big-endian, so that they sort. */
+/** Each key's first byte. The numbers that follow it are big-endian, so that they sort. */
 export const KIND = {
   /** The id that the next topic takes. */
   nextTopicId: 1,
@@ -17,12 +20,81 @@ export const KIND = {
   /** + topic id, partition */
   compaction: 4,
   timersPaused: 5,
+  time: 6,
+  /** + topic id, partition, producer id */
+  producer: 7,
+  /** + topic id, dedupe id */
+  dedupe: 8,
+  /** + scale, due time, offset */
+  timer: 9,
+  /** + topic id, timer id */
+  timerName: 10,
+  /** + topic id */
+  timerCount: 11,
+  /** Both + the length of a producer's name, that name, transaction id */
+  openTransaction: 12,
+  outcome: 13,
+  nextSubscriptionId: 14,
+  /** + subscription id */
+  subscription: 15,
+  /** + subscription id, partition */
+  lane: 16,
+  /** These three + subscription id, partition, offset */
+  pending: 17,
+  lastError: 18,
+  deadLetter: 19,
+  /** + name */
+  user: 32,
+  /** Makes up the salts of users that do not exist. */
+  decoySecret: 33,
 } as const;
+
+/** The widths of each kind's numbers. What follows them is text. */
+const LAYOUTS: Partial<Record<keyof typeof KIND, readonly (number | "name")[]>> = {
+  topic: [4],
+  groupOffset: [4, 4],
+  compaction: [4, 4],
+  producer: [4, 4, 8],
+  dedupe: [4],
+  timer: [1, 6, 6],
+  timerName: [4],
+  timerCount: [4],
+  openTransaction: ["name"],
+  outcome: ["name"],
+  subscription: [4],
+  lane: [4, 4],
+  pending: [4, 4, 8],
+  lastError: [4, 4, 8],
+  deadLetter: [4, 4, 8],
+};
 
 export function stateKey(kind: number, ...numbers: number[]): Buffer {
   const key = Buffer.alloc(1 + 4 * numbers.length, kind);
   numbers.forEach((number, at) => key.writeUInt32BE(number, 1 + 4 * at));
   return key;
+}
+
+/** For a number that needs more than 32 bits. */
+export function withLong(key: Buffer, long: number): Buffer {
+  const longer = Buffer.allocUnsafe(key.length + 8);
+  longer.writeUInt32BE(
+    long % 2 ** 32,
+    longer.writeUInt32BE(Math.floor(long / 2 ** 32), key.copy(longer)),
+  );
+  return longer;
+}
+
+/** A name that a user gives, as it stands in a key. */
+export function nameBytes(what: string, name: string): Buffer {
+  const bytes = Buffer.from(typeof name === "string" ? name : "");
+  // Half a surrogate pair would not come back as it was given.
+  if (bytes.length > 0 && bytes.length <= NAME_BYTES_MAX && bytes.toString() === name) return bytes;
+  throw invalidArgument(what, name, `a name of 1 to ${NAME_BYTES_MAX} bytes`);
+}
+
+/** The least key after this one. */
+export function after(key: Buffer): Buffer {
+  return Buffer.concat([key, Buffer.of(0)]);
 }
 
 export function numberIn(key: Buffer, index: number): number {
@@ -33,10 +105,15 @@ export function numberIn(key: Buffer, index: number): number {
 export function describeKey(key: Buffer): string {
   const name = Object.entries(KIND).find(([, kind]) => kind === key[0])?.[0];
   if (name === undefined) return `0x${key.toString("hex")}`;
-  const count = Math.min(2, (key.length - 1) >> 2);
-  const numbers = Array.from({ length: count }, (_, index) => numberIn(key, index));
-  const rest = key.toString("utf8", 1 + 4 * count);
-  return [name, ...numbers, ...(rest === "" ? [] : [rest])].join("/");
+  const parts: (string | number | bigint)[] = [name];
+  let at = 1;
+  for (const width of LAYOUTS[name as keyof typeof KIND] ?? []) {
+    if (at + (width === "name" ? 1 : width) > key.length) break;
+    if (width === "name") parts.push(key.toString("utf8", at + 1, (at += 1 + key.readUInt8(at))));
+    else parts.push(width === 8 ? key.readBigUInt64BE(at) : key.readUIntBE(at, width));
+    if (width !== "name") at += width;
+  }
+  return [...parts, ...(at < key.length ? [key.toString("utf8", at)] : [])].join("/");
 }
 
 export function encodeValue(value: unknown): Buffer {
@@ -59,9 +136,45 @@ export async function* statePages(
     const page = await engine.scan({ from, to, limit: PAGE_ENTRIES });
     const last = page.at(-1);
     if (!last) return;
-    from = Buffer.concat([last.key, Buffer.of(0)]);
+    from = after(last.key);
     yield page;
   }
+}
+
+/** The ids that the durable entries of a kind begin with. */
+export async function* idsUnder(engine: Engine, kind: number): AsyncGenerator<number, void> {
+  const turns = new Turns();
+  for (let id = 0; ; id++) {
+    const [first] = await engine.scan({
+      from: stateKey(kind, id),
+      to: stateKey(kind + 1),
+      limit: 1,
+    });
+    if (!first) return;
+    yield (id = numberIn(first.key, 0));
+    await turns.step();
+  }
+}
+
+export function cursorAfter(key: Buffer): string {
+  return after(key).toString("base64url");
+}
+
+/** A caller's page of the durable entries whose keys begin with `prefix`. */
+export async function pageUnder(
+  engine: Engine,
+  prefix: Buffer,
+  limit: number,
+  cursor: string | undefined,
+): Promise<{ items: StateEntry[]; cursor: string | undefined }> {
+  const from = cursor === undefined ? prefix : Buffer.from(String(cursor), "base64url");
+  if (!from.subarray(0, prefix.length).equals(prefix))
+    throw invalidArgument("The cursor", cursor, "the one that the page before gave");
+  const to = Buffer.concat([prefix, Buffer.alloc(2 * NAME_BYTES_MAX + 2, 0xff)]);
+  const items = await engine.scan({ from, to, limit });
+  const last = items.at(-1);
+  const more = last && (await engine.scan({ from: after(last.key), to, limit: 1 })).length > 0;
+  return { items, cursor: more ? cursorAfter(last.key) : undefined };
 }
 
 /** In several commits if need be, which work on a full disk too. */

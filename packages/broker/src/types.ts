@@ -1,9 +1,15 @@
+import type { Labels, RecordInput, Schedule } from "@varve/protocol/records";
 import type { Backup } from "@varve/store";
+import type { Access, Users } from "./access/types.ts";
 import type { BatchLease } from "./engine/engine.ts";
 import type { EngineStats } from "./engine/stats.ts";
 import type { BrokerError } from "./errors.ts";
 import type { Progress } from "./events.ts";
+import type { Inspector } from "./inspect/types.ts";
+import type { Subscriptions } from "./subscriptions/types.ts";
+import type { Repeatable, Timers } from "./timers/types.ts";
 import type { TopicConfig, TopicSettings } from "./topics/config.ts";
+import type { Transactions } from "./transactions/types.ts";
 
 /** A running broker: what the server's adapters call, and what an embedding program holds. */
 export interface Broker extends AsyncDisposable {
@@ -11,7 +17,12 @@ export interface Broker extends AsyncDisposable {
   readonly id: string;
   readonly topics: Topics;
   readonly groups: Groups;
+  readonly subscriptions: Subscriptions;
   readonly timers: Timers;
+  readonly transactions: Transactions;
+  readonly users: Users;
+  readonly access: Access;
+  readonly inspect: Inspector;
   /** Set while an index that proved damaged is rebuilt. Reads wait, and sends are refused as busy. */
   readonly recovering: Progress | undefined;
 
@@ -19,13 +30,23 @@ export interface Broker extends AsyncDisposable {
    * Checks ready-made batches and stores the good ones, in the order of the calls: in one commit,
    * unless they are too much for one. Resolves, one outcome for each, once they are durable; it
    * never rejects. Leave the bytes unchanged until then.
+   *
+   * A batch with a producer id must carry that producer's next sequence in its partition. A repeat
+   * of one of the last five is answered with its first offset, and not stored again.
+   * A batch for `__varve_delay` schedules each of its messages.
    */
   produce(batches: readonly ProduceBatch[]): Promise<ProduceOutcome[]>;
+  /** An id that no other idempotent producer has had. Its epoch starts at 0, and is its own to raise. */
+  newProducerId(): Promise<number>;
   /** Whole batches from several partitions, waiting for them if asked to. Release the result. */
   fetch(request: FetchRequest): Promise<FetchResult>;
 
-  /** Stores messages, all or none, creating the topic if allowed, and resolves once they are durable. */
-  send(topic: string, messages: readonly OutgoingMessage[]): Promise<MessageId[]>;
+  /**
+   * Stores messages, all or none, creating the topic if allowed, and resolves once they are durable.
+   * A delayed message's id is its place in `__varve_delay`. A call with a delay or a `dedupeId` may
+   * be overtaken by a later one without.
+   */
+  send(topic: string, messages: readonly OutgoingMessage[], options?: Repeatable): Promise<Sent[]>;
   /** One partition's messages in order, decoded. They are the caller's to keep. */
   read(topic: string, options?: ReadOptions): AsyncIterableIterator<Message>;
   /** The messages that have this key, or this value in their topic's indexed header: newest first. */
@@ -39,6 +60,11 @@ export interface Broker extends AsyncDisposable {
   /** The first message that has the partition's greatest timestamp. */
   offsetOfMaxTime(topic: string, partition: number): Promise<TimedOffset | undefined>;
 
+  /**
+   * Fires the timers and ends the leases that the clock has made due, as happens anyway; for those
+   * who move the clock themselves. Resolves to the milliseconds until the next timer or retry.
+   */
+  catchUp(): Promise<number | undefined>;
   /** Applies retention and compaction and frees what space it can, now and not at the next interval. */
   cleanUp(): Promise<void>;
   /** Copies everything acknowledged so far to a directory; only what is new, if it has an older copy. */
@@ -50,7 +76,7 @@ export interface Broker extends AsyncDisposable {
 }
 
 export interface Topics {
-  /** By name. */
+  /** By name, without the broker's own. Those can be looked up and read, and not changed. */
   list(): Topic[];
   get(name: string): Topic | undefined;
   getById(id: number): Topic | undefined;
@@ -68,7 +94,7 @@ export interface Topics {
   addPartitions(name: string, partitions: number, options?: ChangeOptions): Promise<Topic>;
   /** Discards every message stored so far. Offsets go on from where they were. */
   purge(name: string): Promise<void>;
-  /** Discards the topic, its messages and its groups' offsets. */
+  /** Discards the topic, with its messages, groups, dead letters and timers. */
   delete(name: string): Promise<void>;
 }
 
@@ -95,12 +121,6 @@ export interface GroupPosition extends GroupOffset {
   readonly lag: number;
   /** The offsets that retention took before it read them. */
   readonly skipped: number;
-}
-
-export interface Timers {
-  /** True after a restore, so that nothing that fired since the backup fires again unasked. */
-  readonly paused: boolean;
-  resume(): Promise<void>;
 }
 
 export interface Topic {
@@ -134,8 +154,14 @@ export interface ProduceBatch {
 }
 
 export type ProduceOutcome =
-  | { readonly error: BrokerError }
+  /** `refused` names the messages at fault, by their place in a batch for `__varve_delay`. */
+  | { readonly error: BrokerError; readonly refused?: readonly RefusedMessage[] }
   | { readonly error?: undefined; readonly baseOffset: number; readonly startOffset: number };
+
+export interface RefusedMessage {
+  readonly index: number;
+  readonly error: BrokerError;
+}
 
 export interface FetchRequest {
   readonly partitions: readonly FetchPartition[];
@@ -181,13 +207,23 @@ export interface TimedOffset {
   readonly timestamp: number;
 }
 
-export interface OutgoingMessage {
+/** Labels and a schedule may also be given as their headers. */
+export interface OutgoingMessage extends Labels, Schedule {
   readonly value: Uint8Array | string | null;
   readonly key?: Uint8Array | string | null;
-  readonly headers?: Readonly<Record<string, Uint8Array | string | null>>;
+  readonly headers?: RecordInput["headers"];
   /** The default follows from the key, as with Kafka's clients. */
   readonly partition?: number;
   readonly timestamp?: number;
+  /** Up to 255 bytes. Within the window, the topic takes no second message with it. */
+  readonly dedupeId?: string;
+  /** Up to 30 days. Default 10 minutes. */
+  readonly dedupeWindowMs?: number;
+}
+
+export interface Sent extends MessageId {
+  /** Nothing was stored, and the id is that of the first message with this `dedupeId`. */
+  readonly duplicate?: true;
 }
 
 export interface MessageId {
@@ -235,5 +271,7 @@ export interface Found {
 export interface BrokerStats {
   readonly topics: number;
   readonly partitions: number;
+  /** How far the time of day has leapt ahead without being believed. See `timers.resume`. */
+  readonly clockLeapMs: number;
   readonly engine: EngineStats;
 }

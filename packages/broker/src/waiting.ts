@@ -1,6 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Clock } from "@varve/store";
 
+/** The longest that a call waits for something to come. */
+export const WAIT_MS_MAX = 5 * 60 * 1000;
+
 const STEPS_PER_TURN = 256;
 const RECORDS_PER_STEP = 16;
 const BYTES_PER_STEP = 4096;

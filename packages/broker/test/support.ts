@@ -77,9 +77,9 @@ export class Machine {
     this.#restart(this.disk.kill());
   }
 
-  /** Moves the time of day on. No timer fires, so the test decides when to clean up. */
+  /** Lets time pass. No timer fires, so the test decides when to clean up. */
   age(ms: number) {
-    this.clock.jumpTo(this.clock.now() + ms);
+    this.clock.skip(ms);
   }
 
   /** Lets time pass in steps, and the disk keep up with each. */

@@ -1,6 +1,7 @@
 import type { CheckedBatch, DecodedRecord } from "@varve/protocol/records";
 import type { Backup } from "@varve/store";
 import type { Progress } from "../events.ts";
+import type { EngineFiles } from "./files.ts";
 import type { EngineStats } from "./stats.ts";
 
 /**
@@ -16,6 +17,12 @@ export interface Engine extends AsyncDisposable {
   readonly maxCommitBytes: number;
   /** Set while the engine mends itself. Until it has, reads wait and commits are refused as busy. */
   readonly recovering: Progress | undefined;
+  /**
+   * Rises, before anyone hears of it, whenever commits fail after taking their place. What `get`
+   * and `offsets().next` said before then may never come true.
+   */
+  readonly failures: number;
+  readonly files?: EngineFiles;
 
   /**
    * Stores batches and state changes, all or none, and resolves once they are durable and visible.
@@ -141,6 +148,8 @@ export interface BatchInfo {
   readonly sizeBytes: number;
   /** When it was committed, by the broker's clock. */
   readonly storeTime: number;
+  /** Where it lies now, in an engine that has a commit log. */
+  readonly position?: number;
 }
 
 export interface ReadRange {

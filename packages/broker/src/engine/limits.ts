@@ -9,6 +9,8 @@ export const STATE_VALUE_BYTES_MAX = 32 * 1024;
 export const INDEXED_HEADER_BYTES_MAX = 255;
 /** The most that an engine stores beside one batch, state change, trim or drop. */
 export const ENTRY_OVERHEAD_BYTES = 384;
+/** What a commit holds beyond the largest batch that senders may send, for the state that goes with it. */
+export const COMMIT_HEADROOM_BYTES = 48 * 1024;
 
 const MIB = 1024 * 1024;
 

@@ -13,6 +13,7 @@ export class Consumed {
 
   /** A group that has committed anywhere in the topic holds back each partition in which it has not. */
   upTo(partition: number): number {
+    if (this.#groups.size === 0) return Infinity;
     const seen = this.#partitions.get(partition);
     return seen?.groups.size === this.#groups.size ? seen.least : 0;
   }

@@ -1,11 +1,12 @@
 import type { Context } from "../context.ts";
 import type { StateEntry } from "../engine/engine.ts";
-import { BrokerError, invalidArgument, wholeNumber } from "../errors.ts";
+import { BrokerError, wholeNumber } from "../errors.ts";
 import {
   decodeValue,
   deleteState,
   encodeValue,
   KIND,
+  nameBytes,
   numberIn,
   stateKey,
   statePages,
@@ -13,7 +14,6 @@ import {
 import type { GroupOffset, GroupPosition, Groups, Topic } from "../types.ts";
 import { Consumed } from "./consumed.ts";
 
-const NAME_BYTES_MAX = 255;
 const NAME_AT = 9;
 
 /** The offsets that groups commit. */
@@ -28,7 +28,7 @@ export class GroupOffsets implements Groups {
   async commit(group: string, offsets: readonly GroupOffset[]): Promise<void> {
     const { engine, catalog } = this.#context;
     const changes = offsets.map(({ topic: name, partition, offset }) => {
-      const topic = catalog.requirePartition(name, partition);
+      const topic = catalog.requirePartition(catalog.require(name).name, partition);
       const { start, end } = engine.offsets({ topicId: topic.id, partition });
       // Beyond the end, it would count messages as consumed before they had come.
       if (wholeNumber("offset", offset, 0) > end) {
@@ -93,7 +93,7 @@ export class GroupOffsets implements Groups {
   async forget(group: string, name: string): Promise<void> {
     const { engine, catalog } = this.#context;
     const topic = catalog.require(name);
-    const wanted = nameBytes(group);
+    const wanted = nameBytes("The group", group);
     // Offsets that were committed just before this call are to be forgotten too.
     await engine.commit({});
     for await (const page of statePages(engine, KIND.groupOffset, topic.id)) {
@@ -120,11 +120,8 @@ export class GroupOffsets implements Groups {
 }
 
 function keyOf(topic: Topic, partition: number, group: string): Buffer {
-  return Buffer.concat([stateKey(KIND.groupOffset, topic.id, partition), nameBytes(group)]);
-}
-
-function nameBytes(group: string): Buffer {
-  const bytes = Buffer.from(typeof group === "string" ? group : "");
-  if (bytes.length > 0 && bytes.length <= NAME_BYTES_MAX) return bytes;
-  throw invalidArgument("The group", group, `a name of 1 to ${NAME_BYTES_MAX} bytes`);
+  return Buffer.concat([
+    stateKey(KIND.groupOffset, topic.id, partition),
+    nameBytes("The group", group),
+  ]);
 }

@@ -7,6 +7,8 @@ interface Waiter {
   wake(): void;
 }
 
+type Watcher = (partition: number) => void;
+
 export interface Wait {
   readonly partitions: readonly PartitionId[];
   readonly bytes: number;
@@ -14,11 +16,12 @@ export interface Wait {
   readonly signal: AbortSignal | undefined;
 }
 
-/** The fetches that wait at the end of their partitions. */
+/** Those who wait at the end of partitions. */
 export class Arrivals {
   readonly #clock: Clock;
   readonly #waiters = new PartitionMap<Set<Waiter>>();
   readonly #all = new Set<Waiter>();
+  readonly #watchers = new Map<number, Set<Watcher>>();
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -46,7 +49,16 @@ export class Arrivals {
     });
   }
 
+  /** Tells of each arrival in a topic, until the function that it returns is called. */
+  watch(topicId: number, watcher: Watcher): () => void {
+    const watchers = this.#watchers.get(topicId) ?? new Set();
+    this.#watchers.set(topicId, watchers.add(watcher));
+    return () => watchers.delete(watcher) && watchers.size === 0 && this.#watchers.delete(topicId);
+  }
+
   arrived(id: PartitionId, bytes: number): void {
+    const watchers = this.#watchers.get(id.topicId);
+    if (watchers) for (const watcher of watchers) watcher(id.partition);
     if (this.#all.size === 0) return;
     for (const waiter of this.#waiters.get(id) ?? []) {
       waiter.missingBytes -= bytes;

@@ -8,11 +8,11 @@ import type {
   FetchResult,
   Offsets,
 } from "../types.ts";
+import { WAIT_MS_MAX } from "../waiting.ts";
 import { endOfBatch } from "./batches.ts";
 import { asBrokerError, outOfRange } from "./errors.ts";
 
 const FETCH_BYTES_MAX = 32 * 1024 * 1024;
-const WAIT_MS_MAX = 5 * 60 * 1000;
 
 /** One pass over a request's partitions. */
 interface Attempt extends FetchResult {

@@ -4,11 +4,13 @@ import { ProtocolError, readBatchHeader, RecordCursor } from "@varve/protocol/re
 import type { Context } from "../context.ts";
 import type { PartitionId } from "../engine/engine.ts";
 import { invalidArgument, wholeNumber } from "../errors.ts";
+import { FIRST_SYSTEM_TOPIC_ID } from "../parking/topics.ts";
 import type { FindOptions, Found, Message, MessageId, TimedOffset } from "../types.ts";
 import { Turns } from "../waiting.ts";
 import { copyBatches, endOfBatch, messageOf, messagesIn } from "./batches.ts";
 
 const FIND_LIMIT_MAX = 1000;
+const EMPTY_PAGES_MAX = 100;
 
 export async function find(
   { engine, catalog }: Context,
@@ -16,21 +18,30 @@ export async function find(
   options: FindOptions,
 ): Promise<Found> {
   const { topic, since, until, limit = 100, cursor } = options;
-  if (typeof key !== "string" && !(key instanceof Uint8Array))
-    throw invalidArgument("The key", key, "text or bytes");
-  const found = await engine.find({
-    key: typeof key === "string" ? Buffer.from(key) : key,
+  const query = {
+    key: keyBytes(key),
     topicId: topic === undefined ? undefined : catalog.require(topic).id,
     since: since === undefined ? undefined : checkTime("since", since),
     until: until === undefined ? undefined : checkTime("until", until),
     limit: wholeNumber("limit", limit, 1, FIND_LIMIT_MAX),
-    cursor,
-  });
-  const messages = found.records.flatMap((record) => {
-    const owner = catalog.getById(record.topicId);
-    return owner ? [messageOf(owner, record.partition, record)] : [];
-  });
-  return { messages, cursor: found.cursor };
+  };
+  // Parked messages are indexed too, and are not in their topics yet.
+  for (let from = cursor, pages = 1; ; pages++) {
+    const found = await engine.find({ ...query, cursor: from });
+    const messages = found.records.flatMap((record) => {
+      const owner = record.topicId < FIRST_SYSTEM_TOPIC_ID && catalog.getById(record.topicId);
+      return owner ? [messageOf(owner, record.partition, record)] : [];
+    });
+    from = found.cursor;
+    if (messages.length > 0 || from === undefined || pages === EMPTY_PAGES_MAX)
+      return { messages, cursor: from };
+  }
+}
+
+export function keyBytes(key: Uint8Array | string): Uint8Array {
+  if (typeof key === "string") return Buffer.from(key);
+  if (key instanceof Uint8Array) return key;
+  throw invalidArgument("The key", key, "text or bytes");
 }
 
 export async function messageById(
@@ -40,7 +51,8 @@ export async function messageById(
   const topic = catalog.getById(wholeNumber("topicId", id.topicId, 0));
   wholeNumber("partition", id.partition, 0);
   const offset = wholeNumber("offset", id.offset, 0);
-  if (!topic || offset < engine.offsets(id).start) return undefined;
+  if (!topic || id.partition >= topic.partitions || offset < engine.offsets(id).start)
+    return undefined;
   const [batch] = await copyBatches(engine, id, offset, 0);
   if (!batch || readBatchHeader(batch).baseOffset > offset) return undefined;
   const { value: first } = await messagesIn(topic, id.partition, batch, offset, new Turns()).next();

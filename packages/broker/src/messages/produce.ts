@@ -1,67 +1,93 @@
-import { checkBatch } from "@varve/protocol/records";
+import { checkBatch, type CheckedBatch, DELAY_TOPIC } from "@varve/protocol/records";
 import type { Context } from "../context.ts";
 import type { BatchWrite } from "../engine/engine.ts";
-import { inCommits } from "../engine/limits.ts";
+import { ENTRY_OVERHEAD_BYTES } from "../engine/limits.ts";
 import { BrokerError, invalidArgument } from "../errors.ts";
-import type { ProduceBatch, ProduceOutcome } from "../types.ts";
+import type { Change } from "../journal.ts";
+import { SEQUENCE_BYTES } from "../producers/sequences.ts";
+import { scheduleBatch, type Scheduling } from "../timers/produce.ts";
+import type { ProduceBatch, ProduceOutcome, Topic } from "../types.ts";
 import { asBrokerError, batchTooLarge } from "./errors.ts";
 
-/** A batch that is fit to store, and its place in the request. */
+/** An intact batch, and its place in the request. */
 interface Accepted extends BatchWrite {
   readonly index: number;
+  /** What its topic has against it. A repeat gets its first answer all the same. */
+  readonly objection: BrokerError | undefined;
 }
 
 export async function produce(
-  context: Context,
+  parts: Scheduling,
   batches: readonly ProduceBatch[],
 ): Promise<ProduceOutcome[]> {
-  const { engine, arrivals } = context;
   const outcomes: ProduceOutcome[] = [];
   const accepted: Accepted[] = [];
+  const underWay: Promise<unknown>[] = [];
   for (const [index, batch] of batches.entries()) {
     try {
-      accepted.push(accept(context, batch, index));
+      const write = accept(parts.context, batch, index);
+      if (batch.topic !== DELAY_TOPIC) accepted.push(write);
+      else
+        underWay.push(
+          scheduleBatch(parts, write, write.objection).then((one) => (outcomes[index] = one)),
+        );
     } catch (error) {
       outcomes[index] = { error: asBrokerError(error) };
     }
   }
+  try {
+    const submitted = parts.sequences.atHand(accepted, () => submit(parts, accepted, outcomes));
+    for (const commit of submitted instanceof Promise ? await submitted : submitted) await commit;
+  } catch (error) {
+    for (const { index } of accepted) outcomes[index] = { error: asBrokerError(error) };
+  }
+  for (const scheduling of underWay) await scheduling;
+  return outcomes;
+}
 
-  const fail = (writes: readonly Accepted[], cause: unknown): void => {
+/** Fills in the outcomes as they will be, and corrects them if a commit fails. */
+function submit(
+  { context, sequences }: Scheduling,
+  writes: readonly Accepted[],
+  outcomes: ProduceOutcome[],
+): Promise<void>[] {
+  const { engine, journal } = context;
+  const fail = (some: readonly Accepted[], cause: unknown): void => {
     const outcome = { error: asBrokerError(cause) };
-    for (const { index } of writes) outcomes[index] = outcome;
+    for (const { index } of some) if (!outcomes[index]?.error) outcomes[index] = outcome;
   };
-  const succeed = (writes: readonly Accepted[], baseOffsets: readonly number[]): void => {
-    for (const [at, write] of writes.entries()) {
-      outcomes[write.index] = {
-        baseOffset: baseOffsets[at] ?? -1,
-        startOffset: engine.offsets(write).start,
-      };
-      arrivals.arrived(write, write.batch.bytes.length);
+  const add = (change: Change, write: Accepted): ProduceOutcome => {
+    try {
+      const stored = sequences.check(write);
+      const startOffset = engine.offsets(write).start;
+      if (stored.count > 0) return { baseOffset: stored.baseOffset, startOffset };
+      if (write.objection) return { error: write.objection };
+      const baseOffset = change.append(write);
+      sequences.note(change, write, { count: write.batch.recordCount, baseOffset });
+      return { baseOffset, startOffset };
+    } catch (error) {
+      return { error: asBrokerError(error) };
     }
   };
 
   const commits: Promise<void>[] = [];
-  let submitted = 0;
-  try {
-    for (const writes of inCommits(
-      accepted,
-      ({ batch }) => batch.bytes.length,
-      engine.maxCommitBytes,
-    )) {
-      commits.push(
-        engine.commit({ batches: writes }).then(
-          ({ baseOffsets }) => succeed(writes, baseOffsets),
-          (error: unknown) => fail(writes, error),
-        ),
-      );
-      submitted += writes.length;
+  for (let first = 0, next = 0; first < writes.length; first = next) {
+    const change = journal.begin();
+    for (let write = writes[next]; write; write = writes[++next]) {
+      const bytes = write.batch.bytes.length + ENTRY_OVERHEAD_BYTES + SEQUENCE_BYTES;
+      if (next > first && change.bytes + bytes > engine.maxCommitBytes) break;
+      outcomes[write.index] = add(change, write);
     }
-  } catch (error) {
-    // The rest too: a batch must not overtake one that was refused.
-    fail(accepted.slice(submitted), error);
+    const some = writes.slice(first, next);
+    try {
+      commits.push(journal.submit(change).catch((error: unknown) => fail(some, error)));
+    } catch (error) {
+      // The rest too: a batch must not overtake one that was refused.
+      fail(writes.slice(first), error);
+      break;
+    }
   }
-  for (const commit of commits) await commit;
-  return outcomes;
+  return commits;
 }
 
 function accept(
@@ -69,23 +95,31 @@ function accept(
   { topic: name, partition, bytes }: ProduceBatch,
   index: number,
 ): Accepted {
-  const { id: topicId, settings } = catalog.requirePartition(name, partition);
+  if (name !== DELAY_TOPIC) catalog.require(name);
+  const topic = catalog.requirePartition(name, partition);
+  const { id: topicId, settings } = topic;
   if (!(bytes instanceof Uint8Array))
     throw invalidArgument("A batch", typeof bytes, "a Uint8Array");
-  if (bytes.length > settings.maxBatchBytes)
-    throw batchTooLarge(name, bytes.length, settings.maxBatchBytes);
   const batch = checkBatch(bytes);
+  const objection = objectionTo(batch, topic);
+  if (objection && batch.producerId < 0) throw objection;
+  return { topicId, partition, batch, indexing: settings.indexing, index, objection };
+}
+
+function objectionTo(batch: CheckedBatch, { name, settings }: Topic): BrokerError | undefined {
+  if (batch.bytes.length > settings.maxBatchBytes)
+    return batchTooLarge(name, batch.bytes.length, settings.maxBatchBytes);
   if (batch.transactional) {
-    throw new BrokerError(
+    return new BrokerError(
       "BROKER_INVALID_BATCH",
       "The batch belongs to a Kafka transaction, and none is open. Send it without one.",
     );
   }
   if (settings.compacts && (batch.keyedCount ?? batch.recordCount) < batch.recordCount) {
-    throw new BrokerError(
+    return new BrokerError(
       "BROKER_INVALID_BATCH",
       `Topic ${name} is compacted, and a message has no key. Give each one a key.`,
     );
   }
-  return { topicId, partition, batch, indexing: settings.indexing, index };
+  return undefined;
 }

@@ -14,6 +14,7 @@ import type { FileSettings } from "../engine/file/settings.ts";
 import { NO_INDEXING } from "../engine/record-keys.ts";
 import {
   loadTopics,
+  userTopicIds,
   nextIdChange,
   topicChange,
   type TopicRecord,
@@ -125,7 +126,7 @@ async function topicsOf(engine: Engine, { partitions }: Core): Promise<Adoption>
   const { records, nextId } = await loadTopics(engine);
   const topics = new Map(records.map((one) => [one.id, one]));
   const adoption: Adoption = { topics, changes: [], renamed: [] };
-  for (const id of engine.topicIds()) {
+  for (const id of userTopicIds(engine)) {
     let count = 0;
     for (const { partition } of partitions.queue.partitions(id))
       count = Math.max(count, partition + 1);

@@ -5,7 +5,7 @@ import { lockDataDirectory, NAMES, namesIn } from "../engine/file/directory.ts";
 import { translate } from "../engine/file/errors.ts";
 import { type FileSettings, fileSettings } from "../engine/file/settings.ts";
 import { BrokerError } from "../errors.ts";
-import { pauseTimers } from "../timers.ts";
+import { pauseTimers } from "../timers/timers.ts";
 import {
   type OfflineOptions,
   readLog,

@@ -1,32 +1,35 @@
 import type { Timer } from "@varve/store";
 import { describe, Serial } from "@varve/store/internal";
 import type { Context } from "../context.ts";
-import type { GroupOffsets } from "../groups/offsets.ts";
-import { deleteState, KIND, numberIn, stateKey, statePages } from "../state.ts";
+import { deleteState, idsUnder, KIND, stateKey, statePages } from "../state.ts";
 import type { Topic } from "../types.ts";
 import { Turns } from "../waiting.ts";
 import { planCompaction } from "./compaction.ts";
-import { Expiry } from "./expiry.ts";
+import type { Expiry } from "./expiry.ts";
 
 /** After a delete or a purge: soon enough to be seen, late enough for a burst of them to share a pass. */
 const SOON_MS = 250;
 
+type Step = () => Promise<void>;
 /** Runs one step of a pass, and keeps its failure for the end. */
-type Attempt = (step: () => Promise<void>) => Promise<void>;
+type Attempt = (step: Step) => Promise<void>;
 
 /** Runs retention, compaction and the engine's reclaiming, a pass at a time. */
 export class Cleaner {
   readonly #context: Context;
   readonly #expiry: Expiry;
+  readonly #chores: readonly Step[];
   readonly #passes = new Serial();
   readonly #turns = new Turns();
   #timer: Timer | undefined;
   #soon = false;
   #lastTrouble: string | undefined;
 
-  constructor(context: Context, groups: GroupOffsets) {
+  /** `chores` free what the broker's other parts no longer need. */
+  constructor(context: Context, expiry: Expiry, chores: readonly Step[]) {
     this.#context = context;
-    this.#expiry = new Expiry(context, groups);
+    this.#expiry = expiry;
+    this.#chores = chores;
     this.#schedule(context.settings.cleanupIntervalMs);
   }
 
@@ -84,6 +87,7 @@ export class Cleaner {
       if (topic.settings.expires) await attempt(() => this.#expiry.apply(topic));
     }
     await attempt(() => this.#forgetDeletedTopics());
+    for (const chore of this.#chores) await attempt(chore);
     await attempt(() => engine.reclaim(closed));
   }
 
@@ -100,15 +104,7 @@ export class Cleaner {
   async #forgetDeletedTopics(): Promise<void> {
     const { engine } = this.#context;
     for (const kind of [KIND.groupOffset, KIND.compaction]) {
-      for (let topicId = 0; ; topicId++) {
-        const [first] = await engine.scan({
-          from: stateKey(kind, topicId),
-          to: stateKey(kind + 1),
-          limit: 1,
-        });
-        if (!first) break;
-        topicId = numberIn(first.key, 0);
-        await this.#turns.step();
+      for await (const topicId of idsUnder(engine, kind)) {
         // Only a durable deletion counts: one that is under way may yet fail.
         const record = {
           from: stateKey(KIND.topic, topicId),

@@ -2,6 +2,7 @@ import type { Context } from "../context.ts";
 import type { BatchInfo, PartitionId, Trim } from "../engine/engine.ts";
 import { inCommits } from "../engine/limits.ts";
 import type { GroupOffsets } from "../groups/offsets.ts";
+import type { SubscriptionUpkeep } from "../subscriptions/upkeep.ts";
 import type { Topic } from "../types.ts";
 import { Turns } from "../waiting.ts";
 import { endOfRun } from "./batch-runs.ts";
@@ -10,44 +11,50 @@ import { endOfRun } from "./batch-runs.ts";
 export class Expiry {
   readonly #context: Context;
   readonly #groups: GroupOffsets;
+  readonly #subscriptions: SubscriptionUpkeep;
   readonly #turns = new Turns();
   /** The store time of each partition's first batch when last seen, which spares most passes a read. */
   readonly #oldest = new WeakMap<Topic, Float64Array>();
 
-  constructor(context: Context, groups: GroupOffsets) {
+  constructor(context: Context, groups: GroupOffsets, subscriptions: SubscriptionUpkeep) {
     this.#context = context;
     this.#groups = groups;
+    this.#subscriptions = subscriptions;
   }
 
   async apply(topic: Topic): Promise<void> {
     const { engine, closed, catalog } = this.#context;
-    using consumed = topic.settings.untilConsumed ? await this.#groups.consumed(topic) : undefined;
-    const withConsumed = (trim: Trim): Trim => ({
-      ...trim,
-      offset: Math.max(trim.offset, consumed?.upTo(trim.partition) ?? 0),
-    });
-
-    const trims: Trim[] = [];
+    const { untilConsumed } = topic.settings;
+    const limits: Trim[] = [];
     for (let partition = 0; partition < topic.partitions; partition++) {
       const id = { topicId: topic.id, partition };
       const { start, end } = engine.offsets(id);
       if (start < end) {
-        const trim = {
-          ...id,
-          offset: this.#mayBeOverLimit(topic, partition)
-            ? await this.#withinLimits(topic, id, start)
-            : start,
-        };
-        if (withConsumed(trim).offset > start) trims.push(trim);
+        const over = this.#mayBeOverLimit(topic, partition);
+        const offset = over ? await this.#withinLimits(topic, id, start) : start;
+        if (offset > start || untilConsumed) limits.push({ ...id, offset });
       }
       await this.#turns.step();
       closed.throwIfAborted();
     }
-    for (const some of inCommits(trims, () => 0, engine.maxCommitBytes)) {
-      // Settings may have changed meanwhile, or a group gone back, to keep just these messages.
-      if (catalog.getById(topic.id) !== topic) return;
-      await engine.commit({ trims: some.map(withConsumed), reserve: "freeing" });
-    }
+    if (limits.length === 0) return;
+
+    using groups = untilConsumed ? await this.#groups.consumed(topic) : undefined;
+    await this.#subscriptions.whileTrimming(topic, async (readers) => {
+      const withConsumed = (trim: Trim): Trim[] => {
+        const read = groups
+          ? Math.min(groups.upTo(trim.partition), readers.consumed(trim.partition))
+          : 0;
+        const offset = Math.max(trim.offset, read === Infinity ? 0 : read);
+        return offset > engine.offsets(trim).start ? [{ ...trim, offset }] : [];
+      };
+      for (const some of inCommits(await readers.rescue(limits), () => 0, engine.maxCommitBytes)) {
+        // Settings may have changed meanwhile, or a group gone back, to keep just these messages.
+        if (catalog.getById(topic.id) !== topic) return;
+        const trims = some.flatMap(withConsumed);
+        if (trims.length > 0) await engine.commit({ trims, reserve: "freeing" });
+      }
+    });
   }
 
   #mayBeOverLimit(topic: Topic, partition: number): boolean {

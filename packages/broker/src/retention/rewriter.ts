@@ -33,18 +33,29 @@ export class Rewriter {
   /** `kept` is the batch itself if it stays whole, and undefined if nothing of it does. */
   async decide(batch: Buffer, kept: Buffer | undefined): Promise<void> {
     const { baseOffset, offsetCount, recordCount } = readBatchHeader(batch);
-    if (!kept) {
-      const changed = recordCount > 0 || this.#dead !== undefined;
-      this.#dead = { standIn: emptyBatch(baseOffset, offsetCount), changed };
-      if (++this.#batches >= PIECE_BATCHES) await this.finish();
-      return;
-    }
+    if (!kept) return this.drop(emptyBatch(baseOffset, offsetCount), recordCount > 0);
     if (kept !== batch || this.#dead) {
       if (kept.length <= this.#context.engine.maxBatchBytes) await this.#add(kept);
       else await this.finish();
     }
+    this.pass(baseOffset + offsetCount);
+  }
+
+  /** Whether the next batch that stays must be written again, and so be read. */
+  get afterGap(): boolean {
+    return this.#dead !== undefined;
+  }
+
+  /** The batch that ends here stays as it is. */
+  pass(end: number): void {
     this.#dead = undefined;
-    this.#gapFrom = baseOffset + offsetCount;
+    this.#gapFrom = end;
+  }
+
+  /** Nothing stays of the batch for which this empty one stands in. */
+  async drop(standIn: Buffer, hadRecords: boolean): Promise<void> {
+    this.#dead = { standIn, changed: hadRecords || this.#dead !== undefined };
+    if (++this.#batches >= PIECE_BATCHES) await this.finish();
   }
 
   async finish(): Promise<void> {

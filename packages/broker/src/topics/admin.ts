@@ -14,19 +14,26 @@ import {
 } from "./records.ts";
 import { checkName, checkPartitions, PARTITIONS_MAX, TOPICS_MAX } from "./rules.ts";
 
+/** Each is called once the change is durable. */
+export interface TopicHooks {
+  /** There may be space to free. */
+  discarded(): void;
+  purged(topic: Topic): Promise<void>;
+  deleted(topic: Topic): void;
+}
+
 /** Creates, changes and deletes topics. Changes to one name take turns; others share their syncs. */
 export class TopicAdmin implements Topics {
   readonly #context: Context;
-  readonly #onDiscard: () => void;
+  readonly #hooks: TopicHooks;
   readonly #queues = new Map<string, Promise<unknown>>();
   /** What the commits under way will add. */
   readonly #promised = { topics: 0, partitions: 0 };
   #nextId: number;
 
-  /** `onDiscard` hears that there may be space to free. */
-  constructor(context: Context, stored: StoredTopics, onDiscard: () => void) {
+  constructor(context: Context, stored: StoredTopics, hooks: TopicHooks) {
     this.#context = context;
-    this.#onDiscard = onDiscard;
+    this.#hooks = hooks;
     this.#nextId = stored.nextId;
     for (const record of stored.records) context.catalog.set(this.#topicOf(record));
   }
@@ -53,7 +60,8 @@ export class TopicAdmin implements Topics {
 
   async ensure(name: string): Promise<Topic> {
     const { catalog, settings } = this.#context;
-    if (catalog.get(name) || !settings.autoCreateTopics) return catalog.require(name);
+    const known = catalog.get(name);
+    if (known || !settings.autoCreateTopics) return known ?? catalog.require(name);
     return this.#inQueue(name, async () => catalog.get(name) ?? this.#create(name, {}));
   }
 
@@ -73,7 +81,7 @@ export class TopicAdmin implements Topics {
       if (options.validateOnly) return topic;
       // Shorter retention is a way out of a full disk.
       await this.#store(topic, old, "freeing");
-      this.#onDiscard();
+      this.#hooks.discarded();
       return topic;
     });
   }
@@ -91,7 +99,8 @@ export class TopicAdmin implements Topics {
   purge(name: string): Promise<void> {
     return this.#inQueue(name, async () => {
       const { engine, catalog } = this.#context;
-      const { id: topicId, partitions } = catalog.require(name);
+      const topic = catalog.require(name);
+      const { id: topicId, partitions } = topic;
       const trims = Array.from({ length: partitions }, (_, partition) => {
         const { start, end } = engine.offsets({ topicId, partition });
         return start < end ? [{ topicId, partition, offset: end }] : [];
@@ -99,7 +108,8 @@ export class TopicAdmin implements Topics {
       for (const some of inCommits(trims, () => 0, engine.maxCommitBytes)) {
         await engine.commit({ trims: some, reserve: "freeing" });
       }
-      this.#onDiscard();
+      await this.#hooks.purged(topic);
+      this.#hooks.discarded();
     });
   }
 
@@ -119,7 +129,8 @@ export class TopicAdmin implements Topics {
         throw error;
       });
       arrivals.wakeTopic(topic.id);
-      this.#onDiscard();
+      this.#hooks.deleted(topic);
+      this.#hooks.discarded();
     });
   }
 

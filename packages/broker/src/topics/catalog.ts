@@ -1,5 +1,7 @@
 import { BrokerError, quote } from "../errors.ts";
+import { INSTRUCTION_BYTES, SYSTEM_TOPICS } from "../parking/topics.ts";
 import type { Topic } from "../types.ts";
+import { settingsOf } from "./config.ts";
 import { checkName } from "./rules.ts";
 
 /** The topics that exist, to be looked up. */
@@ -8,6 +10,22 @@ export class Catalog {
   readonly #byName = new Map<string, Topic>();
   readonly #byId = new Map<number, Topic>();
   readonly #byUuid = new Map<string, Topic>();
+
+  /** They are not listed or counted, and `require` refuses them. */
+  readonly #system: readonly Topic[];
+
+  constructor(maxBatchBytes: number) {
+    const config = Object.freeze({ "retention.ms": "-1" });
+    const settings = settingsOf(config, maxBatchBytes + INSTRUCTION_BYTES);
+    this.#system = SYSTEM_TOPICS.map((topic) => {
+      const uuid = `00000000-0000-4000-8000-${topic.id.toString(16).padStart(12, "0")}`;
+      return Object.freeze({ ...topic, uuid, config, settings });
+    });
+    for (const topic of this.#system) {
+      this.#byId.set(topic.id, topic);
+      this.#byUuid.set(topic.uuid, topic);
+    }
+  }
 
   get size(): number {
     return this.#byName.size;
@@ -18,7 +36,9 @@ export class Catalog {
   }
 
   get(name: string): Topic | undefined {
-    return this.#byName.get(name);
+    return (
+      this.#byName.get(name) ?? this.#system.find((one) => one.name === name && one.partitions > 0)
+    );
   }
 
   getById(id: number): Topic | undefined {
@@ -39,9 +59,9 @@ export class Catalog {
     );
   }
 
-  /** The topic, having checked that it has the partition. */
+  /** The topic, which may be the broker's own, having checked that it has the partition. */
   requirePartition(name: string, partition: number): Topic {
-    const topic = this.require(name);
+    const topic = this.get(name) ?? this.require(name);
     if (Number.isInteger(partition) && partition >= 0 && partition < topic.partitions) return topic;
     const message = `Topic ${name} has no partition ${quote(partition)}. Use one from 0 to ${topic.partitions - 1}.`;
     throw new BrokerError("BROKER_UNKNOWN_PARTITION", message);

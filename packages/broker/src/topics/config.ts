@@ -11,6 +11,7 @@ const NAMES = [
   "max.message.bytes",
   "min.cleanable.dirty.ratio",
   "min.compaction.lag.ms",
+  "priority.enabled",
   "retention.bytes",
   "retention.consumed",
   "retention.ms",
@@ -32,6 +33,8 @@ export interface TopicSettings {
   readonly compactionLagMs: number;
   readonly dirtyRatio: number;
   readonly maxBatchBytes: number;
+  /** Subscriptions deliver by each message's priority. */
+  readonly prioritized: boolean;
   readonly indexing: { readonly keys: boolean; readonly header: string | undefined };
 }
 
@@ -101,6 +104,7 @@ export function settingsOf(config: TopicConfig, maxBatchBytes: number): TopicSet
     compactionLagMs: read("min.compaction.lag.ms", count) ?? 0,
     dirtyRatio: read("min.cleanable.dirty.ratio", ratio) ?? 0.5,
     maxBatchBytes: Math.min(read("max.message.bytes", count) ?? Infinity, maxBatchBytes),
+    prioritized: read("priority.enabled", flag) ?? false,
     indexing: { keys: read("index.keys", flag) ?? true, header: read("index.header", headerName) },
   };
 }

@@ -1,6 +1,7 @@
 // Topics as an engine's state.
 
 import type { Engine, StateChange } from "../engine/engine.ts";
+import { FIRST_SYSTEM_TOPIC_ID } from "../parking/topics.ts";
 import { decodeValue, encodeValue, KIND, numberIn, stateKey, statePages } from "../state.ts";
 import type { Topic } from "../types.ts";
 
@@ -32,12 +33,17 @@ export async function loadTopics(engine: Engine): Promise<StoredTopics> {
   }
   const stored = await engine.get(stateKey(KIND.nextTopicId));
   // The counter alone would do, unless a repair had to give it up.
-  const used = [...records.map(({ id }) => id), ...engine.topicIds()];
+  const used = [...records.map(({ id }) => id), ...userTopicIds(engine)];
   const nextId = used.reduce(
     (next, id) => Math.max(next, id + 1),
     stored ? Number(decodeValue(stored)) : 1,
   );
   return { records, nextId };
+}
+
+/** Of those that hold a batch. */
+export function userTopicIds(engine: Engine): number[] {
+  return engine.topicIds().filter((id) => id < FIRST_SYSTEM_TOPIC_ID);
 }
 
 /** A version 4 UUID from 16 random bytes. */

@@ -73,12 +73,7 @@ export class BatchBuilder {
     const keyLength = lengthOf(key);
     const valueLength = lengthOf(value);
 
-    let length = 1 + varintSize(timestampDelta) + varintSize(this.#count);
-    length += fieldSize(keyLength) + fieldSize(valueLength) + varintSize(headers.length);
-    for (const header of headers) {
-      if (typeof header.key !== "string") throw badRecord("a header has no key", "Pass a string");
-      length += fieldSize(lengthOf(header.key)) + fieldSize(lengthOf(header.value));
-    }
+    const length = recordLength(timestampDelta, this.#count, keyLength, valueLength, headers);
     const end = this.#size + varintSize(length) + length;
     if (end > maxBytes && !first) return false;
     if (end > this.#bytes.length) this.#grow(end, maxBytes);
@@ -157,7 +152,30 @@ export function encodeBatch(records: Iterable<RecordInput>, options: BatchOption
   return builder.finish();
 }
 
-function listHeaders(headers: RecordInput["headers"]): readonly HeaderInput[] {
+/** The size of an uncompressed batch that holds only this record. */
+export function bytesAlone({ key = null, value, headers }: RecordInput): number {
+  const length = recordLength(0, 0, lengthOf(key), lengthOf(value), listHeaders(headers));
+  return BATCH_HEADER_BYTES + varintSize(length) + length;
+}
+
+/** Without its length prefix. */
+function recordLength(
+  timestampDelta: number,
+  offsetDelta: number,
+  keyLength: number,
+  valueLength: number,
+  headers: readonly HeaderInput[],
+): number {
+  let length = 1 + varintSize(timestampDelta) + varintSize(offsetDelta);
+  length += fieldSize(keyLength) + fieldSize(valueLength) + varintSize(headers.length);
+  for (const header of headers) {
+    if (typeof header.key !== "string") throw badRecord("a header has no key", "Pass a string");
+    length += fieldSize(lengthOf(header.key)) + fieldSize(lengthOf(header.value));
+  }
+  return length;
+}
+
+export function listHeaders(headers: RecordInput["headers"]): readonly HeaderInput[] {
   if (headers === undefined) return NO_HEADERS;
   if (isList(headers)) return headers;
   return Object.entries(headers).map(([key, value]) => ({ key, value }));

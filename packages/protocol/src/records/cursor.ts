@@ -125,6 +125,13 @@ export class RecordCursor {
     return true;
   }
 
+  /** Makes the record that an earlier walk found at this `recordStart` and index the next one. */
+  seek(recordStart: number, index: number): void {
+    this.recordEnd = recordStart;
+    this.offsetDelta = -1;
+    this.#recordsRead = index;
+  }
+
   /** Moves to the current record's next header, if there is one. */
   nextHeader(): boolean {
     if (this.#at >= this.recordEnd) return false;

@@ -2,6 +2,7 @@ export { ProtocolError, type ProtocolErrorCode } from "../errors.ts";
 export {
   BatchBuilder,
   type BatchOptions,
+  bytesAlone,
   encodeBatch,
   type HeaderInput,
   type RecordData,

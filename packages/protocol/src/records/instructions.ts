@@ -1,6 +1,6 @@
 // What a sender asks of Varve travels in headers, so that any Kafka client can ask for it.
 
-import type { HeaderInput, RecordInput } from "./builder.ts";
+import { type HeaderInput, listHeaders, type RecordInput } from "./builder.ts";
 
 /** Produce to its partition 0 to schedule a message. */
 export const DELAY_TOPIC = "__varve_delay";
@@ -67,16 +67,10 @@ export function withInstructions(
   headers: RecordInput["headers"],
   instructions: Instructions,
 ): HeaderInput[] {
-  const all: HeaderInput[] = isList(headers)
-    ? [...headers]
-    : Object.entries(headers ?? {}).map(([key, value]) => ({ key, value }));
+  const all = [...listHeaders(headers)];
   for (const field of FIELDS) {
     const value = instructions[field];
     if (value !== undefined) all.push({ key: HEADER[field], value: String(value) });
   }
   return all;
-}
-
-function isList(headers: RecordInput["headers"]): headers is readonly HeaderInput[] {
-  return Array.isArray(headers);
 }

@@ -42,6 +42,12 @@ export class SimulatedClock implements Clock {
     this.#monotonic = until;
   }
 
+  /** Lets time pass as in a process that is stopped: what falls due waits for the next `advance`. */
+  skip(ms: number): void {
+    check("The time to pass", ms, AMOUNT);
+    this.#monotonic += ms;
+  }
+
   /** Sets the time of day, as an operator or NTP would. No time passes, and no timer fires. */
   jumpTo(now: number): void {
     this.#wallAtZero = now - this.#monotonic;

@@ -14,7 +14,7 @@ import {
 import { describe, withFile } from "@varve/store/internal";
 import { BrokerError } from "../../errors.ts";
 import type { BrokerEvent } from "../../events.ts";
-import { ENTRY_OVERHEAD_BYTES } from "../limits.ts";
+import { COMMIT_HEADROOM_BYTES } from "../limits.ts";
 import { RESERVE_SHARE } from "./reserve.ts";
 import type { FileSettings } from "./settings.ts";
 
@@ -82,7 +82,7 @@ export async function requireNoRestore({ disk, dataDir }: Place): Promise<void> 
 
 export async function openCommitLog(settings: FileSettings): Promise<CommitLog> {
   const { disk, dataDir, segmentBytes, maxBatchBytes } = settings;
-  const blocks = Math.ceil((maxBatchBytes + ENTRY_OVERHEAD_BYTES) / COMMIT_SHARE / BLOCK_BYTES);
+  const blocks = Math.ceil((maxBatchBytes + COMMIT_HEADROOM_BYTES) / COMMIT_SHARE / BLOCK_BYTES);
   const { totalBytes } = await disk.space(dataDir);
   return openLog(join(dataDir, NAMES.log), {
     ...logOptions(settings),

@@ -12,6 +12,7 @@ import { findRecords } from "./find.ts";
 import { brokerKey, SPACE } from "./key-spaces.ts";
 import { readBatches } from "./read.ts";
 import { rewrite } from "./reclaim/move.ts";
+import { ShownFiles } from "./shown-files.ts";
 import { statsOf } from "./stats.ts";
 import { Supervisor } from "./supervisor.ts";
 
@@ -20,6 +21,7 @@ export class FileEngine implements Api.Engine {
   readonly id: string;
   readonly maxBatchBytes: number;
   readonly maxCommitBytes: number;
+  readonly files: ShownFiles;
   readonly #log: CommitLog;
   readonly #lock: DiskLock | undefined;
   readonly #cores: Supervisor;
@@ -31,6 +33,7 @@ export class FileEngine implements Api.Engine {
     this.id = log.id;
     this.maxBatchBytes = log.maxPayloadBytes - ENTRY_OVERHEAD_BYTES;
     this.maxCommitBytes = log.maxCommitBytes;
+    this.files = new ShownFiles(log, core.settings);
     this.#log = log;
     this.#lock = lock;
     this.#cores = new Supervisor(core);
@@ -38,6 +41,10 @@ export class FileEngine implements Api.Engine {
 
   get recovering(): Progress | undefined {
     return this.#cores.recovering;
+  }
+
+  get failures(): number {
+    return this.#cores.failures;
   }
 
   commit(commit: Api.Commit): Promise<Api.Committed> {
@@ -85,11 +92,12 @@ export class FileEngine implements Api.Engine {
         Math.max(offset, start),
         limits,
       );
-      return found.map(({ baseOffset, offsetCount, payloadBytes, storeTime }) => ({
+      return found.map(({ baseOffset, offsetCount, payloadBytes, storeTime, position }) => ({
         baseOffset,
         offsetCount,
         sizeBytes: payloadBytes,
         storeTime,
+        position,
       }));
     });
   }

@@ -17,11 +17,17 @@ export class Supervisor {
   readonly #closed = new AbortController();
   #mending: Promise<void> | undefined;
   #mendedAt: number[] = [];
+  #earlierFailures = 0;
   #failure: Error | undefined;
 
   constructor(core: Core) {
     this.core = core;
     this.#watch();
+  }
+
+  /** Of commits, in every core so far. */
+  get failures(): number {
+    return this.#earlierFailures + this.core.committer.failures;
   }
 
   /** The core, for a call that cannot wait. */
@@ -86,7 +92,7 @@ export class Supervisor {
     if (isUnusable(cause)) await discard(settings, cause);
     const message = `${firstSentence(translate(cause))}. Sends are refused until the indexes are recovered from the log.`;
     settings.onEvent({ level: "error", code: "index-failed", message });
-    this.core = await Core.open(log, settings, {
+    const core = await Core.open(log, settings, {
       damage,
       signal: this.#closed.signal,
       announced: true,
@@ -95,6 +101,7 @@ export class Supervisor {
         settings.onProgress?.(progress);
       },
     });
+    [this.#earlierFailures, this.core] = [this.failures, core];
   }
 
   #giveUp(cause: unknown): void {

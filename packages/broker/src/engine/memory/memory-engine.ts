@@ -4,7 +4,12 @@ import { BrokerError, closedError, wholeNumber } from "../../errors.ts";
 import type * as Api from "../engine.ts";
 import { FindPage } from "../find-page.ts";
 import { leaseOf } from "../lease.ts";
-import { checkCommit, ENTRY_OVERHEAD_BYTES, requireLiveTopics } from "../limits.ts";
+import {
+  checkCommit,
+  COMMIT_HEADROOM_BYTES,
+  ENTRY_OVERHEAD_BYTES,
+  requireLiveTopics,
+} from "../limits.ts";
 import { PartitionMap } from "../partition-map.ts";
 import { isIndexed } from "../record-keys.ts";
 import type { MemoryEngineStats } from "../stats.ts";
@@ -32,6 +37,7 @@ class MemoryEngine implements Api.Engine {
   readonly maxBatchBytes: number;
   readonly maxCommitBytes: number;
   readonly recovering = undefined;
+  readonly failures = 0;
   readonly #limitBytes: number;
   readonly #clock: Clock;
   readonly #partitions = new PartitionMap<MemoryPartition>();
@@ -45,7 +51,7 @@ class MemoryEngine implements Api.Engine {
     this.#limitBytes = wholeNumber("memoryLimitBytes", options.memoryLimitBytes ?? 256 * MIB, 1024);
     // What could never fit is too large, and is not told to wait for room.
     this.maxCommitBytes = Math.min(
-      16 * MIB + ENTRY_OVERHEAD_BYTES,
+      16 * MIB + COMMIT_HEADROOM_BYTES,
       Math.floor(this.#limitBytes * 0.9),
     );
     this.maxBatchBytes = this.maxCommitBytes - ENTRY_OVERHEAD_BYTES;

@@ -1,0 +1,59 @@
+import {
+  bytesAlone,
+  type HeaderInput,
+  type Instructions,
+  type RecordInput,
+  withInstructions,
+} from "@varve/protocol/records";
+import type { Context } from "../context.ts";
+import { BrokerError, invalidArgument } from "../errors.ts";
+import { checkSchedule, isScheduled } from "../timers/schedule.ts";
+import type { OutgoingMessage, Topic } from "../types.ts";
+import { asBrokerError, batchTooLarge } from "./errors.ts";
+import { separate } from "./instructions.ts";
+
+/** A message on its way to a topic, by whichever path. */
+export interface Parcel {
+  readonly topic: Topic;
+  /** As it will appear there. */
+  readonly record: Bare;
+  readonly instructions: Instructions;
+}
+
+export interface Bare extends RecordInput {
+  readonly headers: readonly HeaderInput[];
+}
+
+/** With its labels and its schedule as headers. */
+export function bareOf(message: OutgoingMessage): Bare {
+  if (typeof message !== "object" || message === null)
+    throw invalidArgument("A message", message, "an object with a value");
+  const { key, value, timestamp } = message;
+  return { key, value, timestamp, headers: withInstructions(message.headers, message) };
+}
+
+/** Whatever passes here can travel every path. */
+export function parcelOf(context: Context, topic: Topic, message: Bare): Parcel {
+  try {
+    const { instructions, headers } = separate(message.headers);
+    const record = {
+      key: message.key,
+      value: message.value,
+      timestamp: message.timestamp,
+      headers,
+    };
+    const { maxBatchBytes, compacts } = topic.settings;
+    if (instructions.partition !== undefined)
+      context.catalog.requirePartition(topic.name, instructions.partition);
+    if (compacts && (record.key ?? null) === null) {
+      const text = `Topic ${topic.name} is compacted, and a message has no key. Give it one.`;
+      throw new BrokerError("BROKER_INVALID_BATCH", text);
+    }
+    const bytes = bytesAlone(record);
+    if (bytes > maxBatchBytes) throw batchTooLarge(topic.name, bytes, maxBatchBytes);
+    if (isScheduled(instructions)) checkSchedule(context, instructions);
+    return { topic, record, instructions };
+  } catch (error) {
+    throw asBrokerError(error);
+  }
+}

@@ -1,0 +1,113 @@
+import type { Context } from "./context.ts";
+import { Decisions } from "./decisions.ts";
+import type { Engine } from "./engine/engine.ts";
+import { GroupOffsets } from "./groups/offsets.ts";
+import { TrafficMeter } from "./inspect/traffic.ts";
+import { Journal } from "./journal.ts";
+import { Arrivals } from "./messages/arrivals.ts";
+import type { BrokerSettings } from "./options.ts";
+import { travellingBytes } from "./parking/topics.ts";
+import { Sequences } from "./producers/sequences.ts";
+import { Cleaner } from "./retention/cleaner.ts";
+import { Expiry } from "./retention/expiry.ts";
+import { Forgetter } from "./retention/forgetting.ts";
+import { KIND } from "./state.ts";
+import { BatchCache } from "./subscriptions/batch-cache.ts";
+import { Holds } from "./subscriptions/holds.ts";
+import { Registry } from "./subscriptions/registry.ts";
+import { RunningSubscriptions } from "./subscriptions/subscriptions.ts";
+import { SubscriptionUpkeep } from "./subscriptions/upkeep.ts";
+import { TimerBook } from "./timers/book.ts";
+import { PAUSED_KEY } from "./timers/records.ts";
+import { RunningTimers } from "./timers/timers.ts";
+import { TopicAdmin } from "./topics/admin.ts";
+import { Catalog } from "./topics/catalog.ts";
+import { loadTopics } from "./topics/records.ts";
+import { OpenTransactions } from "./transactions/open.ts";
+import { RunningTransactions } from "./transactions/transactions.ts";
+
+export interface Parts {
+  readonly context: Context;
+  readonly topics: TopicAdmin;
+  readonly groups: GroupOffsets;
+  readonly sequences: Sequences;
+  readonly registry: Registry;
+  readonly subscriptions: RunningSubscriptions;
+  readonly book: TimerBook;
+  readonly timers: RunningTimers;
+  readonly transactions: RunningTransactions;
+  readonly cleaner: Cleaner;
+}
+
+/** Loads each part of a broker from the engine's state. None acts before it has its own. */
+export async function loadParts(
+  engine: Engine,
+  settings: BrokerSettings,
+  closed: AbortSignal,
+): Promise<Parts> {
+  await settings.clock.attach(engine);
+  const context = contextOf(engine, settings, closed);
+  const topics = new TopicAdmin(context, await loadTopics(engine), {
+    discarded: () => cleaner.soon(),
+    purged: (topic) => upkeep.purged(topic),
+    deleted: (topic) => upkeep.deleted(topic),
+  });
+  const groups = new GroupOffsets(context);
+  const sequences = new Sequences(context);
+
+  const shared = { ...context, cache: new BatchCache(engine), totals: { pending: 0 } };
+  const registry = await Registry.load(shared);
+  const subscriptions = new RunningSubscriptions(shared, registry, topics);
+  const upkeep = new SubscriptionUpkeep(shared, registry);
+
+  const book = await TimerBook.load(context);
+  const open = await OpenTransactions.load(context);
+  const holds = new Holds(registry);
+  const transactions = new RunningTransactions({ context, topics, book, holds, open });
+  const timers = new RunningTimers(context, book, (await engine.get(PAUSED_KEY)) !== undefined);
+
+  const dedupeIds = new Forgetter(context, KIND.dedupe);
+  const producers = new Forgetter(context, KIND.producer, sequences.isCached);
+  const cleaner = new Cleaner(context, new Expiry(context, groups, upkeep), [
+    () => context.time.save(),
+    () => upkeep.cleanUp(),
+    () => timers.cleanUp(),
+    () => transactions.cleanUp(),
+    () => dedupeIds.pass(),
+    () => producers.pass(),
+  ]);
+  return {
+    context,
+    topics,
+    groups,
+    sequences,
+    registry,
+    subscriptions,
+    book,
+    timers,
+    transactions,
+    cleaner,
+  };
+}
+
+function contextOf(engine: Engine, given: BrokerSettings, closed: AbortSignal): Context {
+  const { clock: time } = given;
+  const maxBatchBytes = Math.min(given.maxBatchBytes, travellingBytes(engine));
+  const arrivals = new Arrivals(time);
+  const traffic = new TrafficMeter(time);
+  const journal = new Journal(engine, (write) => {
+    traffic.stored(write.topicId, write.batch.recordCount, write.batch.bytes.length);
+    arrivals.arrived(write, write.batch.bytes.length);
+  });
+  return {
+    settings: { ...given, maxBatchBytes },
+    engine,
+    time,
+    catalog: new Catalog(maxBatchBytes),
+    arrivals,
+    traffic,
+    journal,
+    decisions: new Decisions(journal),
+    closed,
+  };
+}

@@ -1,0 +1,93 @@
+// Leases in a transaction: held while it is open, and then acknowledged or given back.
+
+import type { Decided } from "../decisions.ts";
+import { BrokerError, invalidArgument, wholeNumber } from "../errors.ts";
+import type { Change } from "../journal.ts";
+import { BLOCK_OFFSETS } from "./lane.ts";
+import { SAVE_BYTES } from "./ledger.ts";
+import type { Registry } from "./registry.ts";
+import { together } from "./subscription.ts";
+import type { Turn } from "./turn.ts";
+import type { Lease } from "./types.ts";
+
+const LEASES_MAX = 100_000;
+/** Deleting its last error. */
+const BYTES_PER_LEASE = 512;
+
+type Action = "hold" | "acknowledge" | "return";
+
+export function checkLeases(leases: readonly Lease[]): void {
+  if (!Array.isArray(leases as unknown) || leases.length > LEASES_MAX)
+    throw invalidArgument("The leases", typeof leases, `an array of up to ${LEASES_MAX}`);
+  for (const lease of leases) {
+    wholeNumber("subscriptionId", lease?.subscriptionId, 0);
+    wholeNumber("partition", lease.partition, 0);
+    wholeNumber("offset", lease.offset, 0);
+    wholeNumber("token", lease.token, 0);
+  }
+}
+
+export class Holds {
+  readonly #registry: Registry;
+
+  constructor(registry: Registry) {
+    this.#registry = registry;
+  }
+
+  topicIdOf(subscriptionId: number): number | undefined {
+    return this.#registry.byId(subscriptionId)?.standing.topicId;
+  }
+
+  /** The most that acknowledging these can add to a commit. */
+  bytesOf(leases: readonly Lease[]): number {
+    const [lanes, blocks] = [new Set<string>(), new Set<string>()];
+    let successors = 0;
+    for (const { subscriptionId, partition, offset } of leases) {
+      lanes.add(`${subscriptionId}/${partition}`);
+      blocks.add(`${subscriptionId}/${partition}/${Math.floor(offset / BLOCK_OFFSETS)}`);
+      // The next with its key gets its turn, wherever that lies.
+      if (this.#registry.byId(subscriptionId)?.standing.settings.ordered !== "none") successors++;
+    }
+    const { block, lane } = SAVE_BYTES;
+    return (blocks.size + successors) * block + lanes.size * lane + leases.length * BYTES_PER_LEASE;
+  }
+
+  /**
+   * Adds the action to a change, and calls `submit` in the same tick. Only `hold` minds a stale
+   * lease: later, one means that a seek or a deletion has taken the message away.
+   */
+  async apply<Result>(
+    change: Change,
+    leases: readonly Lease[],
+    action: Action,
+    submit: () => Decided<Result>,
+  ): Promise<Decided<Result>> {
+    const ids = new Set(leases.map(({ subscriptionId }) => subscriptionId));
+    const subscriptions = [...ids].flatMap((id) => this.#registry.byId(id) ?? []);
+    return together(subscriptions, async (turns) => {
+      const turnOf = ({ subscriptionId }: Lease): Turn | undefined =>
+        turns.find(({ standing }) => standing.id === subscriptionId);
+      const stale = action === "hold" && leases.find((one) => !turnOf(one)?.ledger.leased(one));
+      if (stale) {
+        const message = `The lease on offset ${stale.offset} of partition ${stale.partition} has ended, so another may have the message. Give this transaction up.`;
+        throw new BrokerError("BROKER_STALE_LEASE", message);
+      }
+      try {
+        for (const lease of leases) act(turnOf(lease), lease, action);
+        for (const turn of turns) turn.join(change);
+        return submit();
+      } catch (error) {
+        for (const { ledger, standing } of turns) ledger.spoiled ||= !standing.ephemeral;
+        throw error;
+      }
+    });
+  }
+}
+
+function act(turn: Turn | undefined, lease: Lease, action: Action): void {
+  const entry = turn?.ledger.leased(lease, action === "hold" ? "leased" : "held");
+  if (!turn || !entry) return;
+  if (action === "acknowledge") turn.finish(entry, "acknowledged");
+  else if (action === "hold") turn.laneOf(entry).move(entry, "held");
+  else turn.laneOf(entry).move(entry, "leased", turn.shared.time.now() + entry.leaseMs);
+}

@@ -1,0 +1,112 @@
+import { setMaxListeners } from "node:events";
+import { BrokerError, wholeNumber } from "../errors.ts";
+import { Turns, WAIT_MS_MAX } from "../waiting.ts";
+import { passTime, takeLeasesFrom } from "./answers.ts";
+import { Deal, type Order } from "./dealing.ts";
+import { checkLeaseMs, oneOf } from "./settings.ts";
+import { gone, type Membership, type Subscription } from "./subscription.ts";
+import type * as Api from "./types.ts";
+
+const MIB = 1024 * 1024;
+const LABEL_LENGTH_MAX = 255;
+/** However short its wait, a receive may look this long for a message that passes the filter. */
+const SEARCH_MS = 5000;
+
+export class RunningMember implements Api.Member, Membership {
+  readonly subscriptionId: number;
+  readonly topic: string;
+  readonly group: string;
+  readonly label: string;
+  readonly joinedAt: number;
+  readonly #subscription: Subscription;
+  readonly #onLeft: () => void;
+  readonly #left = new AbortController();
+  readonly #turns = new Turns();
+  #leaving: Promise<void> | undefined;
+
+  constructor(subscription: Subscription, label: string, onLeft: () => void) {
+    this.subscriptionId = subscription.standing.id;
+    this.topic = subscription.topic.name;
+    this.group = subscription.standing.group;
+    this.label = String(label).slice(0, LABEL_LENGTH_MAX);
+    this.joinedAt = Math.floor(subscription.shared.time.calendar());
+    this.#subscription = subscription;
+    this.#onLeft = onLeft;
+    setMaxListeners(0, this.#left.signal);
+    subscription.admit(this);
+  }
+
+  position(): Api.Place[] {
+    const { ledger, topic } = this.#subscription;
+    return Array.from({ length: topic.partitions }, (_, partition) => ({
+      partition,
+      offset: ledger.lanes.get(partition)?.floor() ?? 0,
+    }));
+  }
+
+  async receive(options: Api.ReceiveOptions = {}): Promise<Api.Delivery[]> {
+    const { maxMessages = 100, maxBytes = MIB, maxWaitMs = 0, signal } = options;
+    const order: Order = {
+      holder: this,
+      maxMessages: wholeNumber("maxMessages", maxMessages, 1, 10_000),
+      maxBytes: wholeNumber("maxBytes", maxBytes, 0, 16 * MIB),
+      leaseMs: checkLeaseMs(options.leaseMs),
+    };
+    wholeNumber("maxWaitMs", maxWaitMs, 0, WAIT_MS_MAX);
+    const { shared, waiters } = this.#subscription;
+    shared.closed.throwIfAborted();
+    if (this.#leaving) throw gone(this.group, "no longer has this member");
+    const began = shared.time.monotonic();
+    const stopped = (): boolean => this.#leaving !== undefined || signal?.aborted === true;
+
+    let sawAll = false;
+    try {
+      while (!stopped() && !shared.closed.aborted) {
+        const { news } = waiters;
+        const deal = await this.#subscription.turn(async (turn) => {
+          await passTime(turn);
+          const dealt = new Deal(turn, this.#subscription.topic, order, this.#subscription.unread);
+          if (!turn.standing.paused && !stopped()) await dealt.run();
+          return dealt;
+        }, false);
+        sawAll = !deal.unfinished && !stopped() && waiters.news === news;
+        if (deal.deliveries.length > 0) {
+          shared.traffic.delivered(deal.deliveries.length, deal.bytes);
+          return deal.deliveries;
+        }
+        if (deal.damage && !deal.unfinished) throw deal.damage;
+        const waitedMs = shared.time.monotonic() - began;
+        if (waitedMs >= (deal.unfinished ? Math.max(maxWaitMs, SEARCH_MS) : maxWaitMs)) break;
+        if (!sawAll) await this.#turns.step(MIB);
+        else if (!shared.closed.aborted)
+          await waiters.wait(maxWaitMs - waitedMs, [signal, this.#left.signal]);
+        sawAll = false;
+      }
+      return [];
+    } finally {
+      if (!sawAll) waiters.wakeOne();
+    }
+  }
+
+  async leave(leases: "released" | "lost" | "kept" = "released"): Promise<void> {
+    oneOf("leases", leases, ["released", "lost", "kept"]);
+    await (this.#leaving ??= this.#leave(leases));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.leave();
+  }
+
+  async #leave(leases: "released" | "lost" | "kept"): Promise<void> {
+    const subscription = this.#subscription;
+    this.#left.abort();
+    subscription.dismiss(this);
+    this.#onLeft();
+    try {
+      await subscription.turn((turn) => takeLeasesFrom(turn, this, leases), false);
+    } catch (error) {
+      const over = ["BROKER_UNKNOWN_SUBSCRIPTION", "BROKER_CLOSED"];
+      if (!(error instanceof BrokerError && over.includes(error.code))) throw error;
+    }
+  }
+}

@@ -1,0 +1,226 @@
+import { Serial } from "@varve/store/internal";
+import { BrokerError, closedError, quote } from "../errors.ts";
+import { decodeValue, KIND, nameBytes, numberIn, stateKey, statePages } from "../state.ts";
+import type { Topic } from "../types.ts";
+import { Ledger } from "./ledger.ts";
+import { type Definition, definitionKey } from "./records.ts";
+import { moveTo, placesAt } from "./seek.ts";
+import { changed, DEFAULT_SETTINGS } from "./settings.ts";
+import type { Shared } from "./shared.ts";
+import { gone, Subscription } from "./subscription.ts";
+import type { SubscribeOptions, SubscriptionChanges, SubscriptionSettings } from "./types.ts";
+
+const SUBSCRIPTIONS_MAX = 100_000;
+const LANES_MAX = 1_000_000;
+const NEXT_ID_KEY = stateKey(KIND.nextSubscriptionId);
+const EPHEMERAL_PREFIX = "__varve_ephemeral_";
+/** Stored ids are below this. */
+const FIRST_EPHEMERAL_ID = 2 ** 32;
+
+/** The subscriptions that exist. Creating, changing and deleting them take turns. */
+export class Registry {
+  readonly #shared: Shared;
+  readonly #byId = new Map<number, Subscription>();
+  /** By topic id and group. */
+  readonly #byTopic = new Map<number, Map<string, Subscription>>();
+  readonly #changes = new Serial();
+  /** The partitions of each one's topic when it was added, and their sum. */
+  readonly #lanes = { of: new Map<number, number>(), total: 0 };
+  #nextId = 1;
+  #nextEphemeralId: number | undefined;
+
+  static async load(shared: Shared): Promise<Registry> {
+    const { engine, catalog, time } = shared;
+    const registry = new Registry(shared);
+    const nextId = await engine.get(NEXT_ID_KEY);
+    if (nextId) registry.#nextId = decodeValue(nextId) as number;
+    for await (const page of statePages(engine, KIND.subscription)) {
+      for (const { key, value } of page) {
+        const [id, definition] = [numberIn(key, 0), decodeValue(value) as Definition];
+        const topic = catalog.getById(definition.topicId);
+        registry.#nextId = Math.max(registry.#nextId, id + 1);
+        if (!topic) continue;
+        const ledger = await Ledger.load(engine, id, time.now());
+        registry.#add(topic, new Subscription(shared, ledger, definition, false));
+      }
+    }
+    return registry;
+  }
+
+  private constructor(shared: Shared) {
+    this.#shared = shared;
+  }
+
+  all(topicId?: number): Subscription[] {
+    const subscriptions = topicId === undefined ? this.#byId : this.#byTopic.get(topicId);
+    return [...(subscriptions?.values() ?? [])];
+  }
+
+  byId(id: number): Subscription | undefined {
+    return this.#byId.get(id);
+  }
+
+  require(topic: string, group: string): Subscription {
+    const found = this.#byTopic.get(this.#shared.catalog.require(topic).id)?.get(group);
+    if (found) return found;
+    const message = `Topic ${topic} has no subscription of group ${quote(group)}. Check the name, or join it.`;
+    throw new BrokerError("BROKER_UNKNOWN_SUBSCRIPTION", message);
+  }
+
+  /** Whether a stored id belongs to nothing any more. */
+  isOver(id: number): Promise<boolean> {
+    return this.#changes.run(async () => id < this.#nextId && !this.#byId.has(id));
+  }
+
+  /** Without a group it is always new, and ephemeral. */
+  ensure(
+    name: string,
+    group: string | undefined,
+    options: SubscribeOptions,
+  ): Promise<Subscription> {
+    return this.#changes.run(async () => {
+      const topic = this.#shared.catalog.require(name);
+      const found = group === undefined ? undefined : this.#byTopic.get(topic.id)?.get(group);
+      if (!found) return this.#create(topic, group, options);
+      const old = found.standing.settings;
+      const settings = changed(old, options);
+      for (const part of ["ordered", "filter"] as const) {
+        if (isSame(settings[part], old[part])) continue;
+        const message = `Group ${quote(group)} of ${name} has ${part} ${JSON.stringify(old[part]).slice(0, 300)}, and all its members share that. Join with the same, use another group, or change it with: varve groups configure`;
+        throw new BrokerError("BROKER_SUBSCRIPTION_CONFLICT", message);
+      }
+      if (!isSame(settings, old)) await this.#redefine(found, { settings });
+      return found;
+    });
+  }
+
+  configure(topic: string, group: string, changes: SubscriptionChanges): Promise<Subscription> {
+    return this.#changes.run(async () => {
+      const found = this.require(topic, group);
+      await this.#redefine(found, { settings: changed(found.standing.settings, changes) });
+      return found;
+    });
+  }
+
+  setPaused(topic: string, group: string, paused: boolean): Promise<void> {
+    return this.#changes.run(() => this.#redefine(this.require(topic, group), { paused }));
+  }
+
+  /** One small commit. The cleanup takes what else was stored for it. */
+  delete(topic: string, group: string): Promise<void> {
+    return this.#changes.run(async () => {
+      const found = this.require(topic, group);
+      const state = [{ key: definitionKey(found.standing.id), value: undefined }];
+      if (!found.standing.ephemeral)
+        await this.#shared.engine.commit({ state, reserve: "freeing" });
+      await this.remove(found, "was deleted");
+    });
+  }
+
+  /** From memory. */
+  remove(subscription: Subscription, how: string): Promise<void> {
+    const { id, topicId, group } = subscription.standing;
+    const ofTopic = this.#byTopic.get(topicId);
+    if (ofTopic?.delete(group) && ofTopic.size === 0) this.#byTopic.delete(topicId);
+    this.#byId.delete(id);
+    this.#lanes.total -= this.#lanes.of.get(id) ?? 0;
+    this.#lanes.of.delete(id);
+    return subscription.end(gone(group, how));
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.all().map((subscription) => subscription.end(closedError())));
+  }
+
+  async #create(
+    topic: Topic,
+    name: string | undefined,
+    options: SubscribeOptions,
+  ): Promise<Subscription> {
+    const shared = this.#shared;
+    const ephemeral = name === undefined;
+    if (!ephemeral) checkGroup(name);
+    const settings = changed(DEFAULT_SETTINGS, options);
+    requireOrderAllowed(topic, settings);
+    if (this.#byId.size >= SUBSCRIPTIONS_MAX || this.#lanes.total + topic.partitions > LANES_MAX) {
+      const message = `A broker holds at most ${SUBSCRIPTIONS_MAX} subscriptions, over ${LANES_MAX} partitions in all. Delete some first.`;
+      throw new BrokerError("BROKER_LIMIT_REACHED", message);
+    }
+    const { from = ephemeral ? "latest" : "earliest" } = options;
+    const places = [
+      ...(await placesAt(shared, topic, "earliest")),
+      ...(await placesAt(shared, topic, from)),
+    ];
+
+    const id = ephemeral ? this.#newEphemeralId() : this.#nextId++;
+    const group = name ?? `${EPHEMERAL_PREFIX}${id.toString(36)}`;
+    const definition = { topicId: topic.id, group, paused: false, settings };
+    const subscription = new Subscription(shared, new Ledger(id), definition, ephemeral);
+    try {
+      // The counter first and the definition last, since many partitions take several commits.
+      await subscription.turn((turn) => {
+        turn.put(NEXT_ID_KEY, this.#nextId);
+        moveTo(turn, places);
+        turn.makeRoom();
+        turn.put(definitionKey(id), definition);
+      });
+      return this.#add(subscription.topic, subscription);
+    } catch (error) {
+      await subscription.end(gone(group, "could not be created"));
+      throw error;
+    }
+  }
+
+  #redefine(subscription: Subscription, changes: Partial<Definition>): Promise<void> {
+    return subscription.exclusively(async (turn) => {
+      const { id, topicId, group, paused, settings } = turn.standing;
+      const definition = { topicId, group, paused, settings, ...changes };
+      if (definition.settings.ordered !== settings.ordered) {
+        requireOrderAllowed(subscription.topic, definition.settings);
+        const banded = [...turn.ledger.lanes.values()].some(({ cursor }) => cursor.bands.size > 0);
+        if (banded || turn.ledger.pending > 0) {
+          const message = `Group ${quote(group)} has pending messages, so its order cannot change. Let it finish them, or seek.`;
+          throw new BrokerError("BROKER_SUBSCRIPTION_CONFLICT", message);
+        }
+      }
+      turn.put(definitionKey(id), definition);
+      turn.submit();
+      await turn.durable;
+      subscription.redefine(definition);
+    });
+  }
+
+  #add(topic: Topic, subscription: Subscription): Subscription {
+    const { id, group } = subscription.standing;
+    const ofTopic = this.#byTopic.get(topic.id) ?? new Map<string, Subscription>();
+    this.#byTopic.set(topic.id, ofTopic.set(group, subscription));
+    this.#byId.set(id, subscription);
+    this.#lanes.of.set(id, topic.partitions);
+    this.#lanes.total += topic.partitions;
+    return subscription;
+  }
+
+  /** From a random start, so that a lease from before a restart means nothing. */
+  #newEphemeralId(): number {
+    const random = (): number => Buffer.from(this.#shared.settings.randomBytes(6)).readUIntBE(0, 6);
+    this.#nextEphemeralId ??= FIRST_EPHEMERAL_ID + random();
+    return this.#nextEphemeralId++;
+  }
+}
+
+function checkGroup(group: string): void {
+  nameBytes("The group", group);
+  if (!group.startsWith("__varve")) return;
+  const message = `${quote(group)} cannot name a group. Names that begin with __varve are the broker's own; choose another.`;
+  throw new BrokerError("BROKER_INVALID_ARGUMENT", message);
+}
+
+function requireOrderAllowed(topic: Topic, { ordered }: SubscriptionSettings): void {
+  if (ordered === "none" || !topic.settings.prioritized) return;
+  const message = `Topic ${topic.name} delivers by priority, which rules out an order. Leave ordered out, or turn priority.enabled off.`;
+  throw new BrokerError("BROKER_SUBSCRIPTION_CONFLICT", message);
+}
+
+function isSame(one: unknown, other: unknown): boolean {
+  return JSON.stringify(one) === JSON.stringify(other);
+}

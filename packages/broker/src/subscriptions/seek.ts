@@ -1,0 +1,56 @@
+import type { Context } from "../context.ts";
+import { invalidArgument, wholeNumber } from "../errors.ts";
+import { offsetAtTime } from "../messages/look-up.ts";
+import type { Topic } from "../types.ts";
+import type { Turn } from "./turn.ts";
+import type { Place, StartAt } from "./types.ts";
+
+/** The partitions that `at` names, each with an offset that it has. */
+export async function placesAt(context: Context, topic: Topic, at: StartAt): Promise<Place[]> {
+  const { engine, catalog } = context;
+  const asked: object = typeof at === "object" && at !== null ? at : {};
+  if (
+    typeof at === "object" &&
+    "offsets" in asked &&
+    "offsets" in at &&
+    Array.isArray(at.offsets as unknown)
+  ) {
+    const offsets = new Map(at.offsets.map(({ partition, offset }) => [partition, offset]));
+    return [...offsets].map(([partition, offset]) => {
+      catalog.requirePartition(topic.name, partition);
+      const { start, end } = engine.offsets({ topicId: topic.id, partition });
+      return {
+        partition,
+        offset: Math.max(start, Math.min(end, wholeNumber("offset", offset, 0))),
+      };
+    });
+  }
+  const time = "time" in asked ? (asked.time as number) : undefined;
+  if (at !== "earliest" && at !== "latest" && time === undefined)
+    throw invalidArgument("The start", at, '"earliest", "latest", a time or offsets');
+
+  const places: Place[] = [];
+  for (let partition = 0; partition < topic.partitions; partition++) {
+    const id = { topicId: topic.id, partition };
+    const { start, end } = engine.offsets(id);
+    const timed = time === undefined ? undefined : await offsetAtTime(context, id, time);
+    places.push({ partition, offset: at === "earliest" ? start : (timed?.offset ?? end) });
+  }
+  return places;
+}
+
+/** Each cursor moves before its pending messages go, so an interruption may repeat one but loses none. */
+export function moveTo(turn: Turn, places: readonly Place[]): void {
+  for (const { partition, offset } of places) {
+    if (offset === 0 && !turn.ledger.lanes.has(partition)) continue;
+    const lane = turn.ledger.lane(partition);
+    turn.makeRoom();
+    lane.cursor.reset(offset);
+    lane.touch();
+    // From the back, so that none gets a turn on the way.
+    for (const entry of [...lane.entries.values()].reverse()) {
+      turn.makeRoom();
+      turn.finish(entry);
+    }
+  }
+}

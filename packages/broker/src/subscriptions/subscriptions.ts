@@ -1,0 +1,233 @@
+import { wholeNumber } from "../errors.ts";
+import type { Topics } from "../types.ts";
+import { checkAnswer, intervene, settle } from "./answers.ts";
+import { clearDeadLetters, countCauses, listDeadLetters } from "./dead-letters.ts";
+import { checkLeases } from "./holds.ts";
+import { RunningMember } from "./member.ts";
+import type { Registry } from "./registry.ts";
+import { detailsOf, fateOf, infoOf, listPending } from "./reports.ts";
+import { moveTo, placesAt } from "./seek.ts";
+import { changed, checkLeaseMs, DEFAULT_SETTINGS, oneOf } from "./settings.ts";
+import type { Shared } from "./shared.ts";
+import type { Subscription } from "./subscription.ts";
+import type * as Api from "./types.ts";
+
+type Clearing = Api.DeadLetterFilter & Api.DryRun;
+
+/** Finds the subscription that a call is for. What each call does is in the module that it calls. */
+export class RunningSubscriptions implements Api.Subscriptions {
+  readonly #shared: Shared;
+  readonly #registry: Registry;
+  readonly #topics: Topics;
+
+  constructor(shared: Shared, registry: Registry, topics: Topics) {
+    this.#shared = shared;
+    this.#registry = registry;
+    this.#topics = topics;
+  }
+
+  async join(
+    topic: string,
+    group: string | undefined,
+    options: Api.JoinOptions = {},
+  ): Promise<Api.Member> {
+    const subscription = await this.#ensure(topic, group, options);
+    return new RunningMember(subscription, options.label ?? "", () => {
+      if (group === undefined) void this.#registry.remove(subscription, "went with its member");
+    });
+  }
+
+  async settle(answers: readonly Api.Answer[]): Promise<boolean[]> {
+    checkLeases(answers);
+    for (const answer of answers) checkAnswer(answer);
+    this.#shared.closed.throwIfAborted();
+    const accepted = answers.map(() => false);
+    const turns = [...indexesById(answers)].map(async ([id, indexes]) => {
+      const own = indexes.map((index) => answers[index] as Api.Answer);
+      const results = await this.#registry.byId(id)?.turn((turn) => settle(turn, own));
+      for (const [at, index] of indexes.entries()) accepted[index] = results?.[at] ?? false;
+    });
+    await Promise.all(turns);
+    return accepted;
+  }
+
+  async renew(
+    leases: readonly Api.Lease[],
+    leaseMs: number,
+    member?: Api.Member,
+  ): Promise<boolean[]> {
+    checkLeases(leases);
+    checkLeaseMs(leaseMs);
+    this.#shared.closed.throwIfAborted();
+    const renewed = leases.map(() => false);
+    for (const [id, indexes] of indexesById(leases)) {
+      const subscription = this.#registry.byId(id);
+      const holder =
+        member instanceof RunningMember && subscription?.members.has(member) ? member : undefined;
+      // Nothing is stored: a restart gives every lease its whole length again.
+      await subscription?.exclusively(async ({ ledger }) => {
+        const until = this.#shared.time.now() + leaseMs;
+        for (const index of indexes) {
+          const lease = leases[index] as Api.Lease;
+          const entry = ledger.leased(lease) ?? ledger.leased(lease, "held");
+          if (!entry) continue;
+          [entry.until, entry.holder] = [until, holder ?? entry.holder];
+          renewed[index] = true;
+        }
+        ledger.queues.leasesEndFrom = Math.min(ledger.queues.leasesEndFrom, until);
+      });
+    }
+    return renewed;
+  }
+
+  prolong(ms: number): void {
+    wholeNumber("ms", Math.ceil(ms), 0);
+    for (const { ledger } of this.#registry.all())
+      for (const entry of ledger.queues.leased) if (entry.holder) entry.until += ms;
+  }
+
+  async ensure(
+    topic: string,
+    group: string,
+    options: Api.SubscribeOptions = {},
+  ): Promise<Api.SubscriptionInfo> {
+    return infoOf(await this.#ensure(topic, group ?? "", options));
+  }
+
+  async configure(
+    topic: string,
+    group: string,
+    changes: Api.SubscriptionChanges,
+  ): Promise<Api.SubscriptionInfo> {
+    return infoOf(await this.#registry.configure(topic, group, changes));
+  }
+
+  list(topic?: string): Api.SubscriptionInfo[] {
+    const { catalog } = this.#shared;
+    const order = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+    return this.#registry
+      .all(topic === undefined ? undefined : catalog.require(topic).id)
+      .filter(({ standing }) => catalog.getById(standing.topicId))
+      .map(infoOf)
+      .sort((a, b) => order(a.topic, b.topic) || order(a.group, b.group));
+  }
+
+  async describe(topic: string, group: string): Promise<Api.SubscriptionDetails> {
+    return detailsOf(await this.#sound(topic, group));
+  }
+
+  async pending(
+    topic: string,
+    group: string,
+    page: Api.PageOptions = {},
+  ): Promise<Api.Page<Api.PendingMessage>> {
+    return listPending(await this.#sound(topic, group), page);
+  }
+
+  async fateOf(topic: string, group: string, place: Api.Place): Promise<Api.Fate> {
+    return fateOf(await this.#sound(topic, group), place);
+  }
+
+  async intervene(
+    topic: string,
+    group: string,
+    place: Api.Place,
+    action: "retry" | "dead-letter",
+  ): Promise<boolean> {
+    oneOf("action", action, ["retry", "dead-letter"]);
+    return this.#registry.require(topic, group).turn((turn) => intervene(turn, place, action));
+  }
+
+  pause(topic: string, group: string): Promise<void> {
+    return this.#registry.setPaused(topic, group, true);
+  }
+
+  resume(topic: string, group: string): Promise<void> {
+    return this.#registry.setPaused(topic, group, false);
+  }
+
+  async seek(
+    topic: string,
+    group: string,
+    to: Api.StartAt,
+    options: Api.DryRun = {},
+  ): Promise<Api.SeekResult[]> {
+    const subscription = this.#registry.require(topic, group);
+    const { id: topicId } = subscription.topic;
+    const places = await placesAt(this.#shared, subscription.topic, to);
+    return subscription.turn((turn) => {
+      const results = places.map(({ partition, offset }) => {
+        const { start, end } = this.#shared.engine.offsets({ topicId, partition });
+        const from = Math.max(start, turn.ledger.lanes.get(partition)?.floor() ?? 0);
+        return { partition, from, to: offset, end };
+      });
+      if (options.dryRun) return results;
+      moveTo(turn, places);
+      subscription.lookEverywhere();
+      return results;
+    });
+  }
+
+  delete(topic: string, group: string): Promise<void> {
+    return this.#registry.delete(topic, group);
+  }
+
+  async deadLetters(
+    topic: string,
+    group: string,
+    options: Api.DeadLetterFilter & Api.PageOptions = {},
+  ): Promise<Api.Page<Api.DeadLetter>> {
+    return listDeadLetters(this.#registry.require(topic, group), options);
+  }
+
+  async deadLetterCauses(topic: string, group: string): Promise<Api.DeadLetterCauses> {
+    return countCauses(await this.#sound(topic, group));
+  }
+
+  async redrive(topic: string, group: string, options: Clearing = {}): Promise<Api.Affected> {
+    return clearDeadLetters(this.#registry.require(topic, group), options, "redrive");
+  }
+
+  async discard(topic: string, group: string, options: Clearing = {}): Promise<Api.Affected> {
+    return clearDeadLetters(this.#registry.require(topic, group), options, "discard");
+  }
+
+  /** Ends the leases and back-offs that are due. Resolves to the time until the next retry. */
+  async catchUp(): Promise<number> {
+    const { time } = this.#shared;
+    const due = this.#registry.all().filter(({ dueAt }) => dueAt <= time.now());
+    await Promise.all(due.map((subscription) => subscription.catchUp()));
+    const nextAt = this.#registry
+      .all()
+      .reduce((at, { ledger }) => Math.min(at, ledger.queues.nextRetryAt), Infinity);
+    return Math.max(0, nextAt - time.now());
+  }
+
+  async #ensure(
+    topic: string,
+    group: string | undefined,
+    options: Api.SubscribeOptions,
+  ): Promise<Subscription> {
+    // Before the topic is created for it.
+    changed(DEFAULT_SETTINGS, options);
+    await this.#topics.ensure(topic);
+    return this.#registry.ensure(topic, group, options);
+  }
+
+  /** Loaded again first, if a commit of its has failed. */
+  async #sound(topic: string, group: string): Promise<Subscription> {
+    const subscription = this.#registry.require(topic, group);
+    if (subscription.ledger.spoiled) await subscription.exclusively(async () => {});
+    return subscription;
+  }
+}
+
+function indexesById(leases: readonly Api.Lease[]): Map<number, number[]> {
+  const indexes = new Map<number, number[]>();
+  for (const [index, { subscriptionId }] of leases.entries()) {
+    const own = indexes.get(subscriptionId);
+    if (own) own.push(index);
+    else indexes.set(subscriptionId, [index]);
+  }
+  return indexes;
+}

@@ -1,0 +1,203 @@
+import { type DecodedRecord, encodeBatch, withInstructions } from "@varve/protocol/records";
+import type { Context } from "../context.ts";
+import { ENTRY_OVERHEAD_BYTES } from "../engine/limits.ts";
+import { NO_INDEXING } from "../engine/record-keys.ts";
+import type { Change } from "../journal.ts";
+import { appendParcels } from "../messages/drafts.ts";
+import { PARKED_HEADER, separate } from "../messages/instructions.ts";
+import type { Parcel } from "../messages/parcel.ts";
+import { DELAYED } from "../parking/topics.ts";
+import { decodeValue, KIND, numberIn, statePages } from "../state.ts";
+import type { MessageId } from "../types.ts";
+import * as Stored from "./records.ts";
+import { type Due, firstDue, isScheduled, nextDue, repeats } from "./schedule.ts";
+
+const REMEMBER_MS = 24 * 60 * 60 * 1000;
+
+/** The most that one timer adds to a commit beside its message: five entries, two with its name. */
+export const TIMER_STATE_BYTES = 5 * ENTRY_OVERHEAD_BYTES + 2048;
+
+/** How many timers each topic has. Everything else about them is on disk alone. */
+export class TimerBook {
+  readonly counts = new Map<number, number>();
+  /** Hears of the soonest new run on a scale, once it is durable. */
+  onScheduled: (due: Due) => void = () => {};
+  readonly #context: Context;
+
+  static async load(context: Context): Promise<TimerBook> {
+    const book = new TimerBook(context);
+    for await (const page of statePages(context.engine, KIND.timerCount)) {
+      for (const { key, value } of page)
+        book.counts.set(numberIn(key, 0), decodeValue(value) as number);
+    }
+    return book;
+  }
+
+  private constructor(context: Context) {
+    this.#context = context;
+  }
+
+  get total(): number {
+    let total = 0;
+    for (const count of this.counts.values()) total += count;
+    return total;
+  }
+
+  /** Within a decision: reads what the timers among these parcels would replace. */
+  async edit(parcels: readonly Parcel[] = []): Promise<TimerEdits> {
+    const pending = new Map<string, Stored.Slot>();
+    const reads = parcels.map(async ({ topic, instructions: { timerId } }) => {
+      if (timerId === undefined) return;
+      const { handle } = (await Stored.readName(this.#context.engine, topic.id, timerId)) ?? {};
+      if (handle !== undefined) pending.set(`${topic.id}/${timerId}`, Stored.slotOf(handle));
+    });
+    await Promise.all(reads);
+    return new TimerEdits(this.#context, this.counts, pending, this.onScheduled);
+  }
+}
+
+/** Adds timers' changes to a commit. End with `seal`, in the tick of the submit. */
+export class TimerEdits {
+  readonly #context: Context;
+  readonly #counts: Map<number, number>;
+  /** By topic id and name. */
+  readonly #pending: Map<string, Stored.Slot>;
+  readonly #onScheduled: (due: Due) => void;
+  #gains = new Map<number, number>();
+  /** By scale. */
+  #soonest: (Due | undefined)[] = [];
+
+  constructor(
+    context: Context,
+    counts: Map<number, number>,
+    pending: Map<string, Stored.Slot>,
+    onScheduled: (due: Due) => void,
+  ) {
+    this.#context = context;
+    this.#counts = counts;
+    this.#pending = pending;
+    this.#onScheduled = onScheduled;
+  }
+
+  /** What `seal` will add. */
+  get sealBytes(): number {
+    return this.#gains.size * (ENTRY_OVERHEAD_BYTES + 32);
+  }
+
+  /** Schedules those that ask for it, and appends the others to their topics. */
+  deliver(change: Change, parcels: readonly Parcel[]): MessageId[] {
+    const now = parcels.filter(({ instructions }) => !isScheduled(instructions));
+    const ids = appendParcels(this.#context, change, now).reverse();
+    return parcels.map((parcel) =>
+      isScheduled(parcel.instructions) ? this.schedule(change, parcel) : (ids.pop() as MessageId),
+    );
+  }
+
+  schedule(change: Change, { topic, record, instructions }: Parcel): MessageId {
+    const { time } = this.#context;
+    const { scale, at } = firstDue(this.#context, instructions);
+    const offset = change.nextOffset(DELAYED);
+    const slot = { scale, at, offset };
+    // A repeating timer moves, so it is found again by its name.
+    const timerId = instructions.timerId ?? (repeats(instructions) ? `varve-${offset}` : undefined);
+    const headers = withInstructions(record.headers, {
+      ...instructions,
+      topic: topic.name,
+      timerId,
+    });
+    headers.push({ key: PARKED_HEADER, value: Stored.handleOf(slot) });
+    const { key, value } = record;
+    const batch = encodeBatch([{ key, value, headers }], {
+      timestamp: Math.floor(time.calendar()),
+    });
+    const { indexing } = topic.settings;
+    const findable = (key ?? null) !== null || indexing.header !== undefined;
+    change.appendOwn(DELAYED, batch, findable ? indexing : NO_INDEXING);
+
+    const name = `${topic.id}/${timerId}`;
+    const replaced = timerId === undefined ? undefined : this.#pending.get(name);
+    if (replaced) change.delete(Stored.slotKey(replaced));
+    else this.#gain(topic.id, 1);
+    if (timerId !== undefined) this.#pending.set(name, slot);
+    const { times } = instructions;
+    this.#put(change, {
+      scale,
+      at,
+      offset,
+      topicId: topic.id,
+      bytes: batch.length,
+      timerId,
+      times,
+    });
+    return { topicId: DELAYED.topicId, partition: DELAYED.partition, offset };
+  }
+
+  /** Ends this run, and books the next if there is one. Returns the message to deliver. */
+  fire(
+    change: Change,
+    timer: Stored.TimerRecord,
+    parked: DecodedRecord,
+    token?: string,
+  ): Parcel | undefined {
+    const topic = this.#context.catalog.getById(timer.topicId);
+    const { instructions, headers } = separate(parked.headers);
+    const goesOn = topic !== undefined && timer.times !== 1;
+    const next = goesOn ? nextDue(this.#context.time, instructions, timer) : undefined;
+    if (next) {
+      change.delete(Stored.slotKey(timer));
+      this.#put(change, { ...timer, ...next, times: timer.times && timer.times - 1 }, token);
+    } else this.end(change, timer, "fired", token);
+    return (
+      topic && { topic, record: { key: parked.key, value: parked.value, headers }, instructions }
+    );
+  }
+
+  end(
+    change: Change,
+    timer: Stored.TimerRecord,
+    ended: "fired" | "cancelled",
+    token?: string,
+  ): void {
+    change.delete(Stored.slotKey(timer));
+    this.#gain(timer.topicId, -1);
+    if (timer.timerId === undefined) return;
+    const until = Math.floor(this.#context.time.now()) + REMEMBER_MS;
+    const name: Stored.NameRecord = { ended, until, token };
+    change.put(Stored.nameKey(timer.topicId, timer.timerId), name);
+  }
+
+  seal(change: Change): void {
+    const [gains, soonest] = [this.#gains, this.#soonest];
+    [this.#gains, this.#soonest] = [new Map<number, number>(), []];
+    for (const [topicId, gain] of gains) {
+      const count = add(this.#counts, topicId, gain);
+      if (count > 0) change.put(Stored.countKey(topicId), count);
+      else change.delete(Stored.countKey(topicId));
+    }
+    change.ifLost(() => {
+      for (const [topicId, gain] of gains) add(this.#counts, topicId, -gain);
+    });
+    change.onceDurable(() => {
+      for (const due of soonest) if (due) this.#onScheduled(due);
+    });
+  }
+
+  #put(change: Change, timer: Stored.TimerRecord, token?: string): void {
+    change.put(Stored.slotKey(timer), Stored.valueOf(timer));
+    if (timer.at < (this.#soonest[timer.scale]?.at ?? Infinity)) this.#soonest[timer.scale] = timer;
+    if (timer.timerId === undefined) return;
+    const name: Stored.NameRecord = { handle: Stored.handleOf(timer), token };
+    change.put(Stored.nameKey(timer.topicId, timer.timerId), name);
+  }
+
+  #gain(topicId: number, by: number): void {
+    add(this.#gains, topicId, by);
+  }
+}
+
+function add(counts: Map<number, number>, key: number, by: number): number {
+  const count = (counts.get(key) ?? 0) + by;
+  if (count === 0) counts.delete(key);
+  else counts.set(key, count);
+  return count;
+}

@@ -1,0 +1,87 @@
+// A transaction's messages, into `__varve_half` and out again.
+
+import { createHash } from "node:crypto";
+import { bytesAlone, encodeBatch, withInstructions } from "@varve/protocol/records";
+import type { Context } from "../context.ts";
+import { ENTRY_OVERHEAD_BYTES } from "../engine/limits.ts";
+import { NO_INDEXING } from "../engine/record-keys.ts";
+import { BrokerError } from "../errors.ts";
+import type { Change } from "../journal.ts";
+import { PARKED_HEADER, separate } from "../messages/instructions.ts";
+import { headerText } from "../messages/labels.ts";
+import type { Parcel } from "../messages/parcel.ts";
+import { readParked } from "../parking/read.ts";
+import { HALF } from "../parking/topics.ts";
+import { TIMER_STATE_BYTES } from "../timers/book.ts";
+import { isScheduled } from "../timers/schedule.ts";
+import type { LeaseRow, OpenRecord } from "./records.ts";
+import type { HalfMessage } from "./types.ts";
+
+/** A destination's name and id, as headers. */
+const ADDRESS_BYTES = 320;
+const SCHEDULE_BYTES = 1024;
+
+/** The most that these take of a commit, whether it parks or delivers them. */
+export function commitBytesOf(parcels: readonly Parcel[]): number {
+  return parcels.reduce((sum, { record, instructions }) => {
+    const timer = isScheduled(instructions) ? SCHEDULE_BYTES + TIMER_STATE_BYTES : 0;
+    return sum + bytesAlone(record) + ADDRESS_BYTES + ENTRY_OVERHEAD_BYTES + timer;
+  }, 0);
+}
+
+/** Without timestamps, which a service that starts over would give anew. */
+export function digestOf(parcels: readonly Parcel[], leases: readonly LeaseRow[]): string {
+  const hash = createHash("sha256").update(JSON.stringify(leases));
+  for (const { topic, record, instructions } of parcels) {
+    const headers = withInstructions(record.headers, { ...instructions, topic: topic.name });
+    hash.update(encodeBatch([{ ...record, headers, timestamp: 0 }]));
+  }
+  return hash.digest("base64url").slice(0, 22);
+}
+
+/** Returns the first one's offset. */
+export function parkHalves(change: Change, parcels: readonly Parcel[]): number {
+  const first = change.nextOffset(HALF);
+  for (const { topic, record, instructions } of parcels) {
+    const headers = withInstructions(record.headers, { ...instructions, topic: topic.name });
+    headers.push({ key: PARKED_HEADER, value: String(topic.id) });
+    // Without a timestamp of its own, it is stamped when it is committed.
+    change.appendOwn(HALF, encodeBatch([{ ...record, headers }], { timestamp: -1 }), NO_INDEXING);
+  }
+  return first;
+}
+
+export interface Half extends HalfMessage {
+  readonly topicId: number;
+  readonly timestamp: number | undefined;
+}
+
+export async function readHalves(
+  { engine }: Context,
+  { first, count }: OpenRecord,
+): Promise<Half[]> {
+  // They can be read only once the commit that prepared them has applied.
+  if (first + count > engine.offsets(HALF).end) await engine.commit({});
+  const parked = await readParked(engine, HALF, first, count);
+  if (parked.length < count) {
+    const message = "A repair gave up some of this transaction's messages. Roll it back.";
+    throw new BrokerError("BROKER_DAMAGED", message);
+  }
+  return parked.map((record) => ({
+    topic: separate(record.headers).instructions.topic ?? "",
+    topicId: Number(headerText(record, PARKED_HEADER)),
+    timestamp: record.timestamp < 0 ? undefined : record.timestamp,
+    key: record.key,
+    value: record.value,
+    headers: record.headers.filter(({ key }) => key !== PARKED_HEADER),
+  }));
+}
+
+/** Those for a topic that has been deleted go with it, as its other messages did. */
+export function parcelsOf({ catalog }: Context, halves: readonly Half[]): Parcel[] {
+  return halves.flatMap(({ topicId, key, value, timestamp, headers: all }) => {
+    const topic = catalog.getById(topicId);
+    const { instructions, headers } = separate(all);
+    return topic ? [{ topic, record: { key, value, timestamp, headers }, instructions }] : [];
+  });
+}
