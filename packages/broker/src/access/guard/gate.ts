@@ -67,7 +67,7 @@ export class Gate {
     if (grant) {
       const message = name
         ? `User ${name} ${predicate}.`
-        : "This broker has no users, so only a client on its own machine may do that. Connect from there.";
+        : "This broker has no users, so only a client on a loopback address may do that. Run it on the broker's machine.";
       return new BrokerError("BROKER_FORBIDDEN", message);
     }
     const message = name
