@@ -43,7 +43,7 @@ export const KIND = {
   pending: 17,
   lastError: 18,
   deadLetter: 19,
-  /** + name */
+  /** + slot */
   user: 32,
   /** Makes up the salts of users that do not exist. */
   decoySecret: 33,
@@ -66,6 +66,7 @@ const LAYOUTS: Partial<Record<keyof typeof KIND, readonly (number | "name")[]>> 
   pending: [4, 4, 8],
   lastError: [4, 4, 8],
   deadLetter: [4, 4, 8],
+  user: [4],
 };
 
 export function stateKey(kind: number, ...numbers: number[]): Buffer {

@@ -1,5 +1,4 @@
 import { setMaxListeners } from "node:events";
-import type { Clock } from "@varve/store";
 import type { UserRecord } from "./records.ts";
 import { Grant } from "./rights.ts";
 
@@ -41,6 +40,10 @@ export class Pass {
   }
 }
 
+export interface Calendar {
+  calendar(): number;
+}
+
 export interface Account {
   readonly record: UserRecord;
   readonly byPassword: Pass;
@@ -50,13 +53,13 @@ const EVERYTHING = { role: "admin", produce: [], consume: [] } as const;
 
 /** The users that are durable, and the passes that they have. */
 export class Directory {
-  readonly #clock: Clock;
+  readonly #time: Calendar;
   readonly #accounts = new Map<string, Account>();
   readonly #byDigest = new Map<string, Pass>();
   #anonymous = anonymousPasses();
 
-  constructor(records: readonly UserRecord[], clock: Clock) {
-    this.#clock = clock;
+  constructor(records: readonly UserRecord[], time: Calendar) {
+    this.#time = time;
     for (const record of records) this.set(record);
   }
 
@@ -89,7 +92,7 @@ export class Directory {
     if (!kept) old?.byPassword.end();
 
     for (const { digest, expiresAt = Infinity } of tokens) {
-      const expired = (): boolean => this.#clock.now() >= expiresAt;
+      const expired = (): boolean => this.#time.calendar() >= expiresAt;
       const pass = this.#byDigest.get(digest)?.regrant(grant) ?? new Pass(name, grant, { expired });
       this.#byDigest.set(digest, pass);
     }

@@ -23,8 +23,9 @@ export async function withUsers<Result>(
   const settings = brokerSettings(options);
   await using engine = await openFileEngine(options.fresh ? options : await asFound(options));
   const closing = new AbortController();
+  const time = { calendar: (): number => settings.clock.now() };
   try {
-    const context = { engine, settings, closed: closing.signal };
+    const context = { engine, settings, time, closed: closing.signal };
     return await use(startUsers(context, await loadUsers(engine)).users);
   } finally {
     closing.abort(closedError());

@@ -23,8 +23,7 @@ export function startUsers(
   context: AccessContext,
   stored: StoredUsers,
 ): { users: Users; directory: Directory; decoySecret: Uint8Array } {
-  const { clock, randomBytes } = context.settings;
-  const directory = new Directory(stored.records, clock);
-  const decoySecret = stored.decoySecret ?? randomBytes(DECOY_SECRET_BYTES);
+  const directory = new Directory(stored.records, context.time);
+  const decoySecret = stored.decoySecret ?? context.settings.randomBytes(DECOY_SECRET_BYTES);
   return { users: new UserAdmin(context, directory, decoySecret), directory, decoySecret };
 }

@@ -1,6 +1,6 @@
 import type { Context } from "../context.ts";
 import { BrokerError, quote, wholeNumber } from "../errors.ts";
-import type { Directory } from "./directory.ts";
+import type { Calendar, Directory } from "./directory.ts";
 import { decoyChange, userChange, userDeletion, type UserRecord } from "./records.ts";
 import {
   changedRights,
@@ -18,7 +18,10 @@ const NO_RIGHTS: Api.Rights = { role: "client", produce: [], consume: [] };
 const TOKEN_BYTES = 32;
 const TOKEN_ID_BYTES = 6;
 
-export type AccessContext = Pick<Context, "engine" | "settings" | "closed">;
+export interface AccessContext extends Pick<Context, "engine" | "settings" | "closed"> {
+  /** A token's expiry is a date that people read. */
+  readonly time: Calendar;
+}
 
 /** Changes users. The changes take turns, so that two of them cannot each remove the other's admin. */
 export class UserAdmin implements Api.Users {
@@ -67,7 +70,7 @@ export class UserAdmin implements Api.Users {
       return this.#store({
         name,
         ...rights,
-        createdAt: this.#context.settings.clock.now(),
+        createdAt: this.#context.time.calendar(),
         slot: others.reduce((most, { slot }) => Math.max(most, slot), 0) + 1,
         credentials: await this.#hash(user.password),
         tokens: [],
@@ -97,10 +100,10 @@ export class UserAdmin implements Api.Users {
 
   createToken(name: string, options: Api.TokenOptions = {}): Promise<Api.NewToken> {
     return this.#inTurn(async () => {
-      const { clock, randomBytes } = this.#context.settings;
+      const { randomBytes } = this.#context.settings;
       const { label = "", lifetimeMs } = options;
       const old = this.#require(name);
-      const createdAt = clock.now();
+      const createdAt = this.#context.time.calendar();
       const live = old.tokens.filter(({ expiresAt = Infinity }) => expiresAt > createdAt);
       if (live.length >= TOKENS_PER_USER_MAX) {
         const message = `${name} has ${TOKENS_PER_USER_MAX} tokens, which is the limit. Revoke one.`;

@@ -4,6 +4,7 @@ import type { Gate } from "./gate.ts";
 import {
   anyone,
   checked,
+  checkedNow,
   guard,
   readable,
   requireListing,
@@ -28,6 +29,7 @@ export const SUBSCRIPTIONS: Rules<Subscriptions> = {
   settle: (settle, gate) => (answers) => withOwnLeases(gate, answers, settle),
   renew: (renew, gate) => (leases, leaseMs, member) =>
     withOwnLeases(gate, leases, (known) => renew(known, leaseMs, member && MEMBERS.get(member))),
+  prolong: checkedNow(toBroker("administer")),
   ensure: checked(toTopic("consume")),
 
   list: (list, gate) => (topic) => {
@@ -41,6 +43,7 @@ export const SUBSCRIPTIONS: Rules<Subscriptions> = {
   deadLetterCauses: checked(toTopic("read")),
 
   configure: audited(toTopic("consume")),
+  intervene: audited(toTopic("consume")),
   pause: audited(toTopic("consume")),
   resume: audited(toTopic("consume")),
   seek: audited((gate, topic: string, _group: string, _to: unknown, options?: DryRun) =>
@@ -60,7 +63,7 @@ function memberRules(topic: string): Rules<Member> {
     subscriptionId: anyone,
     topic: anyone,
     group: anyone,
-    joinedAt: anyone,
+    position: anyone,
     receive:
       (receive, gate) =>
       async (...args) => {

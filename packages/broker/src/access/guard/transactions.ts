@@ -1,6 +1,6 @@
 // A transaction is whose its topics are: one who could have prepared it may decide it.
 
-import { BrokerError } from "../../errors.ts";
+import { BrokerError, quote } from "../../errors.ts";
 import type {
   OpenTransaction,
   TransactionContents,
@@ -12,17 +12,6 @@ import { requireDestination } from "./produce.ts";
 import { checked, readable, type Rule, type Rules } from "./rules.ts";
 import { requireOwnLeases } from "./subscriptions.ts";
 
-const decision: Rule<Transactions["commit"]> = (decide, gate, path) => async (producer, id) => {
-  gate.requireWriter();
-  const { transactions } = gate.guarded.broker;
-  if (gate.may("administer") && transactions.count().unresolved === 0) return decide(producer, id);
-  const open = await transactions.get(producer, id);
-  if (open && !mayDecide(gate, open)) throw notYours(gate);
-  // An unresolved one waits for an operator, so this is an operator's doing.
-  if (open?.unresolved) return logged(gate, path, [producer, id], () => decide(producer, id));
-  return decide(producer, id);
-};
-
 export const TRANSACTIONS: Rules<Transactions> = {
   prepare: checked((gate, _producer: string, _id: string, contents: TransactionContents) => {
     if (gate.may("administer")) return;
@@ -32,8 +21,8 @@ export const TRANSACTIONS: Rules<Transactions> = {
     const message = "A lease is of a subscription that is gone. Leave it out of the transaction.";
     throw new BrokerError("BROKER_STALE_LEASE", message);
   }),
-  commit: decision,
-  rollBack: decision,
+  commit: decision({ ifUnknown: "refuse" }),
+  rollBack: decision({ ifUnknown: "pass" }),
   checks: (checks, gate) => async (producer, options) => {
     gate.requireWriter();
     const only = (open: OpenTransaction): boolean =>
@@ -64,6 +53,26 @@ export const TRANSACTIONS: Rules<Transactions> = {
     return readable(gate, await messages(producer, id));
   },
 };
+
+function decision({ ifUnknown }: { ifUnknown: "refuse" | "pass" }): Rule<Transactions["commit"]> {
+  return (decide, gate, path) => async (producer, id) => {
+    gate.requireWriter();
+    const { transactions } = gate.guarded.broker;
+    const administers = gate.may("administer");
+    if (administers && transactions.count().unresolved === 0) return decide(producer, id);
+    const open = await transactions.get(producer, id);
+    if (open && !mayDecide(gate, open)) throw notYours(gate);
+    // An unresolved one waits for an operator, so this is an operator's doing.
+    if (open?.unresolved) return logged(gate, path, [producer, id], () => decide(producer, id));
+    if (open || administers || ifUnknown === "pass") return decide(producer, id);
+
+    // Only a repeat may go on: anything else could meet a transaction that another has just opened.
+    const state = await transactions.stateOf(producer, id);
+    if (state !== undefined && state !== "open") return decide(producer, id);
+    const message = `${quote(producer)} has no transaction ${quote(id)}. Prepare it first, or check the names.`;
+    throw new BrokerError("BROKER_UNKNOWN_TRANSACTION", message);
+  };
+}
 
 function mayDecide(gate: Gate, { topics, acknowledgedTopics }: OpenTransaction): boolean {
   return (
