@@ -7,7 +7,7 @@ import {
   ListTopicSizes,
   type ResponseInput,
 } from "@varve/protocol";
-import { answerOrFailure } from "./errors.ts";
+import { answerOrFailure, NOT_ABOUT_A_TOPIC } from "./errors.ts";
 import type { Handler } from "./handler.ts";
 
 const SIZES_MAX = 10_000;
@@ -43,7 +43,7 @@ const getStatus: Handler<typeof GetStatus> = {
           group: about?.group,
         })),
       };
-    }),
+    }, NOT_ABOUT_A_TOPIC),
 };
 
 const listTopicSizes: Handler<typeof ListTopicSizes> = {
@@ -80,7 +80,7 @@ const findParked: Handler<typeof FindParked> = {
       const parked = await broker.inspect.parked(key, topic ?? undefined);
       const deadLetters = parked.deadLetters.map((one) => ({ ...one, topic: one.message.topic }));
       return { ...parked, deadLetters };
-    }),
+    }, NOT_ABOUT_A_TOPIC),
 };
 
 const cleanUp: Handler<typeof CleanUp> = {
@@ -90,7 +90,7 @@ const cleanUp: Handler<typeof CleanUp> = {
     answerOrFailure(async () => {
       await broker.cleanUp();
       return {};
-    }),
+    }, NOT_ABOUT_A_TOPIC),
 };
 
 export const INSPECT_HANDLERS: readonly Handler[] = [

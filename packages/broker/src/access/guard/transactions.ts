@@ -1,6 +1,7 @@
 // A transaction is whose its topics are: one who could have prepared it may decide it.
 
-import { BrokerError, quote } from "../../errors.ts";
+import { BrokerError } from "../../errors.ts";
+import { unknownTransaction } from "../../transactions/deciding.ts";
 import type {
   OpenTransaction,
   TransactionContents,
@@ -69,8 +70,7 @@ function decision({ ifUnknown }: { ifUnknown: "refuse" | "pass" }): Rule<Transac
     // Only a repeat may go on: anything else could meet a transaction that another has just opened.
     const state = await transactions.stateOf(producer, id);
     if (state !== undefined && state !== "open") return decide(producer, id);
-    const message = `${quote(producer)} has no transaction ${quote(id)}. Prepare it first, or check the names.`;
-    throw new BrokerError("BROKER_UNKNOWN_TRANSACTION", message);
+    throw unknownTransaction({ producer, id });
   };
 }
 

@@ -1,0 +1,121 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { ApiVersions, ErrorCode, Join } from "@varve/protocol";
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { BEFORE_LOGIN, OPERATIONS, type Scene } from "./access-operations.ts";
+import { startSecured, USER_NAMES, USERS, type UserName } from "./access-support.ts";
+import { dial, logIn } from "./access-wire.ts";
+import { type RawClient, until } from "./kafka-support.ts";
+
+let secured: Awaited<ReturnType<typeof startSecured>>;
+let scenes = 0;
+
+beforeAll(async () => {
+  const config = { flush: "async", checkBackAfter: "10ms", checkBackInterval: "1h" } as const;
+  secured = await startSecured({ config });
+});
+// A handler that throws closes the connection too, and must not pass for a refusal.
+afterEach(() => expect(secured.logged.splice(0).filter(({ err }) => err)).toEqual([]));
+afterAll(() => secured.close());
+
+async function setScene(
+  client: RawClient,
+  who: UserName | undefined,
+  api: { name: string },
+): Promise<Scene> {
+  const { topics, subscriptions, transactions, users } = secured.server.broker;
+  const name = `scene-${++scenes}x`;
+  const topic = `orders-${name}`;
+  await secured.server.broker.send(
+    topic,
+    [1, 2, 3].map(() => ({ key: name, value: "v" })),
+  );
+  await secured.server.broker.send(topic, [{ value: "v", delayMs: 3_600_000, timerId: "timer" }]);
+  await transactions.prepare(name, "t", { messages: [{ topic, value: "v" }] });
+  const member = await subscriptions.join(topic, "g");
+  const [dead, lease] = await member.receive({ maxMessages: 2, leaseMs: 3_600_000 });
+  await subscriptions.settle([{ ...dead, outcome: "reject" }]);
+  await member.leave("kept");
+  if (api.name === "AwaitChecks") {
+    await until(async () => expect((await transactions.get(name, "t"))?.ageMs).toBeGreaterThan(10));
+  }
+  // Hashing a password for every scene would double the time.
+  const hasUser = /User|Token/.test(api.name);
+  if (hasUser) await users.create(name, { password: "long enough" });
+  const { id: topicId, uuid } = topics.get(topic)!;
+  const { subscriptionId, partition, offset, token } = lease;
+  return {
+    name,
+    topic,
+    topicId,
+    uuid,
+    lease: { subscriptionId, partition, offset, token },
+    tokenId: hasUser ? (await users.createToken(name)).id : "",
+    directory: join(secured.directory, name),
+    async join() {
+      if (who) await users.update(who, { consume: [topic] });
+      const { memberId } = await client.call(Join, { topic, group: "g" });
+      if (who) await users.update(who, { consume: [], ...USERS[who] });
+      return memberId;
+    },
+  };
+}
+
+/** All that a call could have changed. */
+async function stateOf({ name, topic, directory }: Scene) {
+  const { broker } = secured.server;
+  const { items: transactions } = await broker.transactions.list({ producer: name });
+  return {
+    topics: broker.topics.list().filter((each) => each.name.startsWith(topic)),
+    offsets: broker.topics.get(topic) && broker.offsets(topic, 0),
+    subscriptions: broker.subscriptions
+      .list()
+      .filter((each) => each.topic === topic)
+      .map((each) => ({ ...each, members: 0 })),
+    timers: broker.topics.get(topic) && broker.timers.count(topic),
+    transactions: transactions.map(({ id, checks }) => ({ id, checks })),
+    users: broker.users.list().filter((each) => each.name.startsWith(name)),
+    backedUp: existsSync(directory),
+  };
+}
+
+function errorsIn(reply: unknown): number[] {
+  const codes = JSON.stringify(reply).matchAll(/"errorCode":(-?\d+)/g);
+  return [...new Set(Array.from(codes, ([, code]) => Number(code)))].filter((code) => code !== 0);
+}
+
+test("every call that is served has a row", async () => {
+  const { apiKeys, privateApiKeys } = await (await dial(secured.port)).call(ApiVersions, {});
+  const served = [...apiKeys, ...privateApiKeys].map(({ apiKey }) => apiKey);
+  const covered = [...BEFORE_LOGIN, ...OPERATIONS.map(({ api }) => api)].map(({ key }) => key);
+  expect(new Set(covered)).toEqual(new Set(served));
+});
+
+test.for(
+  OPERATIONS.map((each) => [`${each.api.name} ${each.variant ?? ""}`.trim(), each] as const),
+)(
+  "%s, as each role and as nobody",
+  async ([, { api, allowed, hides, refusal = ErrorCode.TOPIC_AUTHORIZATION_FAILED, call }]) => {
+    for (const who of [undefined, ...USER_NAMES]) {
+      const client = await dial(secured.port);
+      if (who) expect(await logIn(client, who)).toMatchObject({ errorCode: 0 });
+      const scene = await setScene(client, who, api);
+      const before = await stateOf(scene);
+
+      if (who === undefined) {
+        await expect(call(client, scene), "nobody").rejects.toThrow("The connection closed.");
+      } else if (allowed.includes(who)) {
+        const reply = await call(client, scene);
+        expect(errorsIn(reply), `${who}: ${JSON.stringify(reply)}`).toEqual([]);
+        if (hides) expect(JSON.stringify(reply), who).toContain(hides(scene));
+        continue;
+      } else {
+        const reply = await call(client, scene);
+        if (hides) expect(JSON.stringify(reply), who).not.toContain(hides(scene));
+        // One who has no use for a listing at all may be refused it.
+        if (!hides || errorsIn(reply).length > 0) expect(errorsIn(reply), who).toEqual([refusal]);
+      }
+      expect(await stateOf(scene), who).toEqual(before);
+    }
+  },
+);

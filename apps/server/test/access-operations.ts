@@ -1,0 +1,260 @@
+// Who may make each call of the Kafka port. A call that is served and has no row fails the test.
+
+import * as wire from "@varve/protocol";
+import { DELAY_TOPIC, encodeBatch } from "@varve/protocol/records";
+import { USER_NAMES, type UserName } from "./access-support.ts";
+import { BY_NAME, batchOf, fetching, producing, type RawClient } from "./kafka-support.ts";
+
+/**
+ * Made anew for each attempt. The topic has messages with the key `name`, the subscription `g`
+ * with a lease and a dead letter, and the timer `timer`. The producer `name` has the open
+ * transaction `t` for it, which is due for a check. The user `name` has a token.
+ */
+export interface Scene {
+  readonly name: string;
+  readonly topic: string;
+  readonly topicId: number;
+  readonly uuid: string;
+  readonly lease: { subscriptionId: number; partition: number; offset: number; token: number };
+  readonly tokenId: string;
+  readonly directory: string;
+  /** Joins `g` on this connection, with the right to do so lent for the moment. */
+  join(): Promise<string>;
+}
+
+export interface Operation {
+  readonly api: wire.Api;
+  readonly variant?: string;
+  readonly allowed: readonly UserName[];
+  /** The others succeed too, and this is missing from their answer. */
+  readonly hides?: (scene: Scene) => string;
+  /** What the others get, if not Kafka's code for a forbidden topic. */
+  readonly refusal?: number;
+  readonly call: (client: RawClient, scene: Scene) => Promise<unknown>;
+}
+
+const ADMIN = ["admin"] as const;
+const OBSERVERS = ["admin", "reader"] as const;
+const PRODUCERS = ["admin", "producer"] as const;
+const CONSUMERS = ["admin", "consumer"] as const;
+const READERS = ["admin", "reader", "consumer"] as const;
+const SEERS = [...READERS, "producer"] as const;
+
+const { CLUSTER_AUTHORIZATION_FAILED, UNKNOWN_TOPIC_ID } = wire.ErrorCode;
+const CLUSTER = { refusal: CLUSTER_AUTHORIZATION_FAILED };
+const HIDES_TOPIC = { hides: ({ topic }: Scene) => topic };
+const MESSAGE = { key: null, value: Buffer.from("v"), headers: [], timestamp: 1 };
+
+function row<A extends wire.Api>(
+  api: A,
+  allowed: Operation["allowed"],
+  request: (scene: Scene) => wire.RequestInput<A> | Promise<wire.RequestInput<A>>,
+  { version, ...more }: Partial<Operation> & { version?: number } = {},
+): Operation {
+  return {
+    api,
+    allowed,
+    call: async (client, scene) => client.call(api, await request(scene), version),
+    ...more,
+  };
+}
+
+const group = ({ topic }: Scene) => ({ topic, group: "g" });
+const timer = ({ topic }: Scene) => ({ topic, timer: "timer" });
+const delayed = (topic: string) =>
+  encodeBatch([{ value: "v", headers: { "varve-topic": topic, "varve-delay": "3600000" } }]);
+
+/** They are what one logs in with, and are tested with logging in. */
+export const BEFORE_LOGIN = [wire.ApiVersions, wire.SaslHandshake, wire.SaslAuthenticate];
+
+export const OPERATIONS: readonly Operation[] = [
+  row(wire.Produce, PRODUCERS, ({ topic }) => producing(batchOf("v"), topic)),
+  row(wire.Produce, PRODUCERS, ({ topic }) => producing(delayed(topic), DELAY_TOPIC), {
+    variant: "delayed",
+  }),
+  row(wire.InitProducerId, USER_NAMES, () => ({})),
+  row(wire.SendMessages, PRODUCERS, ({ topic }) => ({ topic, messages: [MESSAGE] })),
+  row(
+    wire.SendMessages,
+    PRODUCERS,
+    ({ topic }) => ({ topic: `${topic}-new`, messages: [MESSAGE] }),
+    { variant: "creating" },
+  ),
+  row(wire.Fetch, READERS, ({ topic }) => fetching(0, topic), { version: BY_NAME }),
+  row(wire.Fetch, OBSERVERS, () => fetching(0, DELAY_TOPIC), {
+    variant: "of the delay topic",
+    version: BY_NAME,
+  }),
+  row(wire.Fetch, OBSERVERS, () => fetching(0, "__varve_half"), {
+    variant: "of the half topic",
+    version: BY_NAME,
+  }),
+  row(wire.ListOffsets, SEERS, ({ topic }) => ({
+    topics: [{ name: topic, partitions: [{ partition: 0, timestamp: -1 }] }],
+  })),
+  row(wire.Find, READERS, ({ name, topic }) => ({ key: Buffer.from(name), topic })),
+  row(wire.Find, READERS, ({ name }) => ({ key: Buffer.from(name) }), {
+    variant: "in all topics",
+    ...HIDES_TOPIC,
+  }),
+  row(wire.GetMessage, READERS, ({ topic }) => ({ topic, partition: 0, offset: 0 })),
+  row(wire.GetMessage, READERS, ({ topicId }) => ({ topicId, partition: 0, offset: 0 }), {
+    variant: "by id",
+  }),
+
+  row(wire.Metadata, SEERS, ({ topic }) => ({ topics: [{ name: topic }] })),
+  row(wire.Metadata, SEERS, () => ({ topics: null }), { variant: "of all", ...HIDES_TOPIC }),
+  row(wire.Metadata, SEERS, ({ uuid }) => ({ topics: [{ name: null, topicId: uuid }] }), {
+    variant: "by id",
+    refusal: UNKNOWN_TOPIC_ID,
+  }),
+  row(
+    wire.Metadata,
+    ["admin", "reader", "producer", "stranger"],
+    () => ({ topics: [{ name: DELAY_TOPIC }] }),
+    { variant: "of the delay topic" },
+  ),
+  // It refuses everyone alike, and tells nothing.
+  row(wire.FindCoordinator, [], () => ({ keys: ["g"] }), {
+    refusal: wire.ErrorCode.UNSUPPORTED_VERSION,
+  }),
+  row(wire.DescribeConfigs, SEERS, ({ topic }) => ({
+    resources: [{ resourceType: 2, name: topic, configNames: null }],
+  })),
+  row(wire.IncrementalAlterConfigs, ADMIN, ({ topic }) => ({
+    resources: [
+      {
+        resourceType: 2,
+        name: topic,
+        configs: [{ name: "retention.ms", operation: 0, value: "99999999" }],
+      },
+    ],
+    validateOnly: false,
+  })),
+  row(wire.CreateTopics, ADMIN, ({ topic }) => ({
+    topics: [
+      {
+        name: `${topic}-new`,
+        numPartitions: 1,
+        replicationFactor: 1,
+        assignments: [],
+        configs: [],
+      },
+    ],
+    timeoutMs: 1000,
+  })),
+  row(wire.CreatePartitions, ADMIN, ({ topic }) => ({
+    topics: [{ name: topic, count: 2, assignments: null }],
+    timeoutMs: 1000,
+    validateOnly: false,
+  })),
+  row(wire.DeleteTopics, ADMIN, ({ topic }) => ({
+    topics: [{ name: topic, topicId: wire.NIL_UUID }],
+    timeoutMs: 1000,
+  })),
+  row(wire.PurgeTopic, ADMIN, ({ topic }) => ({ topic })),
+  row(wire.Backup, ADMIN, ({ directory }) => ({ directory }), CLUSTER),
+  row(wire.CleanUp, ADMIN, () => ({}), CLUSTER),
+  row(wire.GetStatus, OBSERVERS, () => ({}), CLUSTER),
+  row(wire.ListTopicSizes, SEERS, () => ({ limit: 1000 }), HIDES_TOPIC),
+  row(wire.GetStory, READERS, ({ topic }) => ({ topic, partition: 0, offset: 0 })),
+  row(wire.FindParked, OBSERVERS, ({ name }) => ({ key: Buffer.from(name) }), CLUSTER),
+
+  row(wire.ResumeTimers, ADMIN, () => ({}), CLUSTER),
+  row(wire.ListTimers, READERS, ({ topic }) => ({ topic })),
+  row(wire.ListTimers, READERS, () => ({ limit: 1000 }), {
+    variant: "of all topics",
+    ...HIDES_TOPIC,
+  }),
+  row(wire.GetTimer, READERS, timer),
+  row(wire.CancelTimer, PRODUCERS, timer),
+  row(wire.FireTimer, PRODUCERS, timer),
+
+  row(wire.PrepareTransaction, PRODUCERS, ({ name, topic }) => ({
+    producer: name,
+    id: "new",
+    messages: [{ ...MESSAGE, topic }],
+    acknowledge: [],
+  })),
+  row(
+    wire.PrepareTransaction,
+    CONSUMERS,
+    ({ name, lease }) => ({ producer: name, id: "new", messages: [], acknowledge: [lease] }),
+    { variant: "acknowledging" },
+  ),
+  row(wire.EndTransaction, PRODUCERS, ({ name }) => ({ producer: name, id: "t", commit: true }), {
+    variant: "committing",
+  }),
+  row(wire.EndTransaction, PRODUCERS, ({ name }) => ({ producer: name, id: "t", commit: false }), {
+    variant: "rolling back",
+  }),
+  row(
+    wire.AwaitChecks,
+    PRODUCERS,
+    ({ name }) => ({ producer: name, limit: 1, maxWaitMs: 0 }),
+    HIDES_TOPIC,
+  ),
+  row(
+    wire.ListTransactions,
+    [...PRODUCERS, "reader"],
+    ({ name }) => ({ producer: name }),
+    HIDES_TOPIC,
+  ),
+  row(wire.GetTransaction, [...PRODUCERS, "reader"], ({ name }) => ({ producer: name, id: "t" })),
+
+  row(wire.Join, CONSUMERS, group),
+  row(wire.Join, CONSUMERS, ({ topic }) => ({ topic: `${topic}-new` }), { variant: "creating" }),
+  row(wire.Receive, CONSUMERS, async (scene) => ({
+    memberId: await scene.join(),
+    maxMessages: 1,
+    maxBytes: 1000,
+    maxWaitMs: 0,
+    leaseMs: 60_000,
+  })),
+  row(wire.Renew, CONSUMERS, async (scene) => ({
+    memberId: await scene.join(),
+    leaseMs: 60_000,
+    leases: [scene.lease],
+  })),
+  // Whoever has joined may leave.
+  row(wire.Leave, USER_NAMES, async (scene) => ({ memberId: await scene.join() })),
+  row(wire.Settle, CONSUMERS, ({ lease }) => ({ answers: [{ ...lease, outcome: 0 }] })),
+  row(wire.ListSubscriptions, READERS, ({ topic }) => ({ topic })),
+  row(wire.ListSubscriptions, READERS, () => ({}), { variant: "of all topics", ...HIDES_TOPIC }),
+  row(wire.DescribeSubscription, READERS, group),
+  row(wire.ListPending, READERS, group),
+  row(wire.EnsureSubscription, CONSUMERS, ({ topic }) => ({ topic, group: "new" })),
+  row(wire.ConfigureSubscription, CONSUMERS, (scene) => ({ ...group(scene), retries: 1 })),
+  row(wire.PauseSubscription, CONSUMERS, (scene) => ({ ...group(scene), paused: true })),
+  row(wire.PauseSubscription, CONSUMERS, (scene) => ({ ...group(scene), paused: false }), {
+    variant: "resuming",
+  }),
+  row(wire.SeekSubscription, CONSUMERS, (scene) => ({ ...group(scene), startEdge: "latest" })),
+  row(
+    wire.SeekSubscription,
+    READERS,
+    (scene) => ({ ...group(scene), startEdge: "latest", dryRun: true }),
+    { variant: "as a dry run" },
+  ),
+  row(wire.DeleteSubscription, ADMIN, group),
+  row(wire.ListDeadLetters, READERS, group),
+  row(wire.CountDeadLetters, READERS, group),
+  row(wire.RedriveDeadLetters, CONSUMERS, group),
+  row(wire.DiscardDeadLetters, ADMIN, group),
+
+  row(wire.ListUsers, ADMIN, () => ({}), { hides: ({ name }) => name }),
+  row(wire.ListUsers, ADMIN, ({ name }) => ({ name }), { variant: "by name", ...CLUSTER }),
+  row(
+    wire.SaveUser,
+    ADMIN,
+    ({ name }) => ({ name: `${name}-new`, create: true, password: "long enough" }),
+    { variant: "creating", ...CLUSTER },
+  ),
+  row(wire.SaveUser, ADMIN, ({ name }) => ({ name, create: false, password: "long enough" }), {
+    variant: "changing",
+    ...CLUSTER,
+  }),
+  row(wire.DeleteUser, ADMIN, ({ name }) => ({ name }), CLUSTER),
+  row(wire.CreateToken, ADMIN, ({ name }) => ({ name }), CLUSTER),
+  row(wire.RevokeToken, ADMIN, ({ name, tokenId }) => ({ name, id: tokenId }), CLUSTER),
+];
