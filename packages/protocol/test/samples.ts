@@ -11,6 +11,7 @@ import {
   FindCoordinator,
   GetMessage,
   IncrementalAlterConfigs,
+  InitProducerId,
   ListOffsets,
   Metadata,
   Produce,
@@ -253,6 +254,11 @@ export const SAMPLES: [Api, Fields, Fields][] = [
       ...node,
       coordinators: twice({ key: name, ...node, ...failed }),
     },
+  ],
+  [
+    InitProducerId,
+    { transactionalId: "t", transactionTimeoutMs: 1, producerId: 2 ** 50, producerEpoch: 2 },
+    { throttleTimeMs: 1, errorCode: 2, producerId: 2 ** 51, producerEpoch: 3 },
   ],
   [
     Find,
