@@ -9,6 +9,7 @@ import { SkipPager, useSkip } from "../ui/pager.tsx";
 import { Badge, Figure, Gauge, Panel } from "../ui/parts.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Count } from "../ui/text.tsx";
+import { duration } from "../ui/units.ts";
 
 type Group = Subscription | OffsetGroup;
 type Progress = Group["partitions"][number];
@@ -32,7 +33,7 @@ export function LagCharts({ history }: { readonly history: readonly LagPoint[] }
       <Chart
         title="Lag in messages"
         points={history}
-        whole
+        scale="whole"
         format={formatCount}
         formatScale={formatCompact}
         series={[{ name: "Lag", colour: "slate", of: ({ lag }) => lag }]}
@@ -40,9 +41,9 @@ export function LagCharts({ history }: { readonly history: readonly LagPoint[] }
       <Chart
         title="Lag in seconds"
         points={history}
-        whole
+        scale="seconds"
         format={(seconds) => formatAge(seconds * 1000)}
-        formatScale={(seconds) => `${formatCompact(seconds)} s`}
+        formatScale={(seconds) => duration.write(seconds * 1000)}
         series={[{ name: "Oldest", colour: "rust", of: ({ lagMs }) => lagMs && lagMs / 1000 }]}
       />
     </div>

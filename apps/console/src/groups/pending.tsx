@@ -12,7 +12,7 @@ import { Empty, Fact, Facts, Panel } from "../ui/parts.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Clipped, Count, Time, visible } from "../ui/text.tsx";
 import { paramOf, subscriptionApi } from "./routes.ts";
-import { ErrorText, StateBadge } from "./states.tsx";
+import { ErrorText, StateBadge, isStuck } from "./states.tsx";
 
 interface Props {
   readonly of: Subscription;
@@ -76,7 +76,7 @@ export function StuckMessage({ of, message }: MessageProps): ReactNode {
   const contents = stored.outdated ? undefined : stored.value?.message;
   return (
     <Panel
-      title="Stuck message"
+      title={isStuck(message) ? "Stuck message" : "Failing message"}
       tone="warn"
       aside={
         <div className="controls">
@@ -88,7 +88,7 @@ export function StuckMessage({ of, message }: MessageProps): ReactNode {
         <div className="stack">
           <div>
             <MessageLink topic={topic} place={message} /> has failed {counted(attempts, "time")},
-            and is dead after {settings.retries + 1}.
+            and would be dead after {counted(settings.retries + 1, "attempt")}.
             {blocked > 0 &&
               ` The group has ${counted(blocked, "message")} blocked, to keep their order.`}
             {lastError && <ErrorText>{lastError}</ErrorText>}

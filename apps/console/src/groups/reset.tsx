@@ -103,7 +103,7 @@ function ResetDialog({
                 <strong>{effectOf(moves)}</strong>{" "}
                 {name.kind === "offsets"
                   ? "Stop its consumers first: a running one commits over this."
-                  : "Its pending messages are forgotten, and their leases become stale."}
+                  : "All from the new offsets on is delivered, even if it was acknowledged before. The leases that are out become stale."}
               </p>
               <Table
                 label="Preview"
@@ -130,7 +130,7 @@ function effectOf(moves: readonly Move[]): string {
   const repeated = moves.reduce((sum, { from, to }) => sum + Math.max(0, from - to), 0);
   const effects = [
     skipped > 0 && `skips ${counted(skipped, "message")}`,
-    repeated > 0 && `delivers ${counted(repeated, "message")} again`,
+    repeated > 0 && `goes back ${counted(repeated, "message")}`,
   ].filter(Boolean);
   return `This ${effects.join(" and ") || "moves no offset"}.`;
 }

@@ -1,4 +1,4 @@
-import type { GroupFate, GroupSummary } from "@varve/server/api";
+import type { GroupFate, GroupSummary, PendingMessage } from "@varve/server/api";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "../ui/parts.tsx";
 import { visible } from "../ui/text.tsx";
@@ -23,13 +23,18 @@ export function StateBadge({ state }: { readonly state: MessageState }): ReactNo
   return <Badge tone={tone}>{label}</Badge>;
 }
 
+/** As the overview judges it. One failure or two are the ordinary life of a consumer. */
+export function isStuck({ attempts }: PendingMessage): boolean {
+  return attempts >= 3;
+}
+
 type Health = Pick<GroupSummary, "kind" | "paused" | "stalled" | "stuck" | "members" | "lag">;
 
 /** The gravest thing that is true of a group. */
 export function HealthBadge({ of }: { readonly of: Health }): ReactNode {
   if (of.paused) return <Badge tone="info">Paused</Badge>;
   if (of.stalled) return <Badge tone="bad">Stalled</Badge>;
-  if (of.stuck) return <Badge tone="warn">Retrying</Badge>;
+  if (of.stuck) return <Badge tone="warn">{isStuck(of.stuck) ? "Stuck" : "Retrying"}</Badge>;
   if (of.lag === 0) return <Badge tone="good">Caught up</Badge>;
   if (of.kind === "offsets") return <Badge tone="idle">Behind</Badge>;
   return of.members > 0 ? (

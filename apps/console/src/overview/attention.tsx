@@ -6,7 +6,7 @@ import { urlOf } from "../ui/links.tsx";
 import { Badge, Button, Panel } from "../ui/parts.tsx";
 import { visible } from "../ui/text.tsx";
 
-const SHOWN_AT_FIRST = 5;
+const SHOWN_AT_FIRST = 6;
 
 /** What each is called, and the page that cures it: below the group's, if it is about a group. */
 const KINDS: Record<Attention["kind"], readonly [title: string, action: string, path: string]> = {
@@ -23,6 +23,11 @@ const KINDS: Record<Attention["kind"], readonly [title: string, action: string, 
   "clock-leap": ["Clock leap", "Open Timers", "/timers"],
 };
 
+/** By severity, and then in the order above, so that ten slow groups do not hide a stuck one. */
+function rankOf({ kind, severity }: Attention): number {
+  return (severity === "critical" ? 0 : 100) + Object.keys(KINDS).indexOf(kind);
+}
+
 export function AttentionPanel({ items }: { readonly items: readonly Attention[] }): ReactNode {
   const [all, setAll] = useState(false);
   if (items.length === 0) {
@@ -32,6 +37,7 @@ export function AttentionPanel({ items }: { readonly items: readonly Attention[]
       </p>
     );
   }
+  const ordered = items.toSorted((a, b) => rankOf(a) - rankOf(b));
   const more = items.length > SHOWN_AT_FIRST && (
     <Button onPress={() => setAll(!all)}>
       {all ? "Show fewer" : `Show all ${formatCount(items.length)}`}
@@ -40,7 +46,7 @@ export function AttentionPanel({ items }: { readonly items: readonly Attention[]
   return (
     <Panel title="Needs attention" aside={more}>
       <ul className="attention">
-        {items
+        {ordered
           .slice(0, all ? undefined : SHOWN_AT_FIRST)
           .map(({ kind, severity, message, about }) => {
             const [title, action, path] = KINDS[kind];

@@ -92,7 +92,7 @@ function Counts({ overview }: { readonly overview: Overview }): ReactNode {
       </Figure>
       <Figure
         name="Free space"
-        note={fullInMs === null ? "not shrinking" : `full in ${formatAge(fullInMs)}`}
+        note={fullInMs === null ? "no forecast of running out" : `full in ${formatAge(fullInMs)}`}
       >
         <Link to="/storage#space">
           {now.freeBytes === null ? "Unknown" : formatBytes(now.freeBytes)}
@@ -123,7 +123,7 @@ function Charts({ overview, points }: ChartsProps): ReactNode {
       <Chart
         title="Throughput"
         points={points}
-        bytes
+        scale="bytes"
         format={(bytes) => `${formatBytes(bytes)}/s`}
         formatScale={formatBytes}
         series={[
@@ -134,7 +134,7 @@ function Charts({ overview, points }: ChartsProps): ReactNode {
       <Chart
         title="Lag"
         points={points}
-        whole
+        scale="whole"
         format={formatCount}
         formatScale={formatCompact}
         series={[{ name: "Messages, all groups", colour: "slate", of: (point) => point.lag }]}
@@ -142,7 +142,7 @@ function Charts({ overview, points }: ChartsProps): ReactNode {
       <Chart
         title="Space"
         points={points}
-        bytes
+        scale="bytes"
         format={formatBytes}
         series={[{ name: "Used", colour: "ochre", of: (point) => point.usedBytes }]}
       />

@@ -5,11 +5,12 @@ import { useResource } from "../api/resource.ts";
 import { useSession } from "../api/session.ts";
 import { Glimpse, Viewer } from "../messages/viewer.tsx";
 import { Action } from "../ui/action.tsx";
+import { Input, valuesOf } from "../ui/fields.tsx";
 import { counted } from "../ui/format.ts";
 import { TopicLink } from "../ui/links.tsx";
 import { Loaded, Page } from "../ui/page.tsx";
 import { CursorPager, useCursorQuery } from "../ui/pager.tsx";
-import { Empty, Notice } from "../ui/parts.tsx";
+import { Button, Empty, Notice } from "../ui/parts.tsx";
 import { type Column, Opener, Table } from "../ui/table.tsx";
 import { Clipped, Time } from "../ui/text.tsx";
 import { duration } from "../ui/units.ts";
@@ -21,7 +22,8 @@ const TOO_LATE = {
 };
 
 export function TimersPage(): ReactNode {
-  const query = { topic: useView().get("topic"), ...useCursorQuery(25) };
+  const view = useView();
+  const query = { topic: view.get("topic"), ...useCursorQuery(25) };
   const page = useResource(["timers", query], (options) => api.timers.$get({ query }, options));
   const leapt = useResource(
     ["attention"],
@@ -48,14 +50,34 @@ export function TimersPage(): ReactNode {
           {leapt.message}
         </Notice>
       )}
-      <Loaded from={page}>
-        {({ timers, cursor }) => (
-          <div className="panel">
-            <TimerTable timers={timers} />
-            <CursorPager next={cursor} />
-          </div>
-        )}
-      </Loaded>
+      <div className="panel">
+        <header>
+          <form
+            className="controls"
+            onSubmit={(event) => {
+              event.preventDefault();
+              view.set({ topic: valuesOf(event.currentTarget)("topic").trim() });
+            }}
+          >
+            <Input
+              key={query.topic}
+              label="Topic"
+              name="topic"
+              placeholder="All"
+              defaultValue={query.topic}
+            />
+            <Button>Show</Button>
+          </form>
+        </header>
+        <Loaded from={page}>
+          {({ timers, cursor }) => (
+            <>
+              <TimerTable timers={timers} />
+              <CursorPager next={cursor} />
+            </>
+          )}
+        </Loaded>
+      </div>
     </Page>
   );
 }

@@ -19,6 +19,7 @@ import { type Column, Table } from "../ui/table.tsx";
 import { Clipped, Time } from "../ui/text.tsx";
 import { useView } from "../ui/use-view.ts";
 import { StoryLine } from "./story.tsx";
+import { Unfinished } from "./unfinished.tsx";
 
 const NAMES_LISTED = 5;
 /** A search reads the log, so it is repeated less often than a list is. */
@@ -114,6 +115,13 @@ function Results({ text }: { readonly text: string }): ReactNode {
       <Loaded from={found}>
         {({ hits, cursor }) => (
           <>
+            {hits.length > 0 && (
+              <Unfinished
+                hits={hits}
+                parked={parked.value}
+                partial={cursor !== null || query.cursor !== undefined}
+              />
+            )}
             {hits.map((story) => (
               <Hit key={story.message.id} story={story} />
             ))}

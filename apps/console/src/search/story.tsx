@@ -4,22 +4,17 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { Remedies } from "../groups/remedies.tsx";
 import { ErrorText, MESSAGE_STATES, StateBadge } from "../groups/states.tsx";
-import { counted, formatAge, formatCount } from "../ui/format.ts";
+import { counted, formatCount } from "../ui/format.ts";
 import { GroupLink, urlOf } from "../ui/links.tsx";
 import type { Children, Tone } from "../ui/parts.tsx";
 import { Time, visible } from "../ui/text.tsx";
 
-/** What has become of one message: when it was scheduled, where it lies, and its fate in each group. */
+/** What has become of one message: where it lies, and its fate in each group. */
 export function StoryLine({ story }: { readonly story: Story }): ReactNode {
-  const { message, scheduledAt, storedAt, position, segment, groups, groupCount } = story;
+  const { message, storedAt, position, segment, groups, groupCount } = story;
   const { topic, partition, offset } = message;
   return (
     <ol className="story">
-      {scheduledAt !== null && (
-        <Step tone="good" name="Scheduled">
-          At <Time at={scheduledAt} />. It waited {formatAge(storedAt - scheduledAt)} for its timer.
-        </Step>
-      )}
       <Step tone="good" name="Stored">
         At <Time at={storedAt} /> in <Link to={urlOf.topic(topic)}>{topic}</Link>, partition{" "}
         {partition}, offset {formatCount(offset)}.

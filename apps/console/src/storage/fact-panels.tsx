@@ -117,8 +117,8 @@ export function FullIn({ use }: Pick<Props, "use">): ReactNode {
   if (!use) return null;
   return (
     <Fact name="Full in">
-      <span title="At the rate of the last 10 minutes">
-        {use.fullInMs === null ? "Not at this rate" : formatAge(use.fullInMs)}
+      <span title="At the rate of the last 10 minutes. It takes a minute of history, and free space that shrinks.">
+        {use.fullInMs === null ? "No forecast" : formatAge(use.fullInMs)}
       </span>
     </Fact>
   );

@@ -46,13 +46,13 @@ export function GroupLanes({ marks, start, end, written, shareOf }: Props): Reac
         const share = shareOf(position);
         return (
           <li
-            key={urlOf.group(mark)}
+            key={`${start}-${end} ${urlOf.group(mark)}`}
             data-in-view={position >= start && position <= end}
             style={
               {
                 "--lane": lane,
                 marginLeft: percent(share),
-                width: percent(Math.max(0, shareOf(written) - share)),
+                marginRight: percent(1 - shareOf(written)),
               } as CSSProperties
             }
           >

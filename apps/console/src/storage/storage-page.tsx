@@ -151,12 +151,12 @@ function Files({
       </div>
       <div className="split">
         <LargestTopics />
-        <DiskPanel engine={engine} use={use} />
+        <div className="panels">
+          <DiskPanel engine={engine} use={use} />
+          <RecoveryPanel recovery={engine.recovery} />
+        </div>
       </div>
-      <div className="split">
-        <MarkTable marks={marks} written={engine.pointers.written} now={storage.time} />
-        <RecoveryPanel recovery={engine.recovery} />
-      </div>
+      <MarkTable marks={marks} written={engine.pointers.written} now={storage.time} />
     </>
   );
 }

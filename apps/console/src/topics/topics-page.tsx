@@ -26,8 +26,9 @@ export const TOPIC_COLUMNS: Column<TopicSummary, (typeof ORDERS)[number]>[] = [
     name: "Rate",
     kind: "number",
     order: "rate",
-    cell: ({ messagesPerSecond: rate }) =>
-      rate > 0 ? formatRate(rate) : <span className="quiet">idle</span>,
+    cell: ({ messagesPerSecond: rate }) => (
+      <span className={rate === 0 ? "quiet" : undefined}>{formatRate(rate)}</span>
+    ),
   },
   { name: "Size", kind: "number", order: "size", cell: ({ sizeBytes }) => formatBytes(sizeBytes) },
 ];

@@ -2,12 +2,12 @@ import "./chart.css";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { formatClock } from "./format.ts";
 import { Panel } from "./parts.tsx";
+import { type Scale, levelsFor, timesBetween } from "./scales.ts";
 import { useWidth } from "./use-width.ts";
 
 const HEIGHT = 150;
 const MARGIN = { top: 8, bottom: 22, left: 58 };
 const PIXELS_PER_TIME = 110;
-const TIME_STEPS_S = [5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
 /** So that a broker's first seconds are not stretched across the chart. */
 const LEAST_SPAN_MS = 60_000;
 
@@ -25,30 +25,19 @@ interface Props<Point> {
   readonly series: readonly Series<Point>[];
   readonly format: (value: number) => string;
   readonly formatScale?: (value: number) => string;
-  /** Steps the scale in powers of two. */
-  readonly bytes?: boolean;
-  /** Steps the scale by at least one. */
-  readonly whole?: boolean;
+  readonly scale?: Scale;
 }
 
 /** Recent history, from zero. The legend reads the newest point, or the one that is pointed at. */
 export function Chart<Point extends { readonly time: number }>(props: Props<Point>): ReactNode {
-  const {
-    title,
-    points,
-    series,
-    format,
-    formatScale = format,
-    bytes = false,
-    whole = false,
-  } = props;
+  const { title, points, series, format, formatScale = format, scale = "any" } = props;
   const [measured, width] = useWidth();
   const [chosenTime, choose] = useState<number>();
 
   const end = points.at(-1)?.time ?? 0;
   const start = Math.min(points[0]?.time ?? 0, end - LEAST_SPAN_MS);
   const peak = Math.max(0, ...series.flatMap(({ of }) => points.map((point) => of(point) ?? 0)));
-  const levels = levelsFor(peak, bytes, whole);
+  const levels = levelsFor(peak, scale);
   const plotWidth = Math.max(1, width - MARGIN.left - 4);
   const floor = HEIGHT - MARGIN.bottom;
   const x = (time: number): number => MARGIN.left + ((time - start) / (end - start)) * plotWidth;
@@ -111,9 +100,9 @@ export function Chart<Point extends { readonly time: number }>(props: Props<Poin
           {point &&
             timesBetween(start, end, plotWidth / PIXELS_PER_TIME)
               .filter((time) => x(time) < width - 28)
-              .map((time) => (
+              .map((time, _, times) => (
                 <text key={time} x={x(time)} y={HEIGHT - 4} textAnchor="middle">
-                  {formatClock(time).slice(0, end - start > 5 * 60_000 ? 5 : 8)}
+                  {formatClock(time).slice(0, times.every((each) => each % 60_000 === 0) ? 5 : 8)}
                 </text>
               ))}
           {point && chosenTime !== undefined && (
@@ -137,23 +126,6 @@ export function Chart<Point extends { readonly time: number }>(props: Props<Poin
       </div>
     </Panel>
   );
-}
-
-/** Round numbers from zero to the first at or above `peak`. */
-function levelsFor(peak: number, bytes: boolean, whole: boolean): number[] {
-  const least = Math.max(peak / 4, whole || bytes || peak === 0 ? 1 : 0);
-  const power = 10 ** Math.floor(Math.log10(least));
-  const step = bytes
-    ? 2 ** Math.ceil(Math.log2(least))
-    : power * ([1, 2, 5].find((each) => each * power >= least) ?? 10);
-  return Array.from({ length: Math.max(1, Math.ceil(peak / step)) + 1 }, (_, at) => at * step);
-}
-
-function timesBetween(start: number, end: number, most: number): number[] {
-  const step = 1000 * (TIME_STEPS_S.find((each) => end - start <= each * 1000 * most) ?? 3600);
-  const first = Math.ceil(start / step);
-  const count = Math.min(24, Math.floor(end / step) - first + 1);
-  return Array.from({ length: count }, (_, at) => (first + at) * step);
 }
 
 /** The stretches without a gap. */

@@ -1,7 +1,10 @@
 import "./dialog.css";
-import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { type ReactNode, createContext, use, useId, useLayoutEffect, useRef } from "react";
 import { createPortal } from "react-dom";
 import type { Children } from "./parts.tsx";
+
+/** How a dialog tells the list that it was opened from to keep its rows, and so the dialog, in place. */
+export const HoldRows = createContext((_held: boolean): void => {});
 
 interface Props extends Children {
   readonly title: string;
@@ -12,11 +15,16 @@ interface Props extends Children {
 export function Dialog({ title, onClose, children }: Props): ReactNode {
   const id = useId();
   const ref = useRef<HTMLDialogElement>(null);
+  const hold = use(HoldRows);
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
-    return () => dialog?.close();
-  }, []);
+    hold(true);
+    return () => {
+      dialog?.close();
+      hold(false);
+    };
+  }, [hold]);
   return createPortal(
     <dialog
       ref={ref}

@@ -1,5 +1,6 @@
 import "./table.css";
-import { Fragment, type ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { HoldRows } from "./dialog.tsx";
 
 export interface Column<Row, Order extends string = never> {
   readonly name: string;
@@ -24,7 +25,10 @@ interface Props<Row, Order extends string> {
 }
 
 export function Table<Row, Order extends string = never>(props: Props<Row, Order>): ReactNode {
-  const { label, rows, keyOf, empty, detail, order, outdated } = props;
+  const { label, keyOf, empty, detail, order, outdated } = props;
+  const [held, hold] = useState(false);
+  const [rows, setRows] = useState(props.rows);
+  if (!held && rows !== props.rows) setRows(props.rows);
   const columns = props.columns.filter((column) => column !== false);
   if (rows.length === 0) return empty;
   return (
@@ -40,7 +44,7 @@ export function Table<Row, Order extends string = never>(props: Props<Row, Order
         {rows.map((row) => {
           const opened = detail?.(row);
           return (
-            <Fragment key={keyOf(row)}>
+            <HoldRows key={keyOf(row)} value={hold}>
               <tr>
                 {columns.map(({ name, kind, cell }, index) =>
                   index === 0 ? (
@@ -59,7 +63,7 @@ export function Table<Row, Order extends string = never>(props: Props<Row, Order
                   <td colSpan={columns.length}>{opened}</td>
                 </tr>
               )}
-            </Fragment>
+            </HoldRows>
           );
         })}
       </tbody>

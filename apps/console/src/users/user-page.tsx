@@ -40,7 +40,7 @@ export function UserPage(): ReactNode {
       <Loaded from={found}>
         {(user) => (
           <div className="split">
-            <Tokens user={user} />
+            <Tokens key={user.name} user={user} />
             <Panel title="Rights" aside={<ChangeRights user={user} />}>
               <Facts>
                 <Fact name="Role">{ROLES[user.role]}</Fact>
