@@ -3,6 +3,7 @@ import { Leave } from "@varve/protocol";
 import { ClientError } from "../errors.ts";
 import { checkNames, span } from "../groups/fields.ts";
 import type { Cluster } from "../network/cluster.ts";
+import { timedOut } from "../network/retry.ts";
 import type { Settings } from "../settings.ts";
 import { Answers } from "./answers.ts";
 import type { Context } from "./context.ts";
@@ -80,8 +81,11 @@ export class RunningConsumer<Taker extends Outlet = Outlet> {
   }
 
   async ready(): Promise<string> {
-    const group = await Promise.race([this.#joined, this.over]);
+    const group = await within(this.#timeoutMs, Promise.race([this.#joined, this.over]));
     if (typeof group === "string") return group;
+    if (!this.closing.aborted) {
+      throw timedOut("The consumer, which goes on trying, did not join", this.#timeoutMs);
+    }
     await this.closed;
     throw closedError();
   }
@@ -164,8 +168,9 @@ function closedError(): ClientError {
   return new ClientError("CLIENT_CLOSED", "The consumer is closed; consume again.");
 }
 
-async function within(ms: number, work: Promise<void>): Promise<void> {
+/** Undefined if the time runs out first. */
+async function within<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
   let timer: NodeJS.Timeout | undefined;
-  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
-  clearTimeout(timer);
+  const late = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, ms, undefined)));
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
 }

@@ -1,4 +1,4 @@
-import { invalid, whole } from "../arguments.ts";
+import { invalid, label, whole } from "../arguments.ts";
 import {
   SETTING_NAMES,
   type SubscriptionFields,
@@ -7,7 +7,6 @@ import {
   settingFields,
   span,
   startFields,
-  text,
 } from "../groups/fields.ts";
 import { nameOf } from "../topics/define.ts";
 import type { BatchOptions, Consumable } from "./types.ts";
@@ -65,7 +64,7 @@ export function planFrom(
   const { group, lease = "30s", deadline = "15m" } = options;
   return {
     topic: name,
-    group: ifGiven(group, (given) => text("group", given)),
+    group: ifGiven(group, (given) => label("group", given)),
     activity: group === undefined ? `Consuming ${name}` : `Consuming ${name} as ${group}`,
     decode: typeof topic === "string" ? (bytes) => bytes : (bytes) => topic.decode(bytes),
     settings: settingFields(options),

@@ -90,8 +90,8 @@ export interface Delivery<Value = Buffer | null>
 
 export interface Consumer extends AsyncDisposable {
   /**
-   * Resolves once it has joined, through any outage, to its group's name. From then on it misses
-   * nothing, even if it starts at `latest`.
+   * Resolves to its group's name once it has joined. From then on it misses nothing, even if it
+   * starts at `latest`. After the client's `timeout` this rejects, and the consumer goes on trying.
    */
   ready(): Promise<string>;
   /**

@@ -6,7 +6,7 @@ import {
   type RequestInput,
   unpackHeaders,
 } from "@varve/protocol";
-import { invalid, timeOf } from "../arguments.ts";
+import { invalid, pageOf, timeOf } from "../arguments.ts";
 import type { Caller } from "../calls/caller.ts";
 import { accepted } from "../network/refusals.ts";
 import type { TopicName } from "../topics/define.ts";
@@ -18,7 +18,6 @@ import {
   ifGiven,
   named,
   oneOf,
-  pageFields,
   text,
 } from "./fields.ts";
 import type { Affected, DeadLetterFilter, DeathReason, DryRun, Groups } from "./types.ts";
@@ -48,7 +47,7 @@ export function deadLettersOf(
   return {
     async deadLetters(topic, group, options = {}) {
       checkNames(options, [...FILTER_NAMES, "limit", "cursor"]);
-      const request = { ...choice(topic, group, options), ...pageFields(options) };
+      const request = { ...choice(topic, group, options), ...pageOf(options) };
       const page = await caller.query(ListDeadLetters, request, SUBJECT);
       const items = page.items.map((item) => ({
         topic: request.topic,

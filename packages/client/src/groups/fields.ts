@@ -1,11 +1,11 @@
 // A group's options as the wire carries them. The broker has the last word on their values.
 
 import type { EnsureSubscription, RequestInput } from "@varve/protocol";
-import { invalid, milliseconds, timeOf, whole } from "../arguments.ts";
+import { invalid, label, milliseconds, timeOf, whole } from "../arguments.ts";
 import { ClientError } from "../errors.ts";
 import { type TopicName, nameOf } from "../topics/define.ts";
 import type { Duration } from "../types.ts";
-import type { DryRun, GroupOptions, Paging, Place, StartAt } from "./types.ts";
+import type { DryRun, GroupOptions, Place, StartAt } from "./types.ts";
 
 export type SubscriptionFields = Omit<RequestInput<typeof EnsureSubscription>, "topic" | "group">;
 
@@ -37,7 +37,7 @@ export function checkNames(options: object, known: readonly string[]): void {
 }
 
 export function named(topic: TopicName, group: string): { topic: string; group: string } {
-  return { topic: nameOf(topic), group: text("The group", group) };
+  return { topic: nameOf(topic), group: label("The group", group) };
 }
 
 export function dryRunIn({ dryRun = false }: DryRun): boolean {
@@ -106,16 +106,6 @@ export function startFields(name: string, start: StartAt): SubscriptionFields {
     offset: count("offset", place.offset),
   }));
   return { startOffsets };
-}
-
-export function pageFields({ limit = 100, cursor }: Paging): {
-  limit: number;
-  cursor: string | null;
-} {
-  return {
-    limit: whole("limit", limit, 1, 1000),
-    cursor: cursor === undefined ? null : text("cursor", cursor),
-  };
 }
 
 export function span(name: string, duration: Duration, leastMs: number, mostMs: number): number {

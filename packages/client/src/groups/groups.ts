@@ -10,6 +10,7 @@ import {
   type ResponseOf,
   SeekSubscription,
 } from "@varve/protocol";
+import { pageOf } from "../arguments.ts";
 import type { Caller } from "../calls/caller.ts";
 import { accepted, unanswered } from "../network/refusals.ts";
 import { type TopicName, nameOf } from "../topics/define.ts";
@@ -20,7 +21,6 @@ import {
   dryRunIn,
   ifGiven,
   named,
-  pageFields,
   settingFields,
   startFields,
 } from "./fields.ts";
@@ -70,7 +70,7 @@ export function groupsOf(caller: Caller): Groups {
     },
 
     async pending(topic, group, page = {}) {
-      const request = { ...named(topic, group), ...pageFields(page) };
+      const request = { ...named(topic, group), ...pageOf(page) };
       const { items, cursor } = await caller.query(ListPending, request, SUBJECT);
       return { items: items.map(pendingFrom), cursor: cursor ?? undefined };
     },
