@@ -17,6 +17,8 @@ import {
   Produce,
   PurgeTopic,
   ResumeTimers,
+  SaslAuthenticate,
+  SaslHandshake,
 } from "../src/index.ts";
 
 const topicId = "01234567-89ab-cdef-0123-456789abcdef";
@@ -266,6 +268,8 @@ export const SAMPLES: [Api, Fields, Fields][] = [
     { ...failed, messages, cursor: "d" },
   ],
   [GetMessage, { topic: name, topicId: 1, partition: 2, offset: 3 }, { ...failed, messages }],
+  [SaslHandshake, { mechanism: "PLAIN" }, { errorCode: 33, mechanisms: twice("PLAIN") }],
+  [SaslAuthenticate, { authBytes: batch }, { ...failed, authBytes: batch, sessionLifetimeMs: 5 }],
   [PurgeTopic, { topic: name }, failed],
   [Backup, { directory: name }, { ...failed, position: 2 ** 40, copiedBytes: 1, segments: 3 }],
   [ResumeTimers, {}, { ...failed, wasPaused: true }],

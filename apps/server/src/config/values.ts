@@ -20,16 +20,21 @@ function parseDuration(text: string): number {
   return Math.round(Number(amount) * (MS_IN.get(unit) ?? Number.NaN));
 }
 
+/** What each kind says to give, for the reference page. */
+export const expectations = z.registry<{ readonly takes: string }>();
+
 function kind<Input, Output>(
   expected: string,
   parse: (value: Input) => Output | undefined,
 ): z.ZodType<Output, Input> {
-  return z.custom<Input>().transform((value, context) => {
+  const type = z.custom<Input>().transform((value, context) => {
     const parsed = parse(value);
     if (parsed !== undefined) return parsed;
     context.addIssue({ code: "custom", message: expected });
     return z.NEVER;
   });
+  expectations.add(type, { takes: expected });
+  return type;
 }
 
 export function text(expected: string, pattern = /\S/): z.ZodType<string, string> {

@@ -19,6 +19,7 @@ export function describeSettings({ config, settings }: Topic): Setting[] {
     ["max.message.bytes", ConfigType.INT, settings.maxBatchBytes],
     ["min.cleanable.dirty.ratio", ConfigType.DOUBLE, settings.dirtyRatio],
     ["min.compaction.lag.ms", ConfigType.LONG, settings.compactionLagMs],
+    ["priority.enabled", ConfigType.BOOLEAN, settings.prioritized],
     ["retention.bytes", ConfigType.LONG, settings.retentionBytes],
     ["retention.consumed", ConfigType.BOOLEAN, settings.untilConsumed],
     ["retention.ms", ConfigType.LONG, settings.retentionMs],
