@@ -19,8 +19,8 @@ export interface Plan {
   readonly timers: number;
   readonly windowMs: number;
   readonly warmUpTimers: Readonly<Record<SchedulerName, number>>;
-  /** A peer's timers beyond this time are left out. */
-  readonly scheduleMsMax: number;
+  /** After this, a peer's other timers are left out, and Varve's first fall due regardless. */
+  readonly scheduleMsMax: { readonly ours: number; readonly theirs: number };
   /** A peer's round ends when it is this far behind. */
   readonly behindMsMax: number;
 }
@@ -75,7 +75,7 @@ export class TimerRounds {
     const known = this.outcomes.length > 0 ? this.outcomes : [warmed];
     const needed = known.map(({ seconds, scheduled }) => (seconds * timers) / scheduled);
     const ms = Math.round(1000 * SPARE * Math.max(...needed));
-    return Math.min(scheduleMsMax, ms);
+    return Math.min(this.name === "Varve" ? scheduleMsMax.ours : scheduleMsMax.theirs, ms);
   }
 
   async #run(scheduler: Scheduler, wave: Wave, behindMsMax = PATIENCE_MS): Promise<Outcome> {

@@ -13,7 +13,7 @@ import type { SdkName } from "./worker.ts";
 const CONCURRENCY = 64;
 
 /** Varve's rounds are longer, so that each crosses a segment roll. */
-const FULL = { Varve: 270_000, BullMQ: 50_000, warmUp: 10_000 };
+const FULL = { Varve: 135_000, BullMQ: 30_000, warmUp: 10_000 };
 const QUICK = { Varve: 5000, BullMQ: 5000, warmUp: 500 };
 
 const SENDING = {
@@ -41,7 +41,7 @@ export const workQueueSuite: Suite = {
       varve.against(bullMq, measure, `Work queue, sent ${measure}, messages a second`, atLeast(5)),
     );
     const setup = [
-      `${session.rounds} rounds of ${count(plan.Varve)} messages for Varve and ${count(plan.BullMQ)} for BullMQ, after a warm-up of ${count(plan.warmUp)} sent in each way.`,
+      `${session.rounds} rounds of ${count(plan.Varve)} messages for Varve and ${count(plan.BullMQ)} for BullMQ, after a warm-up of ${count(plan.warmUp)}: so many sent singly, and as many in bulk.`,
       `Varve: \`varve ${varveArguments("DIR").join(" ")}\`, and the SDK's defaults.`,
       await describeBullMq(),
     ];
