@@ -69,6 +69,7 @@ export {
   DeleteSubscription,
   DescribeSubscription,
   EnsureSubscription,
+  Intervene,
   ListPending,
   ListSubscriptions,
   PauseSubscription,

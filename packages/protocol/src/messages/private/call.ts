@@ -35,6 +35,7 @@ export const KEY = {
   CountDeadLetters: FIRST_PRIVATE_KEY + 44,
   RedriveDeadLetters: FIRST_PRIVATE_KEY + 45,
   DiscardDeadLetters: FIRST_PRIVATE_KEY + 46,
+  Intervene: FIRST_PRIVATE_KEY + 47,
   ListUsers: FIRST_PRIVATE_KEY + 60,
   SaveUser: FIRST_PRIVATE_KEY + 61,
   DeleteUser: FIRST_PRIVATE_KEY + 62,

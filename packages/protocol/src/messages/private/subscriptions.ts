@@ -97,6 +97,15 @@ export const ListPending = defineApi({
   response: { ...outcome, items: pendingMessages, cursor: optionalText },
 });
 
+/** Makes one pending message ready now, or a dead letter. */
+export const Intervene = defineApi({
+  key: KEY.Intervene,
+  name: "Intervene",
+  ...firstVersion,
+  request: { ...subscriptionName, ...place, deadLetter: boolean },
+  response: { ...outcome, done: boolean.default(false) },
+});
+
 /** Pauses or resumes. */
 export const PauseSubscription = defineApi({
   key: KEY.PauseSubscription,
