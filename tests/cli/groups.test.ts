@@ -18,7 +18,7 @@ async function setUp(count: number) {
     cli: (line: string, ...more: string[]) => varve(...args(line, more)),
     command: (line: string, ...more: string[]) => varveCommand(...args(line, more)),
     progress: () => client.groups.describe("t", "g"),
-    async failAll(error: string) {
+    failAll: async (error: string) => {
       const consumer = client.consume("t", { group: "g" }, () => {
         throw new NonRetryableError(error);
       });
@@ -91,6 +91,19 @@ test("a group is created, changed, moved and deleted", async () => {
   expectOneLine(await run(command("groups seek t g --to 7")), 2, /PARTITION:OFFSET/);
   await cli("groups delete t g");
   expectOneLine(await run(command("groups pending t g")), 1, /"g"/);
+});
+
+test("a stuck message is tried again now, or set aside", async () => {
+  const { client, cli, command, progress } = await setUp(2);
+  client.consume("t", { group: "g", ordered: "partition", backoff: "1h" }, ({ offset }) => {
+    if (offset === 0) throw new Error("stuck");
+  });
+  await eventually(progress).toMatchObject({ stuck: { attempts: 1 } });
+  await cli("groups retry-now t g 0:0");
+  await eventually(progress).toMatchObject({ stuck: { attempts: 2 }, acknowledged: 0 });
+  expect(await cli("groups set-aside t g 0:0")).toBe("Message 0:0 is a dead letter.\n");
+  await eventually(progress).toMatchObject({ deadLetters: 1, acknowledged: 1 });
+  expectOneLine(await run(command("groups set-aside t g 0:1")), 1, /not pending/);
 });
 
 test("dead letters are shown as text, and discarded only on purpose", async () => {

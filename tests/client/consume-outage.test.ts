@@ -71,17 +71,14 @@ test("a group that is deleted while its consumer is away is not created again", 
   await using proxy = await Proxy.start(server.address);
   await using varve = await connect(proxy.address);
   await using operator = await connect(server.address);
+  // The reply that would tell it is lost with the connection.
+  proxy.cutAfter = Receive.key;
   const consumer = varve.consume("deleted", { group }, () => {});
   await consumer.ready();
   const ended = expect(consumer.closed).rejects.toMatchObject({
     code: "CLIENT_UNKNOWN_SUBSCRIPTION",
+    message: expect.stringContaining("Consume again"),
   });
-  // The reply that would have told it is lost with the connection.
-  proxy.cutAfter = Receive.key;
-  await operator.send("deleted", "x");
-  await eventually(
-    async () => (await operator.groups.describe("deleted", group)).acknowledged,
-  ).toBe(1);
   await operator.groups.delete("deleted", group);
   await ended;
   expect(await operator.groups.list("deleted")).toEqual([]);

@@ -1,4 +1,4 @@
-import { NonRetryableError, RetryAfterError, defineTopic } from "@varve/client";
+import { type Delivery, NonRetryableError, RetryAfterError, defineTopic } from "@varve/client";
 import { compressBatch, encodeBatch } from "@varve/protocol/records";
 import { describe, expect, expectTypeOf, test } from "vitest";
 import { aborted, eventually, gate, numbers, serverAndClient } from "../support/consuming.ts";
@@ -20,7 +20,7 @@ describe("delivery", () => {
     const { varve, progress } = await withJobs(0);
     const headers = { é: "x", none: null, long: "y".repeat(600) };
     await varve.send(jobs, "hello", { key: "k", headers, tag: "new", timestamp: 1234 });
-    const seen: any[] = [];
+    const seen: Delivery<string>[] = [];
     await varve
       .consume(jobs, { group }, (message) => {
         expectTypeOf(message.value).toEqualTypeOf<string>();
@@ -29,7 +29,7 @@ describe("delivery", () => {
       .ready();
 
     await eventually(progress).toMatchObject({ lag: 0, acknowledged: 1 });
-    const [message] = seen;
+    const message = seen[0]!;
     expect(message).toMatchObject({ topic: "jobs", offset: 0, timestamp: 1234, value: "hello" });
     expect([String(message.key), message.tag, message.attempt]).toEqual(["k", "new", 1]);
     expect(message.headers).toContainEqual({ key: "none", value: null });

@@ -33,7 +33,7 @@ async function setUp() {
     states: async () =>
       (await ledger.execute("SELECT state FROM accounts")).rows.map((r) => r.state),
     /** Holds a transaction up until the broker has asked another instance of its service. */
-    async slowly(instance, startAnother) {
+    slowly: async (instance, startAnother) => {
       await instance.close();
       startAnother();
       const stillOpen = async () => {

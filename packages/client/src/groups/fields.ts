@@ -101,11 +101,14 @@ export function startFields(name: string, start: StartAt): SubscriptionFields {
       'earliest, latest, a Date, a duration like "2h", or a list of places',
     );
   }
-  const startOffsets = start.map((place: Place) => ({
+  return { startOffsets: start.map(placeFields) };
+}
+
+export function placeFields(place: Place): Place {
+  return {
     partition: whole("partition", place?.partition, 0, 2 ** 31 - 1),
     offset: count("offset", place.offset),
-  }));
-  return { startOffsets };
+  };
 }
 
 export function span(name: string, duration: Duration, leastMs: number, mostMs: number): number {

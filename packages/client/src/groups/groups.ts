@@ -3,6 +3,7 @@ import {
   DeleteSubscription,
   DescribeSubscription,
   EnsureSubscription,
+  Intervene,
   ListPending,
   ListSubscriptions,
   NOT_GIVEN,
@@ -21,10 +22,11 @@ import {
   dryRunIn,
   ifGiven,
   named,
+  placeFields,
   settingFields,
   startFields,
 } from "./fields.ts";
-import type { Group, GroupChanges, GroupSettings, Groups, PendingMessage } from "./types.ts";
+import type { Group, GroupChanges, GroupSettings, Groups, PendingMessage, Place } from "./types.ts";
 
 type WireGroup = ResponseOf<typeof ListSubscriptions>["subscriptions"][number];
 type WirePending = ResponseOf<typeof ListPending>["items"][number];
@@ -35,6 +37,11 @@ export function groupsOf(caller: Caller): Groups {
   const setPaused = (paused: boolean) => async (topic: TopicName, group: string) => {
     await caller.insist(PauseSubscription, { ...named(topic, group), paused }, SUBJECT);
   };
+  const intervene =
+    (deadLetter: boolean) => async (topic: TopicName, group: string, place: Place) => {
+      const request = { ...named(topic, group), ...placeFields(place), deadLetter };
+      return accepted(await caller.change(Intervene, request), SUBJECT).done;
+    };
 
   const groups: Groups = {
     async list(topic) {
@@ -75,6 +82,8 @@ export function groupsOf(caller: Caller): Groups {
       return { items: items.map(pendingFrom), cursor: cursor ?? undefined };
     },
 
+    retryNow: intervene(false),
+    setAside: intervene(true),
     pause: setPaused(true),
     resume: setPaused(false),
 

@@ -12,6 +12,10 @@ export interface Groups {
   configure(topic: TopicName, group: string, changes: GroupChanges): Promise<Group>;
   /** The messages that it has taken up and not finished, by partition and offset. */
   pending(topic: TopicName, group: string, page?: Paging): Promise<PageOf<PendingMessage>>;
+  /** Ends a pending message's back-off or lease. False if it is not pending, is blocked, or is held. */
+  retryNow(topic: TopicName, group: string, place: Place): Promise<boolean>;
+  /** Makes a pending message a dead letter, which frees its key. False if it is not pending, or is held. */
+  setAside(topic: TopicName, group: string, place: Place): Promise<boolean>;
   /** Delivers no more. The messages that consumers have can still be answered. */
   pause(topic: TopicName, group: string): Promise<void>;
   resume(topic: TopicName, group: string): Promise<void>;

@@ -47,16 +47,17 @@ export function settingsIn(flags: SettingFlags): GroupOptions {
 
 /** `earliest`, `latest`, a time, how long ago, or `PARTITION:OFFSET` pairs. */
 export function startAt(text: string): string | Date | Place[] {
-  if (/^\d{1,9}:\d{1,15}(,\d{1,9}:\d{1,15})*$/.test(text)) {
-    return text.split(",").map((pair) => {
-      const [partition = 0, offset = 0] = pair.split(":").map(Number);
-      return { partition, offset };
-    });
-  }
+  if (/^\d+:/.test(text)) return text.split(",").map(onePlace);
   if (/^(earliest|latest|[\d.]+ ?[a-z]+|\d{4}-.*)$/.test(text)) return moment(text);
   throw new InvalidArgumentError(
     "Give earliest, latest, how long ago (2h), a time with its zone, or PARTITION:OFFSET pairs like 0:120,1:95.",
   );
+}
+
+export function onePlace(text: string): Place {
+  const [, partition, offset] = /^(\d{1,9}):(\d{1,15})$/.exec(text) ?? [];
+  if (offset !== undefined) return { partition: Number(partition), offset: Number(offset) };
+  throw new InvalidArgumentError("Give PARTITION:OFFSET, like 0:120.");
 }
 
 function addTag(tag: string, earlier: readonly string[] = []): string[] {

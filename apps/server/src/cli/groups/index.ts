@@ -1,5 +1,6 @@
-import type { PendingMessage, StartAt } from "@varve/client";
+import type { PendingMessage, Place, StartAt } from "@varve/client";
 import { type Command, Option } from "commander";
+import { ServerError } from "../../errors.ts";
 import { counted, printable, table } from "../../text/terminal.ts";
 import { wholeNumber } from "../arguments.ts";
 import { type ClientFlags, addClientOptions, withClient } from "../client-options.ts";
@@ -9,6 +10,7 @@ import {
   type SettingFlags,
   addGroupCommand,
   addSettingOptions,
+  onePlace,
   settingsIn,
   startAt,
 } from "./flags.ts";
@@ -43,6 +45,12 @@ export function define(command: Command): void {
   add("pending", "list the messages that a group has taken up and not finished")
     .option("--limit <count>", "print at most this many", wholeNumber(1), 100)
     .action(pending);
+  add("retry-now", "end a pending message's back-off or lease")
+    .argument("<partition:offset>", "as pending lists it", onePlace)
+    .action(intervene("retryNow", "is ready to be delivered"));
+  add("set-aside", "make a pending message a dead letter, which frees its key")
+    .argument("<partition:offset>", "as pending lists it", onePlace)
+    .action(intervene("setAside", "is a dead letter"));
   add("pause", "deliver no more to a group").action(simply("pause", "paused"));
   add("resume", "deliver to a paused group again").action(simply("resume", "resumed"));
   add("seek", "move a group back or ahead")
@@ -100,7 +108,7 @@ async function pending(topic: string, group: string, flags: Flags): Promise<void
 async function seek(topic: string, group: string, flags: Flags): Promise<void> {
   const { to, dryRun = false } = flags;
   const moves = await withClient(flags, ({ groups }) => groups.seek(topic, group, to, { dryRun }));
-  if (flags.json) return void (await print(jsonLine({ dryRun, moves })));
+  if (flags.json) return report(flags, { dryRun, moves }, []);
 
   const rows = moves.map((each) => [each.partition, each.from, each.to, each.end].map(String));
   const total = (sign: number): string =>
@@ -111,6 +119,20 @@ async function seek(topic: string, group: string, flags: Flags): Promise<void> {
   const verb = dryRun ? "would go" : "went";
   const summary = printable(`${group} ${verb} back over ${total(-1)}, and ahead over ${total(1)}.`);
   await print(`${table([["PARTITION", "FROM", "TO", "END"], ...rows])}\n${summary}\n`);
+}
+
+function intervene(
+  change: "retryNow" | "setAside",
+  result: string,
+): (topic: string, group: string, place: Place, flags: ClientFlags) => Promise<void> {
+  return async (topic, group, place, flags) => {
+    const name = `Message ${place.partition}:${place.offset}`;
+    if (!(await withClient(flags, ({ groups }) => groups[change](topic, group, place)))) {
+      const message = `${name} is not pending, or is blocked or in a transaction; see varve groups pending.`;
+      throw new ServerError("SERVER_NOT_FOUND", message);
+    }
+    await report(flags, { topic, group, ...place }, [`${name} ${result}.`]);
+  };
 }
 
 function simply(

@@ -4,6 +4,7 @@ import {
   DeleteSubscription,
   DescribeSubscription,
   EnsureSubscription,
+  Intervene,
   ListPending,
   ListSubscriptions,
   PauseSubscription,
@@ -73,6 +74,17 @@ export const listPending: Handler<typeof ListPending> = {
     answerOrFailure(() =>
       broker.subscriptions.pending(topic, group, { limit, cursor: cursor ?? undefined }),
     ),
+};
+
+export const intervene: Handler<typeof Intervene> = {
+  api: Intervene,
+
+  handle: ({ topic, group, partition, offset, deadLetter }, { broker }) =>
+    answerOrFailure(async () => {
+      const action = deadLetter ? "dead-letter" : "retry";
+      const place = { partition, offset };
+      return { done: await broker.subscriptions.intervene(topic, group, place, action) };
+    }),
 };
 
 export const pauseSubscription: Handler<typeof PauseSubscription> = {
