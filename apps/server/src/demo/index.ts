@@ -50,7 +50,8 @@ export async function startDemo(
     await startConsumers(broker, loops);
     startProducers(broker, loops);
     loops.repeat(HISTORY_INTERVAL_MS, () => broker.inspect.record());
-    if (settings.tlsCert === undefined) loops.repeat(0, () => visit(address, loops));
+    const isOpen = settings.tlsCert === undefined && !broker.access.loginRequired;
+    if (isOpen) loops.repeat(0, () => visit(address, loops));
     return { server: { ...server, close, [Symbol.asyncDispose]: close }, settings };
   } catch (error) {
     await close();

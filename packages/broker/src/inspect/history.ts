@@ -1,11 +1,12 @@
-import type { Clock } from "@varve/store";
 import type { EngineStats } from "../engine/stats.ts";
+import type { Time } from "../time.ts";
 import { quantileMs, type TrafficMeter } from "./traffic.ts";
 import type { HistoryPoint, Traffic } from "./types.ts";
 
 export const POINTS_KEPT = 720;
 /** Over less time than this, a rate is mostly chance. */
 const RATE_SPAN_MS_MIN = 1000;
+const TOPIC_SPAN = { ms: 10_000, intervals: 16 };
 const TREND_SPAN_MS = { least: 60_000, most: 10 * 60_000 };
 
 interface Reading {
@@ -17,15 +18,17 @@ interface Reading {
 /** The broker's recent past, in a fixed number of points. */
 export class History {
   readonly points: HistoryPoint[] = [];
-  readonly #clock: Clock;
+  readonly #time: Time;
   readonly #meter: TrafficMeter;
   readonly #room: { readonly at: number; readonly bytes: number }[] = [];
   #last: Reading;
   #beforeLast: Reading;
-  #topics = { counts: new Map<number, number>() as ReadonlyMap<number, number>, seconds: 1 };
+  /** The messages stored in each topic, in the last few intervals. */
+  readonly #topics: { readonly counts: ReadonlyMap<number, number>; readonly from: Reading }[] = [];
+  #begun = false;
 
-  constructor(clock: Clock, meter: TrafficMeter) {
-    this.#clock = clock;
+  constructor(time: Time, meter: TrafficMeter) {
+    this.#time = time;
     this.#meter = meter;
     this.#last = this.#beforeLast = this.#read();
   }
@@ -33,10 +36,17 @@ export class History {
   record(engine: EngineStats, lag: number): void {
     const reading = this.#read();
     const { at } = reading;
-    if (this.points.push(this.#between(this.#last, reading, engine, lag)) > POINTS_KEPT)
-      this.points.shift();
-    this.#topics = { counts: this.#meter.takeByTopic(), seconds: secondsFrom(this.#last, reading) };
-    [this.#beforeLast, this.#last] = [this.#last, reading];
+    const counts = this.#meter.takeByTopic();
+    // The first call only begins the history, so that no point holds what was sent at the start.
+    if (this.#begun) {
+      if (this.points.push(this.#between(this.#last, reading, engine, lag)) > POINTS_KEPT)
+        this.points.shift();
+      this.#topics.push({ counts, from: this.#last });
+      const covered = (): boolean => at - (this.#topics[1]?.from.at ?? at) >= TOPIC_SPAN.ms;
+      while (this.#topics.length > TOPIC_SPAN.intervals || covered()) this.#topics.shift();
+    }
+    [this.#beforeLast, this.#last] = [this.#begun ? this.#last : reading, reading];
+    this.#begun = true;
 
     const bytes = roomIn(engine);
     if (bytes !== undefined) this.#room.push({ at, bytes });
@@ -51,10 +61,14 @@ export class History {
   }
 
   messagesPerSecond(topicId: number): number {
-    return (this.#topics.counts.get(topicId) ?? 0) / this.#topics.seconds;
+    const stored = this.#topics.reduce((sum, { counts }) => sum + (counts.get(topicId) ?? 0), 0);
+    return stored / secondsFrom(this.#topics[0]?.from ?? this.#last, this.#last);
   }
 
-  /** By a least-squares line, since retention frees room in steps. */
+  /**
+   * By the slower of two rates, since room is freed in steps: that of a least-squares line, which
+   * evens out retention, and that from the first point to the last, which a purge ends at once.
+   */
   fullInMs(): number | undefined {
     const [first, last] = [this.#room[0], this.#room.at(-1)];
     if (!first || !last || last.at - first.at < TREND_SPAN_MS.least) return undefined;
@@ -64,11 +78,15 @@ export class History {
       covariance += (at - middle) * (bytes - first.bytes);
       variance += (at - middle) ** 2;
     }
-    return covariance < 0 ? Math.round((last.bytes * variance) / -covariance) : undefined;
+    const rate = Math.min(
+      -covariance / variance,
+      (first.bytes - last.bytes) / (last.at - first.at),
+    );
+    return rate > 0 ? Math.round(last.bytes / rate) : undefined;
   }
 
   #read(): Reading {
-    return { at: this.#clock.monotonic(), traffic: this.#meter.read() };
+    return { at: this.#time.monotonic(), traffic: this.#meter.read() };
   }
 
   #between(from: Reading, to: Reading, engine: EngineStats, lag: number): HistoryPoint {
@@ -78,7 +96,7 @@ export class History {
       engine.kind === "file" && engine.log.syncs.count > 0 ? engine.log.syncs : undefined;
     const { usedBytes, freeBytes } = spaceOf(engine);
     return {
-      time: this.#clock.now(),
+      time: this.#time.calendar(),
       messagesInPerSecond: rate("messagesIn"),
       bytesInPerSecond: rate("bytesIn"),
       messagesOutPerSecond: rate("messagesOut"),

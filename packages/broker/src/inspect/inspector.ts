@@ -26,12 +26,11 @@ export class BrokerInspector implements Api.Inspector {
 
   /** `broker` must have its `subscriptions` already. */
   constructor(context: Context, broker: Broker) {
-    const { clock } = context.settings;
     this.#context = context;
     this.#broker = broker;
-    this.#history = new History(clock, context.traffic);
+    this.#history = new History(context.time, context.traffic);
     this.#survey = new GroupSurvey(context, broker.subscriptions);
-    this.#startedAt = clock.now();
+    this.#startedAt = context.time.calendar();
   }
 
   async sizes(names: readonly string[]): Promise<Api.TopicSize[]> {
@@ -71,18 +70,21 @@ export class BrokerInspector implements Api.Inspector {
     return this.#survey.historyOf(topic, kind, group);
   }
 
-  async locate(name: string, places: readonly Place[]): Promise<(Api.Location | undefined)[]> {
-    const { engine, catalog } = this.#context;
+  async locate(name: string, places: readonly Place[]): Promise<(Api.Located | undefined)[]> {
+    const { catalog, time } = this.#context;
     const turns = new Turns();
-    const locations: (Api.Location | undefined)[] = [];
+    const located: (Api.Located | undefined)[] = [];
     for (const place of places) {
       wholeNumber("offset", place.offset, 0);
-      locations.push(
-        await locationOf(engine, catalog.requirePartition(name, place.partition), place),
+      const found = await locationOf(
+        this.#context,
+        catalog.requirePartition(name, place.partition),
+        place,
       );
+      located.push(found && { ...found, ageMs: Math.max(0, time.calendar() - found.storedAt) });
       await turns.step();
     }
-    return locations;
+    return located;
   }
 
   async groups(topic?: string): Promise<Api.GroupSummary[]> {
@@ -125,10 +127,10 @@ export class BrokerInspector implements Api.Inspector {
   }
 
   async record(): Promise<void> {
-    const { engine, settings } = this.#context;
+    const { engine, time } = this.#context;
     const groups = await this.#survey.all(0);
     this.#history.record(engine.stats(), total(groups, "lag"));
-    this.#survey.remember(settings.clock.now());
+    this.#survey.remember(time.calendar());
   }
 
   parked(key: Uint8Array | string, topic?: string): Promise<Api.Parked> {
@@ -136,16 +138,25 @@ export class BrokerInspector implements Api.Inspector {
   }
 
   async frames(from: number, limit: number): Promise<Api.FramePage> {
-    const { engine, catalog } = this.#context;
+    const { engine, catalog, time } = this.#context;
     if (!engine.files) {
       const message = "This engine has no log, and so no frames. Use the file engine.";
       throw new BrokerError("BROKER_UNSUPPORTED", message);
     }
-    return engine.files.frames(wholeNumber("from", from, 0), wholeNumber("limit", limit, 1, 1000), {
-      topic: (id) => catalog.getById(id)?.name,
-      // Only its kind: the rest of a key may name a user.
-      state: (key) => Object.entries(KIND).find(([, kind]) => kind === key[0])?.[0],
-    });
+    const page = await engine.files.frames(
+      wholeNumber("from", from, 0),
+      wholeNumber("limit", limit, 1, 1000),
+      {
+        topic: (id) => catalog.getById(id)?.name,
+        // Only its kind: the rest of a key may name a user.
+        state: (key) => Object.entries(KIND).find(([, kind]) => kind === key[0])?.[0],
+      },
+    );
+    const frames = page.frames.map(({ storeTime, ...frame }) => ({
+      ...frame,
+      storeTime: storeTime === undefined ? undefined : time.onCalendar(storeTime),
+    }));
+    return { ...page, frames };
   }
 
   async indexFiles(): Promise<Api.IndexFile[]> {

@@ -1,5 +1,6 @@
 // How much topics hold, and where their messages lie. Only indexes are read.
 
+import type { Context } from "../context.ts";
 import type { Engine } from "../engine/engine.ts";
 import type { Place } from "../subscriptions/types.ts";
 import type { Topic } from "../types.ts";
@@ -21,7 +22,7 @@ export async function partitionSize(
 
 /** Of the message at `place`, or the first after it. */
 export async function locationOf(
-  engine: Engine,
+  { engine, time }: Context,
   topic: Topic,
   { partition, offset }: Place,
 ): Promise<Location | undefined> {
@@ -29,5 +30,5 @@ export async function locationOf(
   const { start, end } = engine.offsets(id);
   if (Math.max(start, offset) >= end) return undefined;
   const [batch] = await engine.list(id, offset, 1);
-  return batch && { storedAt: batch.storeTime, position: batch.position };
+  return batch && { storedAt: time.onCalendar(batch.storeTime), position: batch.position };
 }

@@ -19,7 +19,7 @@ export async function storyOf(
   const topic = catalog.requirePartition(name, partition);
   const place = { partition, offset: wholeNumber("offset", offset, 0) };
   if (offset < engine.offsets({ topicId: topic.id, partition }).start) return undefined;
-  const location = await locationOf(engine, topic, place);
+  const location = await locationOf(context, topic, place);
   if (!location) return undefined;
 
   const subscribed = subscriptions.list(name);

@@ -96,7 +96,7 @@ export class GroupSurvey {
   async #measure({ topic, group, kind, behind }: Listed, turns: Turns): Promise<Measure> {
     if (kind === "offsets") {
       const oldest = await this.#oldest(topic, behind, turns);
-      const now = this.#context.settings.clock.now();
+      const now = this.#context.time.calendar();
       return { lagMs: Math.max(0, now - (oldest?.storedAt ?? now)), oldest, stuck: undefined };
     }
     const { lagMs, stuck, partitions } = await this.#subscriptions.describe(topic, group);
@@ -105,11 +105,10 @@ export class GroupSurvey {
   }
 
   async #oldest(name: string, places: readonly Place[], turns: Turns): Promise<Measure["oldest"]> {
-    const { engine, catalog } = this.#context;
-    const topic = catalog.require(name);
+    const topic = this.#context.catalog.require(name);
     let oldest: Measure["oldest"];
     for (const { partition, offset } of places) {
-      const found = await locationOf(engine, topic, { partition, offset });
+      const found = await locationOf(this.#context, topic, { partition, offset });
       const rank = oldest?.position ?? oldest?.storedAt ?? Infinity;
       if (found && (found.position ?? found.storedAt) < rank)
         oldest = { partition, offset, ...found };

@@ -17,7 +17,7 @@ export interface Inspector {
   /** Oldest first. It is kept for the 200 groups that lag most. */
   lagHistory(topic: string, kind: GroupKind, group: string): LagPoint[];
   /** Of each place's message, or the first after it. Nothing, at the end of a partition. */
-  locate(topic: string, places: readonly Place[]): Promise<(Location | undefined)[]>;
+  locate(topic: string, places: readonly Place[]): Promise<(Located | undefined)[]>;
   /** The groups of both kinds, by topic and then name. Without a topic: of the whole broker. */
   groups(topic?: string): Promise<GroupSummary[]>;
 
@@ -27,7 +27,7 @@ export interface Inspector {
   status(): Promise<Status>;
   /** The last 720 points that `record` took, oldest first. */
   history(): HistoryPoint[];
-  /** Adds a point to the histories. The server calls it every 5 seconds. */
+  /** Begins the history, or adds a point to it. The server calls it every 5 seconds. */
   record(): Promise<void>;
   /** The messages with this key that `find` does not see, because they are not in their topic. */
   parked(key: Uint8Array | string, topic?: string): Promise<Parked>;
@@ -42,7 +42,7 @@ export interface TopicSize {
   /** The offsets that are kept. After compaction, more than the messages. */
   readonly messages: number;
   readonly sizeBytes: number;
-  /** Between the last two points of the history. */
+  /** Over the history's last 10 seconds. */
   readonly messagesPerSecond: number;
 }
 
@@ -57,6 +57,11 @@ export interface Location {
   readonly storedAt: number;
   /** Of its batch in the commit log, if the engine has one. */
   readonly position: number | undefined;
+}
+
+export interface Located extends Location {
+  /** Since `storedAt`, by the broker's clock. */
+  readonly ageMs: number;
 }
 
 /** `offsets`: a group that commits offsets, as Kafka's do. */

@@ -51,15 +51,16 @@ export function createApi(
   const services = { ...given, streams: new EventStreams(logger), reading: pLimit(READERS_MAX) };
   const areas = router();
   for (const area of AREAS) areas.route("/", area(services) as OpenAPIHono<Env>);
+  describe(areas);
 
   const api = router();
   api.notFound((c) => notFound(c.req.path));
   api.onError((error, c) => answerTo(error, c.req.path, logger));
   api.use(async (c, next) => {
+    const methods = methodsAt(areas, c.req.path);
+    if (methods.length === 0) return notFound(c.req.path);
+    if (!methods.includes(c.req.method)) return wrongMethod(c.req.method, methods);
     if (!OPEN_PATHS.has(c.req.path)) {
-      const methods = methodsAt(areas, c.req.path);
-      if (methods.length === 0) return notFound(c.req.path);
-      if (!methods.includes(c.req.method)) return wrongMethod(c.req.method, methods);
       const principal = await given.logins.require(c);
       c.set("principal", principal);
       c.set("broker", principal.broker);
@@ -68,7 +69,6 @@ export function createApi(
   });
   api.use(jsonBodies());
   api.route("/", areas);
-  describe(api);
   return api;
 }
 

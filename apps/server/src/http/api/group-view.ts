@@ -56,12 +56,11 @@ export async function offsetGroupOf(
   const positions = await positionsOf(broker, topic, group);
   const listed = mostBehind(positions);
   const unread = await broker.inspect.locate(topic, listed);
-  const now = Date.now();
   return {
     topic,
     group,
     lag: positions.reduce((sum, { lag }) => sum + lag, 0),
-    lagMs: Math.max(0, ...unread.map((location) => now - (location?.storedAt ?? now))),
+    lagMs: Math.max(0, ...unread.map((message) => message?.ageMs ?? 0)),
     partitions: listed.map(({ partition, offset, lag, skipped }) => {
       return { partition, offset, end: broker.offsets(topic, partition).end, lag, skipped };
     }),

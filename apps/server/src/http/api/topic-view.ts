@@ -13,6 +13,7 @@ const DESCRIPTIONS: Readonly<Record<string, string>> = {
   "max.message.bytes": "The largest batch that the topic takes.",
   "min.cleanable.dirty.ratio": "The share of a partition that must be new before it is compacted.",
   "min.compaction.lag.ms": "Younger messages are not compacted.",
+  "priority.enabled": "Whether subscriptions deliver messages of a higher priority first.",
   "retention.bytes": "A partition's oldest messages go while this much stays. -1 is no limit.",
   "retention.consumed": "Messages go once every group has consumed them. With no group, none go.",
   "retention.ms": "Messages go this long after they were stored. -1 is no limit.",

@@ -60,7 +60,10 @@ export function transactionRoutes({ reading }: Services) {
         topics: [...open.topics],
         acknowledgedTopics: [...open.acknowledgedTopics],
       }));
-      return c.json({ transactions, cursor, ...broker.transactions.count() }, 200);
+      const counts = c.var.principal.may("observe")
+        ? broker.transactions.count()
+        : { open: items.length, unresolved: items.filter(({ unresolved }) => unresolved).length };
+      return c.json({ transactions, cursor, ...counts }, 200);
     })
     .openapi(getTransaction, async (c) => {
       const { producer, id } = c.req.valid("param");

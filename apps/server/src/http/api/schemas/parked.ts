@@ -53,7 +53,7 @@ export const TransactionPage = z
   .object({
     transactions: z.array(Transaction),
     cursor: nextCursor,
-    open: count,
+    open: count.describe("In the broker; for a user with the role `client`, in this page."),
     unresolved: count,
   })
   .openapi("TransactionPage");

@@ -31,7 +31,6 @@ export const GroupFate = z
 export const Story = z
   .object({
     message: Message,
-    scheduledAt: time.nullable().describe("When it was sent, if it then waited for a timer."),
     storedAt: time,
     position: position.nullable().describe("Of its batch."),
     segment: z.string().nullable().describe("The name of the file that holds it."),
