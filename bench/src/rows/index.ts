@@ -1,4 +1,5 @@
 import type { Suite } from "../harness/session.ts";
+import { consoleSuite } from "./console/suite.ts";
 import { growthSuite } from "./growth/suite.ts";
 import { backlogSuite } from "./messaging/backlog.ts";
 import { timersSuite } from "./messaging/timers.ts";
@@ -15,4 +16,5 @@ export const SUITES: readonly Suite[] = [
   orderedSuite,
   growthSuite,
   backlogSuite,
+  consoleSuite,
 ];

@@ -1,0 +1,62 @@
+import { alternate, Contender } from "../../harness/rounds.ts";
+import type { Suite } from "../../harness/session.ts";
+import { atLeast } from "../../harness/statistics.ts";
+import { figure, GIB } from "../../harness/units.ts";
+import { deleteTopic } from "../../load/topic.ts";
+import { startVarve, varveArguments } from "../../peers/varve.ts";
+import { measureGenerator, warmUp } from "../produce/round.ts";
+import { FULL, QUICK } from "../produce/workload.ts";
+import { requestsFor, whileWatched } from "./visitor.ts";
+
+/** The difference that is looked for is no larger than that between two rounds. */
+const ROUNDS = 7;
+
+/** B15: what an open console costs B1. */
+export const consoleSuite: Suite = {
+  rows: ["B15"],
+  programs: [],
+  diskBytes: 12 * GIB,
+  async measure(session) {
+    const workload = session.quick ? QUICK : FULL;
+    const rounds = session.quick ? session.rounds : ROUNDS;
+    await using scratch = session.scratch();
+    await using varve = await startVarve(scratch.path);
+    const url = /Console +(http:\S+)/.exec(varve.child.output)?.[1] ?? "";
+    const discard = async (topic: string): Promise<void> => {
+      await deleteTopic(varve.port, topic);
+      await fetch(`${url}/api/v1/storage/cleanup`, { method: "POST" });
+    };
+    const subject = { broker: { ...varve, discard }, topicConfig: {} };
+    await warmUp(subject, workload);
+
+    const alone = new Contender("Varve, with no console", () =>
+      measureGenerator(session, subject, workload),
+    );
+    const watched = new Contender("Varve, watched", () =>
+      measureGenerator(session, subject, workload, (timed) => whileWatched(url, timed)),
+    );
+    await alternate([alone, watched], rounds);
+
+    const { streams, polls } = requestsFor("TOPIC");
+    const listed = (paths: string[]): string => paths.map((path) => `\`${path}\``).join(", ");
+    return [
+      {
+        row: "B15",
+        comparisons: [
+          watched.against(
+            alone,
+            "MB/s",
+            "Batched produce with a console open, MB/s",
+            atLeast(0.95),
+          ),
+          watched.against(alone, "CPU s/GB", "Broker CPU with a console open, s per GB"),
+        ],
+        setup: [
+          `${rounds} rounds of ${figure(workload.bytes / GIB)} GiB, as in B1.`,
+          `Varve: \`varve ${varveArguments("DIR").join(" ")}\`.`,
+          `Streams: ${listed(streams)}. Asked for every 2 s: ${listed(polls)}.`,
+        ],
+      },
+    ];
+  },
+};
