@@ -7,6 +7,9 @@ import { Batch, DECODED_MESSAGES_MAX } from "./batch.ts";
 import { HEADERS_MAX, type Outgoing, asWire, copyOf } from "./record.ts";
 import { type Verdict, verdictOnSilence } from "./verdict.ts";
 
+/** How long after its deadline a request might still reach the broker. */
+const STRAGGLER_MS = 5 * 60 * 1000;
+
 /**
  * Starts with a message that has a `dedupeId`, and goes in a private call, whose token keeps a
  * retry from being stored twice, or reported as a duplicate. Plain messages may follow in it, so
@@ -50,14 +53,17 @@ export class DedupeBatch extends Batch {
   }
 
   /** `partition` is of the lane, and so means nothing to a scheduled message. */
-  async send(connection: Connection, partition: number): Promise<Verdict> {
+  async send(connection: Connection, partition: number, timeoutMs: number): Promise<Verdict> {
     const { topic } = this.#messages[0] as Outgoing;
-    const messages = this.#messages.map((message) => ({
+    const token = (this.#token ??= randomUUID());
+    const dedupeWindowMs = timeoutMs + STRAGGLER_MS;
+    const messages = this.#messages.map((message, index) => ({
       ...asWire(message),
-      ...message.dedupe,
+      // The broker knows a retry only by its ids, so a plain message gets one that outlasts retries.
+      ...(message.dedupe ?? { dedupeId: `${token}/${index}`, dedupeWindowMs }),
       partition: message.scheduled ? message.partition : partition,
     }));
-    const request = { topic, token: (this.#token ??= randomUUID()), messages };
+    const request = { topic, token, messages };
     return connection.call(SendMessages, request).then((reply): Verdict => {
       if (reply.errorCode === 0) {
         const receipts = reply.receipts.map(({ duplicate, ...place }, index) =>

@@ -149,7 +149,7 @@ export class Dispatcher {
   #call(lane: Lane, batch: DedupeBatch, connection: Connection): void {
     lane.depart(batch, connection);
     void batch
-      .send(connection, lane.partition)
+      .send(connection, lane.partition, this.#settings.timeoutMs)
       .then((verdict) => this.#settle(lane, batch, verdict));
   }
 
