@@ -59,6 +59,37 @@ describe("produce", () => {
     expect(texts(messages)).toEqual(json);
   });
 
+  describe("a JSON array", () => {
+    const long = "😀".repeat(50_000);
+    const clean = ['{"id":9007199254740993,"a":[1.10,{"b":"], \\"\\\\"}]}', `{"id":"${long}"}`];
+    const spread = clean.map((json) => json.replace(/"(id|a)":/g, '\r\n\t"$1" : '));
+
+    test.for([
+      ["on one line", `[${clean.join()}]`],
+      ["over many lines", `\uFEFF\r\n[\r\n ${spread.join(" ,\r\n")}\r\n]\r\n\r\n`],
+      ["in UTF-16", utf16(`\uFEFF[ ${spread.join()} ]`)],
+    ] as const)("%s gives its elements, with their digits", async ([, input]) => {
+      const messages = await (await produce(input, "--key-field", "id")).stored();
+      expect(texts(messages)).toEqual(clean);
+      expect(messages.map(({ key }) => String(key))).toEqual(["9007199254740993", long]);
+    });
+
+    test.for([
+      ["a missing comma", '[\n{"a":1},\n{"a":2}\n{"a":3}]', /Line 3 .* not valid JSON.* 1 message/],
+      ["no end", '[\n{"a":1},\n{"a":', /Line 3 .* never ends.* 1 message/],
+      ["another after it", '[{"a":1}]\n[{"a":2}]\n', /Line 2 .* follows the end.* 0 messages/],
+      ["no brackets", '\n{\n  "a": 1\n}\n', /Line 2 .* spans lines.* 0 messages/],
+    ] as const)("with %s is refused at that line", async ([, input, says]) => {
+      const { code, stderr } = await produce(input);
+      expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(says) });
+    });
+
+    test("is not what a log's brackets make", async () => {
+      const log = ["[06:00:01] started", "[1,2]"];
+      expect(texts(await (await produce(log.join("\n"))).stored())).toEqual(log);
+    });
+  });
+
   const good = '{"id":1}\n\n{"id":2}\n';
   test.for([
     ["broken JSON", `${good}{"id":\n{"id":4}\n`, /is not valid JSON/],

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { connect } from "@varve/client";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { ServerProcess, run, texts } from "../support/index.ts";
+import { eventually } from "./support.ts";
 
 let server: ServerProcess;
 beforeAll(async () => {
@@ -25,6 +26,9 @@ test("a closed client leaves no socket or timer, even with a reader abandoned", 
     const client = await connect("${server.address}");
     await client.send("handles", "x");
     await client.read("handles", { follow: true }).next();
+    const checkout = client.transactions("handles", { check: () => "unknown" });
+    await checkout.run([{ topic: "handles", value: "z" }], () => {});
+    void client.cancel("handles", "none").catch(() => {});
     void client.send("handles-too", "y");
     await client.close();
     await new Promise(setImmediate);
@@ -41,6 +45,21 @@ test("connect says why it cannot, and one good address among several is enough",
   expect(await client.topics.create("b", { partitions: 3 })).toEqual({ name: "b", partitions: 3 });
   await expect(client.topics.create("b")).rejects.toMatchObject({ code: "CLIENT_TOPIC_EXISTS" });
   expect(await client.topics.list()).toContainEqual({ name: "b", partitions: 3 });
+});
+
+test("an idle client tells when its broker goes and comes back, once each", async () => {
+  const client = await connect(server.address);
+  const heard: string[] = [];
+  for (const name of ["connected", "disconnected", "closed"] as const) {
+    client.on(name, () => heard.push(name));
+  }
+  await client.topics.create("idle");
+  await server.kill();
+  await eventually(() => expect(heard).toEqual(["disconnected"]));
+  await server.restart();
+  await eventually(() => expect(heard).toHaveLength(2));
+  await client.close();
+  expect(heard).toEqual(["disconnected", "connected", "closed"]);
 });
 
 test("sends and a follower carry on across a restart", async () => {

@@ -10,22 +10,31 @@ import {
   encodeResponse,
   readRequestHeader,
 } from "@varve/protocol";
+import { type BatchHeader, readBatchHeader } from "@varve/protocol/records";
 import { framesOf } from "../support/frames.ts";
 
-/** Refuse with an error code and store nothing, or store and then lose the reply. */
-type Fate = number | "cut" | "silence" | undefined;
+/**
+ * Refuse with an error code and store nothing; store, and then lose the reply (`cut`, `silence`); or
+ * lose the connection with the request still on its way (`stray`).
+ */
+export type Fate = number | "cut" | "silence" | "stray" | undefined;
 
 /** Two ports in front of one real server, which pose as two brokers and can misbehave. */
 export class Proxy implements AsyncDisposable {
   /** A node asked about a partition that it does not lead refuses, as a broker would. */
   leaderOf = (partition: number) => partition % 2;
-  fateOfProduce = (): Fate => undefined;
+  fateOfProduce = (_batches: BatchHeader[]): Fate => undefined;
+  /** Of the calls that are neither Produce nor Fetch. */
+  fateOfCall = (_apiKey: number): Exclude<Fate, number> => undefined;
   /** The key of a call that is passed on, and whose reply is then lost. */
   cutAfter: number | undefined;
   /** May change a fetch's reply in place. */
   onFetched = (_reply: Buffer) => {};
   produceRequests = 0;
   misrouted = 0;
+  /** Replies that the server gave and the client never got. */
+  silenced = 0;
+  readonly #strays: Buffer[] = [];
   readonly #upstreamPort: number;
   readonly #nodes: Server[];
   readonly #sockets = new Set<Socket>();
@@ -49,8 +58,21 @@ export class Proxy implements AsyncDisposable {
     return this.#nodes.map((node) => (node.address() as AddressInfo).port);
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
+  cutAll(): void {
     for (const socket of this.#sockets) socket.destroy();
+    this.#sockets.clear();
+  }
+
+  /** Lets the stray requests reach the server, however late that is. */
+  async deliverStrays(): Promise<void> {
+    const strays = this.#strays.splice(0);
+    if (strays.length === 0) return;
+    const upstream = connect({ port: this.#upstreamPort, host: "127.0.0.1" });
+    await once(upstream.end(Buffer.concat(strays)).resume(), "close");
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.cutAll();
     await Promise.all(this.#nodes.map((node) => once(node.close(), "close")));
   }
 
@@ -67,10 +89,12 @@ export class Proxy implements AsyncDisposable {
           client.write(Buffer.concat(refuse(request.subarray(4), fate)));
           continue;
         }
+        if (fate === "stray") return void this.#strays.push(request);
         upstream.write(request);
         const { value: reply } = await replies.next();
         if (!reply || fate === "cut") break;
-        if (fate !== "silence") client.write(this.#rewrite(request.subarray(4), reply));
+        if (fate === "silence") this.silenced++;
+        else client.write(this.#rewrite(request.subarray(4), reply));
       }
     } catch (error) {
       if (!client.destroyed && !upstream.destroyed) throw error;
@@ -83,7 +107,7 @@ export class Proxy implements AsyncDisposable {
   #fateOf(node: number, request: Buffer): Fate {
     const { apiKey } = readRequestHeader(request);
     if (apiKey === this.cutAfter) return "cut";
-    if (apiKey !== Produce.key && apiKey !== Fetch.key) return undefined;
+    if (apiKey !== Produce.key && apiKey !== Fetch.key) return this.fateOfCall(apiKey);
     const { topics } = decodeRequest(apiKey === Fetch.key ? Fetch : Produce, request).body;
     if (topics.some((topic) => topic.partitions.some((p) => this.leaderOf(p.partition) !== node))) {
       this.misrouted++;
@@ -91,7 +115,8 @@ export class Proxy implements AsyncDisposable {
     }
     if (apiKey === Fetch.key) return undefined;
     this.produceRequests++;
-    return this.fateOfProduce();
+    const sent = decodeRequest(Produce, request).body.topics.flatMap((topic) => topic.partitions);
+    return this.fateOfProduce(sent.map(({ records }) => readBatchHeader(records!)));
   }
 
   #rewrite(request: Buffer, reply: Buffer): Buffer {

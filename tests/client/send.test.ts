@@ -5,10 +5,10 @@ import { type Server, startServer } from "@varve/server";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { collect, readAll, seededRandom, texts } from "../support/index.ts";
 import { Proxy } from "./proxy.ts";
+import { numbers } from "./support.ts";
 
 const CONFIG = { port: 0, httpPort: 0, engine: "memory", logLevel: "silent" } as const;
 const random = seededRandom();
-const numbers = (count: number) => Array.from({ length: count }, (_, n) => `${n}`);
 
 let server: Server;
 let client: Client;
@@ -165,23 +165,6 @@ describe("when brokers misbehave", () => {
     stored.sort((a, b) => a.offset - b.offset || a.partition - b.partition);
     expect(texts(stored)).toEqual(values);
   });
-
-  test.for(["cut", "silence", ErrorCode.KAFKA_STORAGE_ERROR] as const)(
-    "after %s the outcome is unknown, and the message is not sent again",
-    async (fate) => {
-      await using proxy = await Proxy.start(server.address);
-      await using sender = await connect(proxy.address, {
-        timeout: fate === "silence" ? "1s" : "30s",
-      });
-      proxy.fateOfProduce = () => (proxy.produceRequests === 1 ? fate : undefined);
-      const topic = `unknown-${fate}`;
-      const unknown = { code: "CLIENT_OUTCOME_UNKNOWN", retriable: false };
-      await expect(sender.send(topic, "doubtful")).rejects.toMatchObject(unknown);
-      await sender.send(topic, "next");
-      expect(proxy.produceRequests).toBe(2);
-      expect(texts(await readAll(server.address, topic)).at(-1)).toBe("next");
-    },
-  );
 
   test("a message that never left times out as not stored, and never leaves", async () => {
     await using proxy = await Proxy.start(server.address);

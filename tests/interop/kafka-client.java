@@ -42,7 +42,7 @@ class Client {
   }
 
   static void send(String codec) throws Exception {
-    var settings = settings("enable.idempotence", false, "compression.type", codec);
+    var settings = settings("compression.type", codec);
     try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
       for (int n = 0; n < 3; n++) {
         var record = new ProducerRecord<>(codec, 0, 1000L + n, "k" + n, n == 2 ? null : "v" + n);

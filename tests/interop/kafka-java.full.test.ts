@@ -41,7 +41,8 @@ test("the Java client sends and reads every codec, seeks, and steps over gaps", 
     "refused UnknownTopicIdException",
   ]);
   for (const codec of CODECS) {
-    expect((await storedBatches(server, codec))[0].compression).toBe(codec);
+    const [batch] = await storedBatches(server, codec);
+    expect(batch).toMatchObject({ compression: codec, producerEpoch: 0, baseSequence: 0 });
     expect(await storedMessages(server, codec)).toMatchObject([
       { value: "v0" },
       { value: "v1" },

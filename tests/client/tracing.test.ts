@@ -1,0 +1,34 @@
+import { ROOT_CONTEXT, context, propagation, trace } from "@opentelemetry/api";
+import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
+import { W3CTraceContextPropagator } from "@opentelemetry/core";
+import { expect, test } from "vitest";
+import { collect } from "../support/index.ts";
+import { eventually, setUp } from "./support.ts";
+
+context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
+propagation.setGlobalPropagator(new W3CTraceContextPropagator());
+
+const span = { traceId: "ab".repeat(16), spanId: "cd".repeat(8), traceFlags: 1 };
+
+test("a handler runs in its sender's trace, through a delay and a transaction", async () => {
+  const { server, client } = await setUp();
+  const checkout = client.transactions("checkout", { check: () => "unknown" });
+  const traces = new Map<string, string | undefined>();
+  await context.with(trace.setSpanContext(ROOT_CONTEXT, span), async () => {
+    await client.send("t", "plain");
+    await client.send("t", "delayed", { delay: "1h" });
+    await checkout.run([{ topic: "t", value: "half" }], () => {});
+    client.consume("t", { group: "g" }, ({ value }) => {
+      traces.set(`${value}`, trace.getSpanContext(context.active())?.traceId);
+    });
+  });
+  await client.send("t", "untraced");
+  await server.clock.advance("2h");
+
+  await eventually(() => expect(traces.size).toBe(4));
+  const { traceId, spanId } = span;
+  expect(Object.fromEntries(traces)).toEqual({ plain: traceId, delayed: traceId, half: traceId });
+  expect((await collect(client.read("t")))[0].headers).toEqual([
+    { key: "traceparent", value: Buffer.from(`00-${traceId}-${spanId}-01`) },
+  ]);
+});
