@@ -1,22 +1,30 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "@varve/client";
-import { startServer as startInProcess } from "@varve/server";
-import type { Browser, Page } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import type { Page } from "playwright-core";
+import { expect, onTestFinished, test } from "vitest";
 import { type ServerState, listenHttp } from "../../apps/server/src/http/index.ts";
 import { createLogger } from "../../apps/server/src/log.ts";
-import { ServerProcess, readAll, scratchDirectory } from "../support/index.ts";
-import { launchChromium, openPage } from "./browser.ts";
+import { ServerProcess, readAll } from "../support/index.ts";
+import {
+  connection,
+  firstColumn,
+  follow,
+  mainText,
+  openPage,
+  panel,
+  press,
+  row,
+  serve,
+  soon,
+  withChromium,
+} from "./browser.ts";
 
 const SEGMENT_BYTES = 64 * 1024;
 const POINTERS = ["written", "committed", "flushed", "indexed"];
 
-let browser: Browser;
-beforeAll(async () => void (browser = await launchChromium()));
-afterAll(() => browser?.close());
+withChromium();
 
-const soon = <Value>(read: () => Value) => expect.poll(read, { timeout: 20_000 });
 const startServer = () => ServerProcess.start({ flags: ["--segment-size", `${SEGMENT_BYTES}`] });
 
 /** Sends this many segments' worth, a quarter of one at a time. */
@@ -32,12 +40,9 @@ function filesOf(server: ServerProcess) {
     .sort();
 }
 
-const connection = (page: Page) => page.getByRole("status", { name: "Connection" }).textContent();
-const mainText = (page: Page) => page.getByRole("main").textContent();
 const strip = (page: Page) => page.getByRole("list", { name: "Segment files" });
 const inStrip = (page: Page) => strip(page).locator(".segment-name").allTextContents();
-const inTable = async (page: Page) =>
-  (await page.getByRole("rowheader").allTextContents()).reverse();
+const inTable = async (page: Page) => (await firstColumn(panel(page, "Segments"))).reverse();
 
 async function reading(page: Page, pointer: string) {
   const shown = await page.locator(`[data-pointer=${pointer}] data`).textContent();
@@ -62,18 +67,18 @@ test("damage that a read meets is shown, with its file", async () => {
   await fill(first, 2);
   await first.stop();
   const file = join(first.dataDir, "commitlog", filesOf(first)[0]!);
-  writeFileSync(file, readFileSync(file).fill(1, 10_000, 10_001));
+  writeFileSync(file, readFileSync(file).fill(1, 20_000, 20_001));
   await using server = await ServerProcess.start({
     flags: ["--data-dir", first.dataDir, "--segment-size", `${SEGMENT_BYTES}`],
   });
-  const page = await openPage(browser, server.url);
+  const page = await openPage(`${server.url}/storage`);
   await expect(readAll(server.address, "t")).rejects.toMatchObject({ code: "CLIENT_DAMAGED" });
   await soon(() => mainText(page)).toMatch(new RegExp(`Reads have met damage in 1 place.*${file}`));
 });
 
 test("the segments shown are the files on disk, as the log grows", async () => {
   await using server = await startServer();
-  const page = await openPage(browser, server.url);
+  const page = await openPage(`${server.url}/storage`);
   await expectFilesShown(page, server);
   await soon(() => mainText(page)).toContain("Pre-allocated");
   expect(await mainText(page)).toContain("No messages yet");
@@ -86,7 +91,7 @@ test("the segments shown are the files on disk, as the log grows", async () => {
 
 test("the pointers move as messages are sent, and are drawn at their bytes", async () => {
   await using server = await startServer();
-  const page = await openPage(browser, server.url);
+  const page = await openPage(`${server.url}/storage`);
   for (let round = 0; round < 3; round++) {
     const before = await reading(page, "written");
     await fill(server, 0.5);
@@ -110,7 +115,7 @@ test.each([320, 820, 1360])(
   async (width) => {
     await using server = await startServer();
     await fill(server, 14, "long-name.".repeat(24) + "end");
-    const page = await openPage(browser, server.url, { viewport: { width, height: 900 } });
+    const page = await openPage(`${server.url}/storage`, { viewport: { width, height: 900 } });
     let above = 0;
     for (const pointer of POINTERS) {
       const flag = await boxOf(page, `[data-pointer=${pointer}] .flag`);
@@ -126,7 +131,7 @@ test.each([320, 820, 1360])(
 test("the keyboard reaches every part of a long log, and the URL keeps the place", async () => {
   await using server = await startServer();
   await fill(server, 40);
-  const page = await openPage(browser, server.url);
+  const page = await openPage(`${server.url}/storage`);
   await soon(async () => (await inTable(page)).at(-1) === filesOf(server).at(-1)).toBe(true);
   const files = filesOf(server);
 
@@ -153,19 +158,13 @@ test("a file that is gone shows as a gap", async () => {
   rmSync(join(server.dataDir, "commitlog", gone));
   await server.restart();
 
-  const page = await openPage(browser, server.url);
+  const page = await openPage(`${server.url}/storage`);
   await soon(() => inTable(page)).toEqual([first, "No file", ...rest]);
   expect(await strip(page).getByRole("listitem").nth(1).textContent()).toBe("64 KiBGap");
 });
 
 test("each segment shows its live share and what keeps it, as topics go", async () => {
-  await using server = await startInProcess({
-    dataDir: scratchDirectory(),
-    port: 0,
-    httpPort: 0,
-    segmentSize: SEGMENT_BYTES,
-    logLevel: "silent",
-  });
+  const server = await serve({ segmentSize: SEGMENT_BYTES });
   const { broker } = server;
   await broker.topics.create("orders");
   await broker.send("clicks", [{ value: Buffer.alloc(3000) }]);
@@ -173,8 +172,8 @@ test("each segment shows its live share and what keeps it, as topics go", async 
   const value = Buffer.alloc(2000);
   await Promise.all(Array.from({ length: 80 }, () => broker.send("orders", [{ value }])));
 
-  const page = await openPage(browser, server.url);
-  const oldest = page.getByRole("row").last();
+  const page = await openPage(`${server.url}/storage`);
+  const oldest = panel(page, "Segments").getByRole("row").last();
   const keepers = () => oldest.getByRole("listitem").allTextContents();
   const live = async () => Number.parseInt((await oldest.locator(".live").textContent()) ?? "");
   const liveInBroker = () =>
@@ -199,18 +198,77 @@ test("each segment shows its live share and what keeps it, as topics go", async 
 
 test("the index shows its kind, and its checkpoint as it advances", async () => {
   await using server = await startServer();
-  const page = await openPage(browser, server.url);
-  const panel = page.getByRole("region", { name: "Index" });
-  expect(await panel.textContent()).toContain("B+tree");
+  const page = await openPage(`${server.url}/storage`);
+  const index = panel(page, "Index");
+  expect(await index.textContent()).toContain("B+tree");
   await fill(server, 2);
   await soon(async () =>
-    Number((await panel.locator("data").textContent())?.replaceAll(",", "")),
+    Number((await index.locator("data").textContent())?.replaceAll(",", "")),
   ).toBeGreaterThan(2 * SEGMENT_BYTES);
+
+  await index.getByText(/^\d+ files?,/).click();
+  const names = await index
+    .getByRole("group", { name: "Index files" })
+    .getByRole("term")
+    .allTextContents();
+  expect(names).not.toEqual([]);
+  expect(readdirSync(join(server.dataDir, "index"), { recursive: true })).toEqual(
+    expect.arrayContaining(names),
+  );
+});
+
+test("a group's oldest unconsumed message is marked at its position, which leads to its frame", async () => {
+  const { broker, url } = await serve({ segmentSize: SEGMENT_BYTES });
+  for (let sent = 0; sent < 12; sent++)
+    await broker.send("orders", [{ value: Buffer.alloc(SEGMENT_BYTES / 4) }]);
+  await broker.groups.commit("archive", [{ topic: "orders", partition: 0, offset: 5 }]);
+  const page = await openPage(`${url}/storage`);
+  const link = row(panel(page, "Groups furthest back"), "archive").getByRole("link").last();
+  const position = Number((await link.textContent())?.replaceAll(",", ""));
+
+  const name = `${position - (position % SEGMENT_BYTES)}`.padStart(20, "0");
+  await soon(async () => {
+    const cell = await boxOf(page, `.strip li:has-text("${name}")`);
+    const lane = await boxOf(page, `.group-lanes li:has-text("archive 7 behind")`);
+    return Math.abs(cell.x + (cell.width * (position % SEGMENT_BYTES)) / SEGMENT_BYTES - lane.x);
+  }).toBeLessThan(1.5);
+
+  await link.click();
+  const frames = panel(page, "Frames");
+  await soon(() => frames.getByRole("row").nth(1).textContent()).toContain(
+    "orders 0:5 (1 message)",
+  );
+  await follow(frames, "orders 0:5 (1 message)");
+  await soon(async () => (await firstColumn(page))[0]).toBe("0:5");
+});
+
+test("a log of 10,000 files draws only those in view", async () => {
+  // A real broker's statistics, stretched: making the files would take too long.
+  const { broker, url } = await serve({ segmentSize: SEGMENT_BYTES });
+  const stats = broker.stats();
+  const { log } = stats.engine;
+  const starts = Array.from({ length: 10_000 }, (_, at) => at * SEGMENT_BYTES);
+  const segments = starts.map((start) => ({
+    ...log.segments[0],
+    name: `${start}`.padStart(20, "0"),
+    start,
+    end: start + SEGMENT_BYTES,
+  }));
+  broker.stats = () => ({ ...stats, engine: { ...stats.engine, log: { ...log, segments } } });
+  const shown = async () => (await inTable(page)).map(Number);
+
+  const page = await openPage(`${url}/storage`);
+  await soon(shown).toEqual(starts.slice(-12));
+  await page.getByRole("slider").press("Home");
+  await soon(shown).toEqual(starts.slice(0, 12));
+  await press(page, "Newer");
+  await soon(shown).toEqual(starts.slice(12, 24));
+  expect(await page.locator("*").count()).toBeLessThan(1500);
 });
 
 test("a killed server shows as disconnected, and the page recovers with it", async () => {
   await using server = await startServer();
-  const page = await openPage(browser, server.url);
+  const page = await openPage(`${server.url}/storage`);
   await soon(() => connection(page)).toBe("Live");
   await server.kill();
   await soon(() => connection(page)).toBe("Disconnected");
@@ -226,7 +284,7 @@ test("a killed server shows as disconnected, and the page recovers with it", asy
 
 test("a server that hangs does not stay shown as live", async () => {
   await using server = await startServer();
-  const page = await openPage(browser, server.url);
+  const page = await openPage(`${server.url}/storage`);
   await soon(() => connection(page)).toBe("Live");
   server.signal("SIGSTOP");
   await soon(() => mainText(page)).toContain("The server is not answering");
@@ -240,7 +298,7 @@ test("recovery shows its progress", async () => {
   const logger = createLogger("silent");
   const http = await listenHttp({ host: "127.0.0.1", port: 0, logger, state: () => state });
   onTestFinished(() => http.close());
-  const page = await openPage(browser, `http://127.0.0.1:${http.address.port}`);
+  const page = await openPage(`http://127.0.0.1:${http.address.port}`);
   await soon(() => mainText(page)).toContain("The broker is recovering");
   state = { status: "recovering", progress: { phase: "log", doneBytes: 1024, totalBytes: 4096 } };
   await soon(() => mainText(page)).toContain("1 KiB of 4 KiB");
@@ -250,7 +308,7 @@ test("recovery shows its progress", async () => {
 
 test("the memory engine shows its own facts", async () => {
   await using server = await ServerProcess.start({ flags: ["--engine", "memory"] });
-  const page = await openPage(browser, server.url);
+  const page = await openPage(`${server.url}/storage`);
   await fill(server, 2);
   const used = async () => Number(await page.getByRole("meter").getAttribute("value"));
   await soon(used).toBeGreaterThan(2 * SEGMENT_BYTES);
@@ -260,7 +318,7 @@ test("the memory engine shows its own facts", async () => {
 
 test("the theme follows the system until one is chosen, which is then kept", async () => {
   await using server = await startServer();
-  const page = await openPage(browser, server.url, { colorScheme: "dark" });
+  const page = await openPage(`${server.url}/storage`, { colorScheme: "dark" });
   const ground = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
   const dark = await ground();
   await page.emulateMedia({ colorScheme: "light" });
