@@ -39,6 +39,7 @@ export class RunningConsumer<Taker extends Outlet = Outlet> {
   #failure: { readonly error: unknown } | undefined;
   #ticker: NodeJS.Timeout | undefined;
   #drainEnd = Infinity;
+  #leaving = false;
 
   constructor(
     { settings, cluster }: Network,
@@ -105,7 +106,8 @@ export class RunningConsumer<Taker extends Outlet = Outlet> {
   }
 
   #fail(error: unknown): void {
-    if (this.#context.ended.aborted) return;
+    // Leaving fails the receive that is still waiting.
+    if (this.#leaving || this.#context.ended.aborted) return;
     this.#failure ??= { error };
     this.#context.membership.changed.wake();
     void this.close({ drain: 0 });
@@ -155,6 +157,7 @@ export class RunningConsumer<Taker extends Outlet = Outlet> {
       membership.current ? this.#answers.backlog > 0 : this.#owesAnswers() && !this.#failure;
     while (!ended.aborted && isWorthWaiting()) await membership.changed.wait();
     const member = membership.current;
+    this.#leaving = true;
     // If this fails, closing the connection ends the membership.
     if (member) await membership.tell(member, Leave, { memberId: member.id }).catch(() => {});
   }
