@@ -56,7 +56,7 @@ describe("verify", () => {
         ? "EROFS"
         : undefined,
     );
-    const sound = { ok: true, problems: [], frames: 33, tornTailBytes: 0 };
+    const sound = { ok: true, problems: [], frames: 34, tornTailBytes: 0 };
     expect(await verifyDataDirectory(machine.options())).toMatchObject({
       ...sound,
       indexChecked: true,
@@ -161,9 +161,9 @@ describe("verify", () => {
 
 test("dump tells what each frame holds, and where damage lies between them", async () => {
   const { machine, frames, flip } = await stopped();
-  expect(frames.slice(0, 3)).toMatchObject([
+  expect(frames.slice(0, 4)).toMatchObject([
+    { position: 4096, type: "put", key: "time" },
     {
-      position: 4096,
       type: "put",
       key: "topic/1",
       value: expect.stringContaining('"name":"t"'),
@@ -396,7 +396,7 @@ describe("a backup", () => {
     await expect(restore("/new", "/nothing")).rejects.toMatchObject(
       failsWith("BROKER_UNUSABLE_BACKUP", /holds no backup/),
     );
-    machine.disk.flipBit(`/backup/commitlog/${"0".repeat(20)}`, 9000);
+    machine.disk.flipBit(`/backup/commitlog/${"0".repeat(20)}`, 13_000);
     await expect(restore("/new")).rejects.toMatchObject(
       failsWith("BROKER_UNUSABLE_BACKUP", /checksum/),
     );

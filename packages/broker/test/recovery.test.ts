@@ -80,7 +80,7 @@ describe("the indexes", () => {
 
   test("cost a restart what the tail costs, however long the history", async () => {
     const callsAfter = async (history: number) => {
-      const machine = new Machine({ segmentBytes: 4 * MIB, keyIndex: {} });
+      const machine = new Machine({ segmentBytes: 4 * MIB, poolBytes: 2 * MIB, keyIndex: {} });
       let broker = await machine.open();
       await sendMany(broker, history, 100 * KIB);
       await machine.pass(5500, 500);
@@ -100,7 +100,7 @@ describe("the indexes", () => {
   });
 
   test("resume a rebuild where it stopped, whether it was asked to or killed", async () => {
-    const machine = new Machine({ segmentBytes: 4 * MIB });
+    const machine = new Machine({ segmentBytes: 4 * MIB, poolBytes: 2 * MIB });
     const first = await machine.open();
     await sendMany(first, 800, 100 * KIB);
     await first.close();
@@ -243,7 +243,7 @@ describe("the indexes", () => {
     await sendMany(broker, 10);
     await broker.close();
     const file = await open(join(dataDir, "commitlog", "0".repeat(20)), "r+");
-    await file.write("damage", 9000);
+    await file.write("damage", 13_000);
     await file.close();
     await expect(realBroker({ dataDir, index: "leveldb" })).rejects.toMatchObject(
       failsWith("BROKER_DAMAGED"),

@@ -15,7 +15,7 @@ const LANES_MAX = 1_000_000;
 const NEXT_ID_KEY = stateKey(KIND.nextSubscriptionId);
 const EPHEMERAL_PREFIX = "__varve_ephemeral_";
 /** Stored ids are below this. */
-const FIRST_EPHEMERAL_ID = 2 ** 32;
+const FIRST_EPHEMERAL_ID = 2 ** 31;
 
 /** The subscriptions that exist. Creating, changing and deleting them take turns. */
 export class Registry {
@@ -27,7 +27,7 @@ export class Registry {
   /** The partitions of each one's topic when it was added, and their sum. */
   readonly #lanes = { of: new Map<number, number>(), total: 0 };
   #nextId = 1;
-  #nextEphemeralId: number | undefined;
+  #ephemerals: number | undefined;
 
   static async load(shared: Shared): Promise<Registry> {
     const { engine, catalog, time } = shared;
@@ -202,9 +202,12 @@ export class Registry {
 
   /** From a random start, so that a lease from before a restart means nothing. */
   #newEphemeralId(): number {
-    const random = (): number => Buffer.from(this.#shared.settings.randomBytes(6)).readUIntBE(0, 6);
-    this.#nextEphemeralId ??= FIRST_EPHEMERAL_ID + random();
-    return this.#nextEphemeralId++;
+    let serial =
+      this.#ephemerals ?? Buffer.from(this.#shared.settings.randomBytes(4)).readUInt32BE();
+    const idOf = (): number => FIRST_EPHEMERAL_ID + (serial % FIRST_EPHEMERAL_ID);
+    while (this.#byId.has(idOf())) serial++;
+    this.#ephemerals = serial + 1;
+    return idOf();
   }
 }
 

@@ -63,10 +63,7 @@ export class BatchBuilder {
    */
   append(record: RecordInput, maxBytes = Infinity): boolean {
     const { key = null, value } = record;
-    const timestamp = record.timestamp ?? this.#options.timestamp ?? Date.now();
-    if (!Number.isSafeInteger(timestamp) || timestamp < -1 || timestamp >= 2 ** 52) {
-      throw badRecord(`its timestamp is ${timestamp}`, "Pass whole epoch milliseconds");
-    }
+    const timestamp = checkTimestamp(record.timestamp ?? this.#options.timestamp ?? Date.now());
     const first = this.#count === 0;
     const timestampDelta = first ? 0 : timestamp - this.#baseTimestamp;
     const headers = listHeaders(record.headers);
@@ -152,10 +149,16 @@ export function encodeBatch(records: Iterable<RecordInput>, options: BatchOption
   return builder.finish();
 }
 
-/** The size of an uncompressed batch that holds only this record. */
-export function bytesAlone({ key = null, value, headers }: RecordInput): number {
+/** The size of an uncompressed batch that holds only this record. It throws as `append` would. */
+export function bytesAlone({ key = null, value, headers, timestamp }: RecordInput): number {
+  checkTimestamp(timestamp ?? 0);
   const length = recordLength(0, 0, lengthOf(key), lengthOf(value), listHeaders(headers));
   return BATCH_HEADER_BYTES + varintSize(length) + length;
+}
+
+function checkTimestamp(timestamp: number): number {
+  if (Number.isSafeInteger(timestamp) && timestamp >= -1 && timestamp < 2 ** 52) return timestamp;
+  throw badRecord(`its timestamp is ${timestamp}`, "Pass whole epoch milliseconds");
 }
 
 /** Without its length prefix. */
