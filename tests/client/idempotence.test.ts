@@ -73,6 +73,16 @@ describe("after a time-out", () => {
     expect(await stored("t")).toEqual(["before", "after"]);
   });
 
+  test("a retry that was forbidden has not said that the first attempt failed", async () => {
+    const { proxied, stored } = await setUp();
+    const { proxy, sender } = await proxied({ timeout: "1s" });
+    proxy.fateOfProduce = () =>
+      proxy.produceRequests === 1 ? "cut" : ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+    await expect(sender.send("t", "doubtful")).rejects.toMatchObject(unknown);
+    await expect(sender.send("t", "refused")).rejects.toMatchObject({ code: "CLIENT_FORBIDDEN" });
+    expect(await stored("t")).toEqual(["doubtful"]);
+  });
+
   test("a batch behind it that was in doubt too is not stored twice", async () => {
     const { proxied, stored } = await setUp();
     const { proxy, sender } = await proxied({ timeout: "2s" });

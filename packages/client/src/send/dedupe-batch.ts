@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { SendMessages } from "@varve/protocol";
+import { hasCode } from "../errors.ts";
 import type { Connection } from "../network/connection.ts";
 import { leavesDoubt, refusalIn } from "../network/refusals.ts";
 import type { Pending } from "./backlog.ts";
@@ -75,7 +76,13 @@ export class DedupeBatch extends Batch {
       if (error.retriable) {
         return { kind: "retry", error, inDoubt: leavesDoubt(error) };
       }
-      return { kind: "split", error };
+      const isOfTopic = hasCode(
+        error,
+        "CLIENT_UNKNOWN_TOPIC",
+        "CLIENT_INVALID_TOPIC",
+        "CLIENT_FORBIDDEN",
+      );
+      return { kind: isOfTopic ? "fail" : "split", error };
     }, verdictOnSilence);
   }
 }

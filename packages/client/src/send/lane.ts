@@ -7,7 +7,13 @@ import { DedupeBatch } from "./dedupe-batch.ts";
 import { RecordBatch } from "./record-batch.ts";
 import type { Outgoing } from "./record.ts";
 import { Sequence } from "./sequence.ts";
-import { type Refusal, type Success, type Verdict, outcomeUnknown } from "./verdict.ts";
+import {
+  type Refusal,
+  type Success,
+  type Verdict,
+  forbiddenIn,
+  outcomeUnknown,
+} from "./verdict.ts";
 
 /** A broker recognises a repeat of a producer's last five batches in a partition. */
 const ON_WIRE_MAX = 5;
@@ -111,6 +117,9 @@ export class Lane {
       batch.inDoubt ||= verdict.inDoubt;
       return verdict.error;
     }
+    // Rights are checked before repeats are, so this refusal says nothing of an earlier attempt.
+    const forbidden = batch.inDoubt ? forbiddenIn(verdict) : undefined;
+    if (forbidden) return forbidden;
     if (verdict.kind === "fail") batch.inDoubt ||= verdict.error.code === "CLIENT_OUTCOME_UNKNOWN";
     // The first must be settled under its own number before a gap is made. The others go again.
     if (batch !== this.#batches[0]) return undefined;

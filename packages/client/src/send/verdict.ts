@@ -66,6 +66,11 @@ export function verdictOn(answer: Answer | undefined, topic: string, messages: n
     : { kind: "fail", error };
 }
 
+export function forbiddenIn(verdict: Exclude<Verdict, Success>): ClientError | undefined {
+  const errors = verdict.kind === "sift" ? [...verdict.faults.values()] : [verdict.error];
+  return errors.find(({ code }) => code === "CLIENT_FORBIDDEN");
+}
+
 /** For a call that brought no answer. */
 export function verdictOnSilence(error: unknown): Verdict {
   if (isRetriable(error)) return { kind: "retry", error, inDoubt: true };

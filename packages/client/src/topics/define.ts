@@ -39,8 +39,8 @@ export interface TopicOptions<Value, Input = Value> {
   readonly key?: ((value: Value) => Payload) | undefined;
 }
 
-type Plain<Name, Value> = Pick<TopicOptions<Value>, "key"> & {
-  readonly codec: Name;
+type Plain<Given, Value> = Pick<TopicOptions<Value>, "key"> & {
+  readonly codec: Given;
   readonly schema?: undefined;
 };
 
@@ -52,6 +52,10 @@ export function defineTopic(
   name: string,
   options: Plain<"bytes", Uint8Array>,
 ): TopicDefinition<Buffer, Uint8Array>;
+export function defineTopic<Value>(
+  name: string,
+  options: Plain<Codec<Value>, Value>,
+): TopicDefinition<Value>;
 export function defineTopic<Value = unknown, Input = Value>(
   name: string,
   options?: TopicOptions<Value, Input>,
