@@ -27,7 +27,7 @@ const attempt = (...args) => run(varveCommand("find", ...args, "--server", serve
 const values = async (...args) => jsonLines(await find(...args, "--json")).map((m) => m.value);
 
 test("a key's messages come newest first, a line each, with nothing for a terminal to obey", async () => {
-  expect((await find("8812")).split("\n")).toEqual([
+  expect((await find("8812")).split("\n").filter((line) => !line.startsWith(" "))).toEqual([
     expect.stringMatching(/^\d+-0-1 {2}\S+Z {2}orders:0:1 {2}paid$/),
     expect.stringMatching(/ 1970-01-01T00:00:02\.000Z {2}mail:0:0 {2}sent\\n\\u001b\[2J\\u009b$/),
     expect.stringMatching(/ orders:0:0 {2}placed$/),

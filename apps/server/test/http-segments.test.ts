@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
-import { type Segment, StoragePage } from "../src/http/api/schemas.ts";
-import { SegmentSurvey } from "../src/http/api/segment-survey.ts";
-import { EFFORT_PER_TURN } from "../src/http/api/segment-view.ts";
+import { type Segment, StoragePage } from "../src/http/api/schemas/storage.ts";
+import { SegmentSurvey } from "../src/http/api/storage/segment-survey.ts";
+import { EFFORT_PER_TURN } from "../src/http/api/storage/segment-view.ts";
 import { SEGMENT_BYTES, fill, listen, listenWithBroker } from "./http-support.ts";
 
 const patience = { timeout: 20_000 };
@@ -60,7 +60,7 @@ describe("with 10,000 segments", () => {
     const use = { ...stats.engine.keeps(0) };
     const keeps = vi.fn(() => use);
     const engine = { ...stats.engine, log: { ...stats.engine.log, segments }, keeps };
-    return { stats: { ...stats, engine }, topics: broker.topics, keeps, use };
+    return { stats: { ...stats, engine }, broker, topics: broker.topics, keeps, use };
   }
 
   test("a step asks about a bounded stretch, and a round misses no change", async () => {
@@ -94,8 +94,9 @@ describe("with 10,000 segments", () => {
   });
 
   test("a page has every one's use, and lets other work through meanwhile", async () => {
-    const { stats, topics, keeps, use } = await longLog();
-    const http = await listen({ status: "ready", broker: { stats: () => stats, topics } });
+    const { stats, broker, keeps, use } = await longLog();
+    vi.spyOn(broker, "stats").mockReturnValue(stats);
+    const http = await listen({ status: "ready", broker });
     let askedWhenOthersRan = 0;
     keeps.mockImplementationOnce(() => {
       setImmediate(() => (askedWhenOthersRan = keeps.mock.calls.length));

@@ -8,7 +8,7 @@ import { text } from "node:stream/consumers";
 import { type Broker, type BrokerOptions, openBroker } from "@varve/broker";
 import { pino } from "pino";
 import { onTestFinished } from "vitest";
-import { StorageEvent } from "../src/http/api/schemas.ts";
+import { StorageEvent } from "../src/http/api/schemas/storage.ts";
 import { type HttpOptions, type ServerState, listenHttp } from "../src/http/index.ts";
 
 export const SEGMENT_BYTES = 64 * 1024;

@@ -45,9 +45,9 @@ describe("the listener", () => {
   test.each([
     ["GET", "/api/v1/nothing", 404, "HTTP_NOT_FOUND"],
     ["POST", "/api/v1/storage", 405, "HTTP_METHOD_NOT_ALLOWED"],
-    ["GET", "/api/v1/storage?limit=10001", 400, "HTTP_INVALID_REQUEST"],
-    ["GET", "/api/v1/storage?from=-1", 400, "HTTP_INVALID_REQUEST"],
-    ["GET", "/api/v1/storage?from=start", 400, "HTTP_INVALID_REQUEST"],
+    ["PUT", "/api/v1/session", 405, "HTTP_METHOD_NOT_ALLOWED"],
+    ["POST", "/metrics", 405, "HTTP_METHOD_NOT_ALLOWED"],
+    ["GET", "/metrics", 503, "HTTP_RECOVERING"],
     ["GET", "/api/v1/storage", 503, "HTTP_RECOVERING"],
   ])("answers %s %s with problem %i", async (method, path, status, code) => {
     expect(await (await listen(recovering)).get(path, { method })).toMatchObject({

@@ -30,9 +30,10 @@ export async function listGroups(
   subscriptions: Subscriptions,
   topic?: string,
 ): Promise<Listed[]> {
+  const subscribed = subscriptions.list(topic).map(listed);
   const committing = await offsetGroups(context, topic);
   const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
-  return [...subscriptions.list(topic).map(listed), ...committing].sort(
+  return [...subscribed, ...committing].sort(
     (a, b) => order(a.topic, b.topic) || order(a.group, b.group),
   );
 }

@@ -3,6 +3,7 @@
 import { PAGE_BYTES } from "../pages.ts";
 import type { Broker } from "../types.ts";
 import type { HalfMessage } from "../transactions/types.ts";
+import { unlessGone } from "./gone.ts";
 import type { Parked } from "./types.ts";
 
 const FOUND_MAX = 100;
@@ -12,7 +13,7 @@ const SUBSCRIPTIONS_READ = 100;
 const DEAD_LETTER_PAGES_READ = 200;
 const BYTES_READ = 8 * PAGE_BYTES;
 
-type Searched = Pick<Broker, "timers" | "transactions" | "subscriptions" | "offsets">;
+type Searched = Pick<Broker, "timers" | "transactions" | "subscriptions" | "topics" | "offsets">;
 
 interface Part<Item> {
   readonly items: Item[];
@@ -37,9 +38,7 @@ async function findHalves(
   let bytes = 0;
   for (const { producer, id, topics } of open.items) {
     if (topic !== undefined && !topics.includes(topic)) continue;
-    // It may have ended meanwhile.
-    if ((await transactions.stateOf(producer, id)) !== "open") continue;
-    for (const half of await transactions.messages(producer, id)) {
+    for (const half of (await unlessGone(transactions.messages(producer, id))) ?? []) {
       if (bytes >= BYTES_READ || items.length >= FOUND_MAX) return { items, complete: false };
       bytes += bytesOf(half);
       if (half.key?.equals(key) && (topic ?? half.topic) === half.topic)
@@ -63,7 +62,10 @@ async function findDead(
       if (pages++ >= DEAD_LETTER_PAGES_READ || bytes >= BYTES_READ || items.length >= FOUND_MAX)
         return { items, complete: false };
       const limit = FOUND_MAX - items.length;
-      const page = await broker.subscriptions.deadLetters(topic, group, { key, cursor, limit });
+      const page = await unlessGone(
+        broker.subscriptions.deadLetters(topic, group, { key, cursor, limit }),
+      );
+      if (!page || !broker.topics.get(topic)) break;
       for (const letter of page.items) {
         bytes += bytesOf(letter.message);
         if (letter.offset < broker.offsets(topic, letter.partition).start)

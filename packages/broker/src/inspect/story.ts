@@ -1,7 +1,8 @@
 import type { Context } from "../context.ts";
-import { BrokerError, wholeNumber } from "../errors.ts";
-import { decodeValue, KIND, stateKey } from "../state.ts";
+import { wholeNumber } from "../errors.ts";
+import { after, decodeValue, KIND, stateKey } from "../state.ts";
 import type { Fate, Place, Subscriptions } from "../subscriptions/types.ts";
+import { unlessGone } from "./gone.ts";
 import { locationOf } from "./places.ts";
 import type { GroupFate, Story } from "./types.ts";
 
@@ -20,18 +21,13 @@ export async function storyOf(
   const place = { partition, offset: wholeNumber("offset", offset, 0) };
   if (offset < engine.offsets({ topicId: topic.id, partition }).start) return undefined;
   const location = await locationOf(context, topic, place);
-  if (!location) return undefined;
+  if (!location || !catalog.getById(topic.id)) return undefined;
 
   const subscribed = subscriptions.list(name);
   const groups: GroupFate[] = [];
   for (const { group } of subscribed.slice(0, GROUPS_LISTED)) {
-    try {
-      const fate = await subscriptions.fateOf(name, group, place);
-      groups.push({ group, kind: "subscription", state: fate.state, ...detailsOf(fate) });
-    } catch (error) {
-      if (!(error instanceof BrokerError && error.code === "BROKER_UNKNOWN_SUBSCRIPTION"))
-        throw error;
-    }
+    const fate = await unlessGone(subscriptions.fateOf(name, group, place));
+    if (fate) groups.push({ group, kind: "subscription", state: fate.state, ...detailsOf(fate) });
   }
   const committing = await offsetFates(context, topic.id, place);
   const { position } = location;
@@ -64,7 +60,7 @@ async function offsetFates(
     const page = await engine.scan({ from, to, limit: 1000 });
     const last = page.at(-1);
     if (!last) break;
-    from = Buffer.concat([last.key, Buffer.of(0)]);
+    from = after(last.key);
     for (const { key, value } of page) {
       const { offset } = decodeValue(value) as { offset: number };
       const state = offset > place.offset ? "finished" : "waiting";

@@ -51,7 +51,7 @@ export class GroupSurvey {
   }
 
   /** The counts as they are now, with the last round's measures. */
-  summaryOf({ behind: _, ...group }: Listed): GroupSummary {
+  summaryOf({ behind: _behind, ...group }: Listed): GroupSummary {
     const key = keyOf(group.topic, group.kind, group.group);
     const measure = group.lag === 0 ? CAUGHT_UP : (this.#measures.get(key) ?? UNKNOWN);
     return { ...group, ...measure, stuck: group.pending > 0 ? measure.stuck : undefined };

@@ -7,7 +7,7 @@ import type * as Shown from "./schemas/groups.ts";
 
 const LISTED_MAX = 1000;
 
-export function summaryOf({ oldest: _, ...group }: Stored.GroupSummary): Shown.GroupSummary {
+export function summaryOf({ oldest: _oldest, ...group }: Stored.GroupSummary): Shown.GroupSummary {
   return { ...nulled(group), stuck: group.stuck ? pendingOf(group.stuck) : null };
 }
 

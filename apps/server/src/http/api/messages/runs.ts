@@ -32,8 +32,10 @@ export async function readFirst({ broker, topic }: Source, span: Span, room: Roo
   const { partition, start, end } = span;
   const messages: Message[] = [];
   let bytes = 0;
-  if (start >= end) return { ...span, messages, bytes };
-  for await (const message of broker.read(topic, { partition, from: start })) {
+  // Retention may have moved on since the span was measured.
+  const from = Math.max(start, broker.offsets(topic, partition).start);
+  if (from >= end) return { ...span, messages, bytes };
+  for await (const message of broker.read(topic, { partition, from })) {
     if (message.offset >= end) break;
     messages.push(messageOf(message, room.previewBytes));
     bytes += sizeOf(message);

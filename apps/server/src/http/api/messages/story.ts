@@ -9,6 +9,7 @@ export async function storyOf(
   message: Message,
   valueBytes: number,
 ): Promise<Story | undefined> {
+  if (!broker.topics.getById(message.topicId)) return undefined;
   const story = await broker.inspect.story(message.topic, message);
   if (!story) return undefined;
   return {

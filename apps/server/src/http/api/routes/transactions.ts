@@ -1,4 +1,5 @@
 import { createRoute, z } from "@hono/zod-openapi";
+import { codeOf } from "../../../errors.ts";
 import { HttpError } from "../../problem.ts";
 import { contentsOf, shareOf } from "../messages/preview.ts";
 import { DONE, answers, router } from "../route.ts";
@@ -68,9 +69,10 @@ export function transactionRoutes({ reading }: Services) {
     .openapi(getTransaction, async (c) => {
       const { producer, id } = c.req.valid("param");
       const { transactions } = c.var.broker;
+      // In this order, since it may end between the two.
+      const all = await reading(() => transactions.messages(producer, id)).catch(noneOnceEnded);
       const state = await transactions.stateOf(producer, id);
       if (state === undefined) throw unknown(producer, id);
-      const all = state === "open" ? await reading(() => transactions.messages(producer, id)) : [];
       const listed = all.slice(0, MESSAGES_LISTED);
       const bytes = shareOf(c.req.valid("query").previewBytes, listed.length);
       const messages = listed.map((half) => ({ topic: half.topic, ...contentsOf(half, bytes) }));
@@ -89,6 +91,11 @@ export function transactionRoutes({ reading }: Services) {
       await transactions.rollBack(producer, id);
       return c.body(null, 204);
     });
+}
+
+function noneOnceEnded(error: unknown): [] {
+  if (codeOf(error) === "BROKER_UNKNOWN_TRANSACTION") return [];
+  throw error;
 }
 
 function unknown(producer: string, id: string): HttpError {
