@@ -12,6 +12,7 @@ Exit codes: 0 done, 1 failed, 2 a wrong flag, argument or setting, 3 damage was 
 const EXIT_AFTER = new Map<string | undefined, number>([
   ["SERVER_INVALID_CONFIG", EXIT.misused],
   ["CLIENT_INVALID_ARGUMENT", EXIT.misused],
+  ["CLIENT_INVALID_SELECTOR", EXIT.misused],
   ["CLIENT_INVALID_SCHEDULE", EXIT.misused],
   ["BROKER_INVALID_ARGUMENT", EXIT.misused],
   ["SERVER_DAMAGE_FOUND", EXIT.damaged],
