@@ -246,26 +246,28 @@ describe("leases", () => {
 
   test("prefetch grows while handlers are quick, within its limits, and is given back when they stall", async () => {
     for (const [limits, most] of [
-      [{ prefetch: 50 }, 51],
-      [{ prefetchBytes: 10_000 }, 12],
+      [{ prefetch: 50 }, 50],
+      [{ prefetchBytes: 10_000 }, 11],
     ] as const) {
-      const { varve, progress } = await withJobs(0);
-      await Promise.all(numbers(1000).map(() => varve.send(jobs, "x".repeat(1000))));
+      const { server, varve, progress } = await withJobs(0);
+      await Promise.all(numbers(300).map(() => varve.send(jobs, "x".repeat(1000))));
       const [stalled, finish] = [gate(), gate()];
+      const ahead: number[] = [];
       varve.consume(jobs, { group, ...limits }, ({ offset }) => {
-        if (offset !== 500) return undefined;
+        const { acknowledged, leased } = server.broker.subscriptions.list()[0]!;
+        ahead.push(acknowledged + leased - offset - 1);
+        if (offset !== 200) return undefined;
         stalled.open();
         return finish.opened;
       });
       await stalled.opened;
-      await eventually(progress).toMatchObject({ acknowledged: 500 });
-      const { leased } = await progress();
-      expect(leased).toBeGreaterThan(1);
-      expect(leased).toBeLessThanOrEqual(most);
+      expect(ahead[0]).toBe(0);
+      expect(Math.max(...ahead)).toBeGreaterThan(most / 3);
+      expect(Math.max(...ahead)).toBeLessThanOrEqual(most);
 
       await eventually(progress).toMatchObject({ leased: 1, retrying: 0, stuck: undefined });
       finish.open();
-      await eventually(progress).toMatchObject({ acknowledged: 1000 });
+      await eventually(progress).toMatchObject({ acknowledged: 300 });
     }
   });
 

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { connect } from "@varve/client";
 import { audit } from "./audit.ts";
@@ -11,7 +12,7 @@ const { positionals, values: flags } = parseArgs({
   allowPositionals: true,
   options: {
     server: { type: "string", default: "127.0.0.1:9092" },
-    dir: { type: "string", default: "./orders-data" },
+    dir: { type: "string", default: fileURLToPath(new URL("../data", import.meta.url)) },
     orders: { type: "string", default: "200" },
     "payment-timeout": { type: "string", default: "30m" },
   },
