@@ -28,15 +28,16 @@ async function withKcat(mechanism: string) {
   return { ...secured, kcat };
 }
 
+const DONE = { code: 0, stderr: "" };
 const refused = (says: RegExp) => ({ code: 1, stderr: expect.stringMatching(says) });
 
 test.for(MECHANISMS)(
   "kcat connects by TLS and %s, and is held to its rights",
   async (mechanism) => {
     const { kcat } = await withKcat(mechanism);
-    expect(await kcat("producer", "-P -t orders -z lz4", { input: "one\ntwo\n" })).toMatchObject({
-      code: 0,
-    });
+    expect(await kcat("producer", "-P -t orders -z lz4", { input: "one\ntwo\n" })).toMatchObject(
+      DONE,
+    );
     expect(String((await kcat("consumer", "-Ceq -t orders")).stdout)).toBe("one\ntwo\n");
 
     expect(await kcat("consumer", "-P -t orders", { input: "three\n" })).toMatchObject(
@@ -58,7 +59,7 @@ test("kcat schedules only for the topics that it may produce to", async () => {
     kcat("producer", `-P -t __varve_delay -z gzip -H varve-topic=${topic} -H varve-delay=3600000`, {
       input: `${"v".repeat(500)}\n`,
     });
-  expect(await schedule("orders")).toMatchObject({ code: 0 });
+  expect(await schedule("orders")).toMatchObject(DONE);
   expect(await schedule("other")).toMatchObject(refused(/Topic authorization failed/));
   expect((await server.broker.timers.list()).items).toMatchObject([{ topic: "orders" }]);
 });

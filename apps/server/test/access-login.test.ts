@@ -14,12 +14,14 @@ async function serveWithUser(limits = {}) {
 const framed = (bytes: Buffer) => Buffer.concat([Buffer.of(0, 0, 0, bytes.length), bytes]);
 
 describe("before logging in", () => {
-  test("ApiVersions says whether one has to", async () => {
+  test("ApiVersions tells the SDK, and no other client, whether one has to", async () => {
     const served = await serve();
-    const ask = async () => (await served.dial()).call(ApiVersions, {});
+    const ask = async (clientSoftwareName = "varve") =>
+      (await served.dial()).call(ApiVersions, { clientSoftwareName });
     expect(await ask()).toMatchObject({ loginRequired: false });
     await served.broker.users.create("admin", { role: "admin", password: "long enough" });
     expect(await ask()).toMatchObject({ loginRequired: true });
+    expect(await ask("librdkafka")).toMatchObject({ loginRequired: false });
   });
 
   test("a large request is refused unread, and is taken afterwards", async () => {

@@ -236,6 +236,7 @@ export const OPERATIONS: readonly Operation[] = [
     (scene) => ({ ...group(scene), startEdge: "latest", dryRun: true }),
     { variant: "as a dry run" },
   ),
+  row(wire.Intervene, ADMIN, (scene) => ({ ...group(scene), ...scene.lease, deadLetter: true })),
   row(wire.DeleteSubscription, ADMIN, group),
   row(wire.ListDeadLetters, READERS, group),
   row(wire.CountDeadLetters, READERS, group),

@@ -5,7 +5,7 @@ import { connect as connectTls } from "node:tls";
 import { connect } from "@varve/client";
 import { ApiVersions } from "@varve/protocol";
 import { pino } from "pino";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { startServer } from "../src/index.ts";
 import { Certificates } from "../src/tls/certificates.ts";
 import { loginOf, makeAuthority, securedServer, writeCertificates } from "./access-support.ts";
@@ -120,6 +120,15 @@ describe("reloading", () => {
     expect(await onBothPorts(secured)).toEqual(["renewed", "renewed"]);
     await client.send("orders", "v");
     expect(dropped).toEqual([]);
+  });
+
+  test("happens by itself within a minute", async () => {
+    vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const secured = await securedServer({ tls: true });
+    secured.install(await secured.issue("renewed"));
+    vi.advanceTimersByTime(60_000);
+    await until(async () => expect(await onBothPorts(secured)).toEqual(["renewed", "renewed"]));
   });
 
   test("keeps the old certificate when the new one is unusable", async () => {

@@ -16,137 +16,105 @@ const host = (): z.ZodType<string, string> =>
 
 /** Every setting. An entry here gives it a flag, a variable, a TOML key, its help and its docs. */
 export const schema = z.object({
-  dataDir: text("a path")
-    .prefault("./varve-data")
-    .register(help, {
-      value: "<path>",
-      about: "where the log and its indexes are kept",
-      more: "It is created if missing, and one server holds it at a time. A relative path starts at the working directory.",
-    }),
-  host: host()
-    .prefault("127.0.0.1")
-    .register(help, {
-      value: "<host>",
-      about: "the address of every listener",
-      more: "Any but a loopback address needs [users](access.md), or `--insecure`.",
-    }),
-  port: whole(0, 65535)
-    .prefault(9092)
-    .register(help, {
-      value: "<port>",
-      about: "for the SDK and Kafka clients; 0 picks a free one",
-    }),
+  dataDir: text("a path").prefault("./varve-data").register(help, {
+    value: "<path>",
+    about: "where the log and its indexes are kept",
+    more: "It is created if missing, and one server holds it at a time. A relative path starts at the working directory.",
+  }),
+  host: host().prefault("127.0.0.1").register(help, {
+    value: "<host>",
+    about: "the address of every listener",
+    more: "Any but a loopback address needs [users](access.md), or `--insecure`.",
+  }),
+  port: whole(0, 65535).prefault(9092).register(help, {
+    value: "<port>",
+    about: "for the SDK and Kafka clients; 0 picks a free one",
+  }),
   httpPort: whole(0, 65535)
     .prefault(8092)
     .register(help, { value: "<port>", about: "for the console and the API; 0 picks a free one" }),
-  advertisedHost: host()
-    .optional()
-    .register(help, {
-      value: "<host>",
-      about: "the name that clients are told to connect to",
-      more: "Without it that is `--host` or, for `0.0.0.0` and `::`, the address that each client came to. Set it behind NAT, in a container, and to a name that the certificate has.",
-    }),
-  insecure: truth()
-    .prefault(false)
-    .register(help, {
-      value: "[true|false]",
-      about: "allow any host, though there are no users",
-      more: "Anyone who reaches it can then read and change every topic. Once there is a user, everyone has to log in regardless.",
-    }),
-  adminPasswordFile: text("a path")
-    .optional()
-    .register(help, {
-      value: "<path>",
-      about: "the first user's password",
-      more: "If there are no users, `admin` is created with the one line of this file. It never changes a password.",
-    }),
-  tlsCert: text("a path")
-    .optional()
-    .register(help, {
-      value: "<path>",
-      about: "a PEM certificate: every port then speaks TLS",
-      more: "Intermediate certificates follow it in the file. See [TLS](access.md#tls).",
-    }),
-  tlsKey: text("a path")
-    .optional()
-    .register(help, {
-      value: "<path>",
-      about: "the certificate's private key",
-      more: "PEM, without a passphrase.",
-    }),
-  engine: oneOf("file", "memory")
-    .prefault("file")
-    .register(help, {
-      value: "<file|memory>",
-      about: "where messages are stored",
-      more: "`memory` makes no file, and keeps nothing after it stops.",
-    }),
+  advertisedHost: host().optional().register(help, {
+    value: "<host>",
+    about: "the name that clients are told to connect to",
+    more: "Without it that is `--host` or, for `0.0.0.0` and `::`, the address that each client came to. Set it behind NAT, in a container, and to a name that the certificate has.",
+  }),
+  insecure: truth().prefault(false).register(help, {
+    value: "[true|false]",
+    about: "allow any host, though there are no users",
+    more: "Anyone who reaches it can then read and change every topic. Once there is a user, everyone has to log in regardless.",
+  }),
+  adminPasswordFile: text("a path").optional().register(help, {
+    value: "<path>",
+    about: "the first user's password",
+    more: "If there are no users, `admin` is created with the one line of this file. It never changes a password.",
+  }),
+  tlsCert: text("a path").optional().register(help, {
+    value: "<path>",
+    about: "a PEM certificate: every port then speaks TLS",
+    more: "Intermediate certificates follow it in the file. See [TLS](access.md#tls).",
+  }),
+  tlsKey: text("a path").optional().register(help, {
+    value: "<path>",
+    about: "the certificate's private key",
+    more: "PEM, without a passphrase.",
+  }),
+  engine: oneOf("file", "memory").prefault("file").register(help, {
+    value: "<file|memory>",
+    about: "where messages are stored",
+    more: "`memory` makes no file, and keeps nothing after it stops.",
+  }),
   memoryLimit: size("1KiB", "1024GiB")
     .prefault("256MiB")
     .register(help, { value: "<size>", about: "the memory engine refuses sends beyond this" }),
-  flush: oneOf("sync", "async")
-    .prefault("sync")
-    .register(help, {
-      value: "<sync|async>",
-      about: "acknowledge after the sync, or before it",
-      more: "`async` starts a sync within 500 ms or 16 MiB: a power cut can lose that much.",
-    }),
-  segmentSize: size("64KiB", "1GiB", "4KiB")
-    .prefault("256MiB")
-    .register(help, {
-      value: "<size>",
-      about: "the size of each new file of the log",
-      more: "Files are allocated whole, ahead of need.",
-    }),
-  index: oneOf("btree", "leveldb")
-    .prefault("btree")
-    .register(help, {
-      value: "<btree|leveldb>",
-      about: "the ordered index; a change rebuilds it",
-      more: "`leveldb` needs the optional package `classic-level`.",
-    }),
+  flush: oneOf("sync", "async").prefault("sync").register(help, {
+    value: "<sync|async>",
+    about: "acknowledge after the sync, or before it",
+    more: "`async` starts a sync within 500 ms or 16 MiB: a power cut can lose that much.",
+  }),
+  segmentSize: size("64KiB", "1GiB", "4KiB").prefault("256MiB").register(help, {
+    value: "<size>",
+    about: "the size of each new file of the log",
+    more: "Files are allocated whole, ahead of need.",
+  }),
+  index: oneOf("btree", "leveldb").prefault("btree").register(help, {
+    value: "<btree|leveldb>",
+    about: "the ordered index; a change rebuilds it",
+    more: "`leveldb` needs the optional package `classic-level`.",
+  }),
   indexCacheSize: size("0", "64GiB")
     .prefault("32MiB")
     .register(help, { value: "<size>", about: "the ordered index's cache" }),
-  checkpointInterval: duration("10ms", "24h")
-    .prefault("5s")
-    .register(help, {
-      value: "<duration>",
-      about: "time between the indexes' checkpoints",
-      more: "After a crash, the log since the last one is read again.",
-    }),
+  checkpointInterval: duration("10ms", "24h").prefault("5s").register(help, {
+    value: "<duration>",
+    about: "time between the indexes' checkpoints",
+    more: "After a crash, the log since the last one is read again.",
+  }),
   checkpointSize: size("4KiB", "64MiB")
     .prefault("16MiB")
     .register(help, { value: "<size>", about: "index changes that start a checkpoint early" }),
-  cleanupInterval: duration("10ms", "24h")
-    .prefault("30s")
-    .register(help, {
-      value: "<duration>",
-      about: "time between passes of retention and compaction",
-    }),
+  cleanupInterval: duration("10ms", "24h").prefault("30s").register(help, {
+    value: "<duration>",
+    about: "time between passes of retention and compaction",
+  }),
   cleanupRate: size("1KiB", "64GiB")
     .prefault("32MiB")
     .register(help, { value: "<size>", about: "what cleanup may copy in a second" }),
-  archiveDir: text("a path")
-    .optional()
-    .register(help, {
-      value: "<path>",
-      about: "move dead segments here, and do not delete them",
-      more: "It is created if missing, and may not lie in `commitlog/` or `index/`. Varve never empties it.",
-    }),
+  archiveDir: text("a path").optional().register(help, {
+    value: "<path>",
+    about: "move dead segments here, and do not delete them",
+    more: "It is created if missing, and may not lie in `commitlog/` or `index/`. Varve never empties it.",
+  }),
   autoCreateTopics: truth()
     .prefault(true)
     .register(help, { value: "[true|false]", about: "create a topic on the first send to it" }),
   defaultPartitions: whole(1, 10_000)
     .prefault(1)
     .register(help, { value: "<count>", about: "partitions of a topic that names no number" }),
-  maxBatchSize: size("1KiB", "15MiB")
-    .prefault("4MiB")
-    .register(help, {
-      value: "<size>",
-      about: "the largest batch, and so the largest message",
-      more: "A batch must also fit a segment, less 4.5 KiB.",
-    }),
+  maxBatchSize: size("1KiB", "15MiB").prefault("4MiB").register(help, {
+    value: "<size>",
+    about: "the largest batch, and so the largest message",
+    more: "A batch must also fit a segment, less 4.5 KiB.",
+  }),
   delayLevels: durations("1ms", "365d", 64)
     .prefault("1s 5s 10s 30s 1m 2m 3m 4m 5m 6m 7m 8m 9m 10m 20m 30m 1h 2h")
     .register(help, {

@@ -22,6 +22,7 @@ const LOOK_ALIKES = [
   [/\r[^\r]/, "its lines end in CR alone, so save the file with LF or CRLF"],
   [/(?! )[\p{Zs}\p{Cf}]/u, "it has a no-break or invisible space, so type its spaces again"],
   [/[‘’“”]/, "it has curly quotes, so type straight ones"],
+  [/^```/, "it is a fence copied from Markdown, so delete it and its twin"],
 ] as const;
 
 /** Under their property names, as the parser of the command line leaves them. */

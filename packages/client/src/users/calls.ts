@@ -91,6 +91,6 @@ function text(name: string, value: string): string {
 
 function patterns(name: string, value: readonly string[] | undefined): readonly string[] | null {
   if (value === undefined) return null;
-  if (Array.isArray(value) && value.every(isText)) return value;
+  if (Array.isArray(value as unknown) && value.every(isText)) return value;
   throw invalid(name, value, 'a list of patterns, like ["orders.*"]');
 }

@@ -19,7 +19,7 @@ export const ApiVersions = defineApi({
     throttleTimeMs: int32.since(1),
     /** Varve's own calls. Some clients throw on a key in `apiKeys` that they do not know. */
     privateApiKeys: versionRanges.tagged(10_000),
-    /** Varve's too. Without it, a client learns that only by being disconnected. */
+    /** For the client software `varve`. Any other learns of it by being disconnected. */
     loginRequired: boolean.tagged(10_001),
   },
 });

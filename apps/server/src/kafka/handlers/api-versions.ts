@@ -16,7 +16,11 @@ export function apiVersions(others: readonly Handler[]): Handler<typeof ApiVersi
   return {
     api: ApiVersions,
     beforeLogin: true,
-    handle: (_, { login }) => ({ body: login.pending ? { ...body, loginRequired: true } : body }),
+    // Older librdkafka misreads a response with two tags, so only Varve's client gets the second.
+    handle: ({ clientSoftwareName }, { login }) => ({
+      body:
+        login.pending && clientSoftwareName === "varve" ? { ...body, loginRequired: true } : body,
+    }),
   };
 }
 

@@ -43,7 +43,6 @@ export const SUBSCRIPTIONS: Rules<Subscriptions> = {
   deadLetterCauses: checked(toTopic("read")),
 
   configure: audited(toTopic("consume")),
-  intervene: audited(toTopic("consume")),
   pause: audited(toTopic("consume")),
   resume: audited(toTopic("consume")),
   seek: audited((gate, topic: string, _group: string, _to: unknown, options?: DryRun) =>
@@ -55,6 +54,7 @@ export const SUBSCRIPTIONS: Rules<Subscriptions> = {
   discard: audited((gate, topic: string, _group: string, options?: DryRun) =>
     gate.require(options?.dryRun ? "read" : "administer", topic),
   ),
+  intervene: audited(toBroker("administer")),
   delete: audited(toBroker("administer")),
 };
 
