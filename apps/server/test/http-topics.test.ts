@@ -238,6 +238,26 @@ describe("browsing", () => {
     expect(await tail.until((event) => event.messages.length > 0)).toBeUndefined();
   });
 
+  test("a tail misses nothing of a trickle, and samples a flood from one partition after another", async () => {
+    const { api, broker } = await openServer({ engine: "memory" });
+    await broker.topics.create("t", { partitions: 3 });
+    const tail = await api.watch("topics/t/messages/events?limit=6");
+    const shownOf = async (count: number) => {
+      await broker.send(
+        "t",
+        numbered(count, (n) => ({ partition: n % 3 })),
+      );
+      const { messages, skipped } = await tail.until((event) => event.messages.length > 0);
+      expect(messages.length + skipped).toBe(count);
+      return messages.map(({ partition }) => partition);
+    };
+    expect(await shownOf(6)).toEqual([0, 1, 2, 0, 1, 2]);
+    const floods = [await shownOf(30), await shownOf(30), await shownOf(30)];
+    expect(
+      floods.map((partitions) => partitions.join("")).sort((a, b) => a.localeCompare(b)),
+    ).toEqual(["000000", "111111", "222222"]);
+  });
+
   test("an export has whole messages, with nothing in it for a terminal to obey", async () => {
     const { api, broker } = await openServer();
     const values = ['{"id":9007199254740993}', "\u001b[2J\u009b\u202e\n", "x".repeat(200_000)];

@@ -1,4 +1,5 @@
 import type { Broker } from "@varve/broker";
+import type { ConnectionInfo } from "../kafka/index.ts";
 import { HttpError } from "./problem.ts";
 
 export interface RecoveryProgress {
@@ -14,15 +15,7 @@ export type ServerState =
   | { readonly status: "closing" };
 
 /** The connections to the Kafka port, oldest first. */
-export type ConnectionList = () => readonly {
-  readonly address: string;
-  readonly clientId: string | undefined;
-  readonly user: string | undefined;
-  readonly connectedAt: number;
-  readonly tls: boolean;
-  readonly bytesIn: number;
-  readonly bytesOut: number;
-}[];
+export type ConnectionList = () => readonly ConnectionInfo[];
 
 /** The open broker. When there is none, throws the 503 that says why. */
 export function brokerOf(state: ServerState): Broker {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { alternate, Contender } from "../../harness/rounds.ts";
 import type { Suite } from "../../harness/session.ts";
 import { atLeast } from "../../harness/statistics.ts";
@@ -10,6 +11,7 @@ import { requestsFor, whileWatched } from "./visitor.ts";
 
 /** The difference that is looked for is no larger than that between two rounds. */
 const ROUNDS = 7;
+const WARM_UP_MS = 3000;
 
 /** B15: what an open console costs B1. */
 export const consoleSuite: Suite = {
@@ -28,6 +30,15 @@ export const consoleSuite: Suite = {
     };
     const subject = { broker: { ...varve, discard }, topicConfig: {} };
     await warmUp(subject, workload);
+
+    // The first visit also loads and compiles the API's code, which a console pays for once.
+    await measureGenerator(
+      session,
+      subject,
+      { ...workload, bytes: workload.warmUpBytes },
+      (timed) =>
+        whileWatched(url, () => Promise.all([timed(), sleep(WARM_UP_MS)]).then(([rates]) => rates)),
+    );
 
     const alone = new Contender("Varve, with no console", () =>
       measureGenerator(session, subject, workload),

@@ -1,6 +1,6 @@
 import type { TailEvent } from "../schemas/messages.ts";
 import { type Size, gather, spansOf } from "./browse.ts";
-import type { Source } from "./runs.ts";
+import type { Source, Span } from "./runs.ts";
 
 /** Samples what arrives. However fast that is, a step reads only the newest few. */
 export class Tail {
@@ -8,6 +8,7 @@ export class Tail {
   readonly #partitions: readonly number[];
   readonly #size: Size;
   #seen: readonly number[];
+  #turn = 0;
 
   constructor(source: Source, partitions: readonly number[], size: Size) {
     this.#source = source;
@@ -23,8 +24,19 @@ export class Tail {
       start: Math.min(Math.max(span.start, this.#seen[at] ?? 0), span.end),
     }));
     this.#seen = fresh.map(({ end }) => end);
-    const { messages } = await gather(this.#source, fresh, "older", this.#size);
+    const { messages } = await gather(this.#source, this.#enoughOf(fresh), "older", this.#size);
     const arrived = fresh.reduce((sum, { start, end }) => sum + end - start, 0);
     return { messages, skipped: arrived - messages.length };
+  }
+
+  /** Each partition costs a read of a whole batch, so when few can fill an event, they take turns. */
+  #enoughOf(spans: readonly Span[]): Span[] {
+    const chosen: Span[] = [];
+    for (let count = 0; count < this.#size.limit && chosen.length < spans.length;) {
+      const span = spans[this.#turn++ % spans.length] as Span;
+      chosen.push(span);
+      count += span.end - span.start;
+    }
+    return chosen;
   }
 }

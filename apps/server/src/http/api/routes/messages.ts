@@ -51,7 +51,7 @@ const tailMessages = createRoute({
   operationId: "tailMessages",
   method: "get",
   path: `${path}/events`,
-  summary: "What arrives from now on: the newest `limit` messages, twice a second",
+  summary: "What arrives from now on: up to `limit` messages, twice a second",
   request: { params: TopicPath, query: Window },
   responses: streams(TailEvent),
 });
