@@ -199,6 +199,21 @@ test("a lease is judged by its subscription, whatever else it claims", async () 
   expect(broker.subscriptions.list()).toMatchObject([{ leased: 0 }, { leased: 1 }]);
 });
 
+test("a transaction whose topics are gone is listed to no client, and its producer can end it", async () => {
+  const { broker, guarded, as } = await shop();
+  const stranger = (await as("stranger", { produce: ["theirs"] })).broker;
+  await guarded.transactions.prepare("p", "1", { messages: [{ topic: "mine", value: "v" }] });
+  await broker.topics.delete("mine");
+  expect((await stranger.transactions.list()).items).toEqual([]);
+  expect(await stranger.transactions.get("p", "1")).toBeUndefined();
+  await guarded.transactions.commit("p", "1");
+  await guarded.transactions.commit("p", "1");
+  expect(await guarded.transactions.stateOf("p", "1")).toBe("committed");
+  await expect(guarded.transactions.commit("p", "2")).rejects.toMatchObject(
+    failsWith("BROKER_UNKNOWN_TRANSACTION"),
+  );
+});
+
 test("a waiting receive and a running read end with the right, and cost the message nothing", async () => {
   const { broker, guarded } = await shop();
   const member = await guarded.subscriptions.join("mine", "g");

@@ -27,7 +27,7 @@ export const TRANSACTIONS: Rules<Transactions> = {
   checks: (checks, gate) => async (producer, options) => {
     gate.requireWriter();
     const only = (open: OpenTransaction): boolean =>
-      mayDecide(gate, open) && (options?.only?.(open) ?? true);
+      isOwn(gate, open) && (options?.only?.(open) ?? true);
     return checks(producer, { ...options, only });
   },
 
@@ -82,8 +82,14 @@ function mayDecide(gate: Gate, { topics, acknowledgedTopics }: OpenTransaction):
   );
 }
 
+/** Once its topics are deleted nothing tells whose it is. Its producer still has its id to end it by. */
+function isOwn(gate: Gate, open: OpenTransaction): boolean {
+  const hasTopics = open.topics.length + open.acknowledgedTopics.length > 0;
+  return gate.may("administer") || (hasTopics && mayDecide(gate, open));
+}
+
 function maySee(gate: Gate, open: OpenTransaction): boolean {
-  return gate.may("observe") || mayDecide(gate, open);
+  return gate.may("observe") || isOwn(gate, open);
 }
 
 async function requireVisible(gate: Gate, producer: string, id: string): Promise<void> {
