@@ -3,6 +3,7 @@ import type { Engine } from "./engine/engine.ts";
 import type { TrafficMeter } from "./inspect/traffic.ts";
 import type { Journal } from "./journal.ts";
 import type { Arrivals } from "./messages/arrivals.ts";
+import type { BatchCache } from "./messages/batch-cache.ts";
 import type { BrokerSettings } from "./options.ts";
 import type { Time } from "./time.ts";
 import type { Catalog } from "./topics/catalog.ts";
@@ -13,6 +14,7 @@ export interface Context {
   readonly engine: Engine;
   readonly time: Time;
   readonly catalog: Catalog;
+  readonly cache: BatchCache;
   readonly arrivals: Arrivals;
   readonly traffic: TrafficMeter;
   readonly journal: Journal;

@@ -74,6 +74,10 @@ export class BrokerError extends Error {
   }
 }
 
+export function isDamage(error: unknown): error is BrokerError {
+  return error instanceof BrokerError && error.code === "BROKER_DAMAGED";
+}
+
 export function closedError(): BrokerError {
   return new BrokerError("BROKER_CLOSED", "The broker is closed. Open it again.");
 }

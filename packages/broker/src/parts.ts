@@ -5,6 +5,7 @@ import { GroupOffsets } from "./groups/offsets.ts";
 import { TrafficMeter } from "./inspect/traffic.ts";
 import { Journal } from "./journal.ts";
 import { Arrivals } from "./messages/arrivals.ts";
+import { BatchCache } from "./messages/batch-cache.ts";
 import type { BrokerSettings } from "./options.ts";
 import { travellingBytes } from "./parking/topics.ts";
 import { Sequences } from "./producers/sequences.ts";
@@ -12,7 +13,6 @@ import { Cleaner } from "./retention/cleaner.ts";
 import { Expiry } from "./retention/expiry.ts";
 import { Forgetter } from "./retention/forgetting.ts";
 import { KIND } from "./state.ts";
-import { BatchCache } from "./subscriptions/batch-cache.ts";
 import { Holds } from "./subscriptions/holds.ts";
 import { Registry } from "./subscriptions/registry.ts";
 import { RunningSubscriptions } from "./subscriptions/subscriptions.ts";
@@ -55,7 +55,7 @@ export async function loadParts(
   const groups = new GroupOffsets(context);
   const sequences = new Sequences(context);
 
-  const shared = { ...context, cache: new BatchCache(engine), totals: { pending: 0 } };
+  const shared = { ...context, totals: { pending: 0 } };
   const registry = await Registry.load(shared);
   const subscriptions = new RunningSubscriptions(shared, registry, topics);
   const upkeep = new SubscriptionUpkeep(shared, registry);
@@ -104,6 +104,7 @@ function contextOf(engine: Engine, given: BrokerSettings, closed: AbortSignal): 
     engine,
     time,
     catalog: new Catalog(maxBatchBytes),
+    cache: new BatchCache(engine),
     arrivals,
     traffic,
     journal,

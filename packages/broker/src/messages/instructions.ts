@@ -20,21 +20,45 @@ export interface Separated<Header> {
   readonly headers: Header[];
 }
 
-/** Takes the instructions out of a message's headers, and checks their form and the labels'. */
-export function separate<Header extends HeaderInput>(all: readonly Header[]): Separated<Header> {
-  const instructions: Partial<Record<Field, string | number>> = {};
+/**
+ * Takes the instructions out of a message's headers, and checks their form and the labels'.
+ * `topic` overrides the header of that name.
+ */
+export function separate<Header extends HeaderInput>(
+  all: readonly Header[],
+  topic?: string,
+): Separated<Header> {
+  // With every field, so that all have one shape.
+  const instructions: Record<Field, string | number | undefined> = {
+    tag: undefined,
+    priority: undefined,
+    expiresAt: undefined,
+    ttlMs: undefined,
+    topic: undefined,
+    partition: undefined,
+    deliverAt: undefined,
+    delayMs: undefined,
+    delayLevel: undefined,
+    timerId: undefined,
+    everyMs: undefined,
+    cron: undefined,
+    timeZone: undefined,
+    times: undefined,
+  };
   const headers: Header[] = [];
   for (const header of all) {
     const field = FIELD_OF.get(header.key);
+    if (field === "topic" && topic !== undefined) continue;
     const value = field && valueOf(field, header);
     if (field && !LABELS.has(field)) instructions[field] = value;
     else if (header.key !== PARKED_HEADER) headers.push(header);
   }
+  instructions.topic ??= topic;
   return { instructions: instructions as Instructions, headers };
 }
 
 function valueOf(field: Field, { key, value }: HeaderInput): string | number {
-  const text = typeof value === "string" ? value : Buffer.from(value ?? []).toString();
+  const text = value instanceof Buffer ? value.toString() : Buffer.from(value ?? "").toString();
   if (TEXTS.has(field)) {
     if (text !== "" && Buffer.byteLength(text) <= TEXT_BYTES_MAX) return text;
     throw refusal(field, key, text, `1 to ${TEXT_BYTES_MAX} bytes of text`);

@@ -17,6 +17,7 @@ export interface Parcel {
   readonly topic: Topic;
   /** As it will appear there. */
   readonly record: Bare;
+  /** Its topic's name is among them. */
   readonly instructions: Instructions;
 }
 
@@ -35,7 +36,7 @@ export function bareOf(message: OutgoingMessage): Bare {
 /** Whatever passes here can travel every path. */
 export function parcelOf(context: Context, topic: Topic, message: Bare): Parcel {
   try {
-    const { instructions, headers } = separate(message.headers);
+    const { instructions, headers } = separate(message.headers, topic.name);
     const record = {
       key: message.key,
       value: message.value,

@@ -1,32 +1,16 @@
-import { type DecodedRecord, RecordCursor } from "@varve/protocol/records";
-import type { Engine, PartitionId } from "../engine/engine.ts";
-import { endOfBatch } from "../messages/batches.ts";
+import type { DecodedRecord } from "@varve/protocol/records";
+import type { Context } from "../context.ts";
+import type { PartitionId } from "../engine/engine.ts";
 
-const READ_BYTES = 1024 * 1024;
-
-/** The parked messages at `count` offsets in a row, but for those that are gone. They are copies. */
+/** A parked message, unless it is gone. Its bytes are shared: do not change them. */
 export async function readParked(
-  engine: Engine,
+  { engine, cache }: Context,
   id: PartitionId,
-  first: number,
-  count: number,
-): Promise<DecodedRecord[]> {
-  const records: DecodedRecord[] = [];
-  const endOffset = first + count;
-  for (let offset = first; offset < endOffset;) {
-    using lease = await engine.read(id, {
-      offset,
-      endOffset,
-      maxBytes: READ_BYTES,
-      atLeastOne: true,
-    });
-    const last = lease.batches.at(-1);
-    if (!last) break;
-    for (const batch of lease.batches) {
-      for (const cursor = new RecordCursor(Buffer.from(batch)); cursor.next();)
-        records.push(cursor.record());
-    }
-    offset = endOfBatch(last);
-  }
-  return records;
+  offset: number,
+  aheadBytes = 0,
+): Promise<DecodedRecord | undefined> {
+  // It can be read only once the commit that parked it has applied.
+  if (offset >= engine.offsets(id).end) await engine.commit({});
+  const batch = cache.peek(id, offset) ?? (await cache.load(id, offset, aheadBytes));
+  return batch?.recordWith(offset);
 }

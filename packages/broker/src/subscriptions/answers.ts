@@ -1,11 +1,10 @@
 // What becomes of a leased message: by its holder's answer, by the clock, or by an operator.
 
-import { wholeNumber } from "../errors.ts";
+import { isDamage, wholeNumber } from "../errors.ts";
 import { decodeValue } from "../state.ts";
 import type { Entry, Holder } from "./entry.ts";
 import { deadKey, type DeadRecord, lastErrorKey } from "./records.ts";
 import { BACKOFF_MS_MAX, backoffAfter, oneOf } from "./settings.ts";
-import { isDamage } from "./shared.ts";
 import type { Turn } from "./turn.ts";
 import type { Answer, DeathReason, Place } from "./types.ts";
 

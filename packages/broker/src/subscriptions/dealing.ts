@@ -2,15 +2,15 @@
 
 import type { DecodedRecord } from "@varve/protocol/records";
 import type { PartitionId } from "../engine/engine.ts";
-import { BrokerError } from "../errors.ts";
+import { type BrokerError, isDamage } from "../errors.ts";
 import { DEFAULT_PRIORITY, expiryOf, PRIORITIES, priorityOf } from "../messages/labels.ts";
 import type { Topic } from "../types.ts";
 import { bury } from "./answers.ts";
-import type { OpenBatch } from "./batch-cache.ts";
+import type { OpenBatch } from "../messages/batch-cache.ts";
 import { type Entry, type Holder, newEntry } from "./entry.ts";
 import { hasRoom, turnKeyFor } from "./intake.ts";
 import type { Lane } from "./lane.ts";
-import { isDamage, recordOf } from "./shared.ts";
+import { recordOf } from "./shared.ts";
 import type { Turn } from "./turn.ts";
 import type { Delivery } from "./types.ts";
 

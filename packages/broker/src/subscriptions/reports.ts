@@ -1,6 +1,6 @@
 // How a subscription stands, for people to look at.
 
-import { invalidArgument, wholeNumber } from "../errors.ts";
+import { invalidArgument, isDamage, wholeNumber } from "../errors.ts";
 import { priorityOf } from "../messages/labels.ts";
 import { pageLimit } from "../pages.ts";
 import { decodeValue } from "../state.ts";
@@ -8,7 +8,7 @@ import { deadLettersOf } from "./dead-letters.ts";
 import type { Entry } from "./entry.ts";
 import { isStalled } from "./intake.ts";
 import { deadKey, type DeadRecord, lastErrorKey } from "./records.ts";
-import { isDamage, locate, recordOf } from "./shared.ts";
+import { locate, recordOf } from "./shared.ts";
 import type { Subscription } from "./subscription.ts";
 import type * as Api from "./types.ts";
 

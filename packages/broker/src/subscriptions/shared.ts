@@ -1,14 +1,12 @@
 import { bytesAlone, type DecodedRecord, encodeBatch } from "@varve/protocol/records";
 import type { Context } from "../context.ts";
 import type { PartitionId } from "../engine/engine.ts";
-import { BrokerError } from "../errors.ts";
+import type { OpenBatch } from "../messages/batch-cache.ts";
 import { asideOf } from "../parking/topics.ts";
-import type { BatchCache, OpenBatch } from "./batch-cache.ts";
 import type { Place } from "./types.ts";
 
 /** What all of a broker's subscriptions have in common. */
 export interface Shared extends Context {
-  readonly cache: BatchCache;
   /** Over all subscriptions. */
   readonly totals: { pending: number };
 }
@@ -61,8 +59,4 @@ export function copyOf(
   const baseOffset = Number(bytes.readBigInt64BE(0));
   const fits = bytes.length <= engine.maxBatchBytes && record.offset < end;
   return fits ? { bytes, delta: record.offset - baseOffset } : undefined;
-}
-
-export function isDamage(error: unknown): error is BrokerError {
-  return error instanceof BrokerError && error.code === "BROKER_DAMAGED";
 }

@@ -1,14 +1,15 @@
-import { type DecodedRecord, encodeBatch, withInstructions } from "@varve/protocol/records";
+import { withInstructions } from "@varve/protocol/records";
 import type { Context } from "../context.ts";
 import { ENTRY_OVERHEAD_BYTES } from "../engine/limits.ts";
-import { NO_INDEXING } from "../engine/record-keys.ts";
 import type { Change } from "../journal.ts";
 import { appendParcels } from "../messages/drafts.ts";
-import { PARKED_HEADER, separate } from "../messages/instructions.ts";
+import { PARKED_HEADER } from "../messages/instructions.ts";
 import type { Parcel } from "../messages/parcel.ts";
+import { Parking } from "../parking/parking.ts";
 import { DELAYED } from "../parking/topics.ts";
 import { decodeValue, KIND, numberIn, statePages } from "../state.ts";
 import type { MessageId } from "../types.ts";
+import type { Unparked } from "./read-ahead.ts";
 import * as Stored from "./records.ts";
 import { type Due, firstDue, isScheduled, nextDue, repeats } from "./schedule.ts";
 
@@ -46,11 +47,13 @@ export class TimerBook {
   /** Within a decision: reads what the timers among these parcels would replace. */
   async edit(parcels: readonly Parcel[] = []): Promise<TimerEdits> {
     const pending = new Map<string, Stored.Slot>();
-    const reads = parcels.map(async ({ topic, instructions: { timerId } }) => {
-      if (timerId === undefined) return;
-      const { handle } = (await Stored.readName(this.#context.engine, topic.id, timerId)) ?? {};
-      if (handle !== undefined) pending.set(`${topic.id}/${timerId}`, Stored.slotOf(handle));
-    });
+    const read = async (topicId: number, timerId: string): Promise<void> => {
+      const { handle } = (await Stored.readName(this.#context.engine, topicId, timerId)) ?? {};
+      if (handle !== undefined) pending.set(`${topicId}/${timerId}`, Stored.slotOf(handle));
+    };
+    const reads: Promise<void>[] = [];
+    for (const { topic, instructions } of parcels)
+      if (instructions.timerId !== undefined) reads.push(read(topic.id, instructions.timerId));
     await Promise.all(reads);
     return new TimerEdits(this.#context, this.counts, pending, this.onScheduled);
   }
@@ -63,6 +66,7 @@ export class TimerEdits {
   /** By topic id and name. */
   readonly #pending: Map<string, Stored.Slot>;
   readonly #onScheduled: (due: Due) => void;
+  readonly #parking: Parking;
   #gains = new Map<number, number>();
   /** By scale. */
   #soonest: (Due | undefined)[] = [];
@@ -77,11 +81,12 @@ export class TimerEdits {
     this.#counts = counts;
     this.#pending = pending;
     this.#onScheduled = onScheduled;
+    this.#parking = new Parking(DELAYED, Math.floor(context.time.calendar()));
   }
 
   /** What `seal` will add. */
   get sealBytes(): number {
-    return this.#gains.size * (ENTRY_OVERHEAD_BYTES + 32);
+    return this.#parking.openBytes + this.#gains.size * (ENTRY_OVERHEAD_BYTES + 32);
   }
 
   /** Schedules those that ask for it, and appends the others to their topics. */
@@ -94,41 +99,24 @@ export class TimerEdits {
   }
 
   schedule(change: Change, { topic, record, instructions }: Parcel): MessageId {
-    const { time } = this.#context;
     const { scale, at } = firstDue(this.#context, instructions);
-    const offset = change.nextOffset(DELAYED);
+    const offset = this.#parking.nextOffset(change);
     const slot = { scale, at, offset };
     // A repeating timer moves, so it is found again by its name.
-    const timerId = instructions.timerId ?? (repeats(instructions) ? `varve-${offset}` : undefined);
-    const headers = withInstructions(record.headers, {
-      ...instructions,
-      topic: topic.name,
-      timerId,
-    });
+    const unnamed = instructions.timerId === undefined && repeats(instructions);
+    const named = unnamed ? { ...instructions, timerId: `varve-${offset}` } : instructions;
+    const { timerId, times } = named;
+    const headers = withInstructions(record.headers, named);
     headers.push({ key: PARKED_HEADER, value: Stored.handleOf(slot) });
-    const { key, value } = record;
-    const batch = encodeBatch([{ key, value, headers }], {
-      timestamp: Math.floor(time.calendar()),
-    });
-    const { indexing } = topic.settings;
-    const findable = (key ?? null) !== null || indexing.header !== undefined;
-    change.appendOwn(DELAYED, batch, findable ? indexing : NO_INDEXING);
+    const parked = { key: record.key, value: record.value, headers };
+    const bytes = this.#parking.add(change, parked, topic.settings.indexing);
 
-    const name = `${topic.id}/${timerId}`;
-    const replaced = timerId === undefined ? undefined : this.#pending.get(name);
+    const name = timerId === undefined ? undefined : `${topic.id}/${timerId}`;
+    const replaced = name === undefined ? undefined : this.#pending.get(name);
     if (replaced) change.delete(Stored.slotKey(replaced));
     else this.#gain(topic.id, 1);
-    if (timerId !== undefined) this.#pending.set(name, slot);
-    const { times } = instructions;
-    this.#put(change, {
-      scale,
-      at,
-      offset,
-      topicId: topic.id,
-      bytes: batch.length,
-      timerId,
-      times,
-    });
+    if (name !== undefined) this.#pending.set(name, slot);
+    this.#put(change, { scale, at, offset, topicId: topic.id, bytes, timerId, times });
     return { topicId: DELAYED.topicId, partition: DELAYED.partition, offset };
   }
 
@@ -136,20 +124,18 @@ export class TimerEdits {
   fire(
     change: Change,
     timer: Stored.TimerRecord,
-    parked: DecodedRecord,
+    message: Unparked,
     token?: string,
   ): Parcel | undefined {
     const topic = this.#context.catalog.getById(timer.topicId);
-    const { instructions, headers } = separate(parked.headers);
+    const { instructions } = message;
     const goesOn = topic !== undefined && timer.times !== 1;
     const next = goesOn ? nextDue(this.#context.time, instructions, timer) : undefined;
     if (next) {
       change.delete(Stored.slotKey(timer));
       this.#put(change, { ...timer, ...next, times: timer.times && timer.times - 1 }, token);
     } else this.end(change, timer, "fired", token);
-    return (
-      topic && { topic, record: { key: parked.key, value: parked.value, headers }, instructions }
-    );
+    return topic && { topic, record: message, instructions };
   }
 
   end(
@@ -167,6 +153,7 @@ export class TimerEdits {
   }
 
   seal(change: Change): void {
+    this.#parking.close(change);
     const [gains, soonest] = [this.#gains, this.#soonest];
     [this.#gains, this.#soonest] = [new Map<number, number>(), []];
     for (const [topicId, gain] of gains) {

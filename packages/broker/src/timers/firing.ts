@@ -1,14 +1,11 @@
-import type { DecodedRecord } from "@varve/protocol/records";
 import { describe, Serial } from "@varve/store/internal";
 import { Alarm } from "../alarm.ts";
 import type { Context } from "../context.ts";
-import { BrokerError } from "../errors.ts";
 import { appendParcels } from "../messages/drafts.ts";
-import { readParked } from "../parking/read.ts";
-import { DELAYED } from "../parking/topics.ts";
 import { after } from "../state.ts";
 import { Turns } from "../waiting.ts";
 import { TIMER_STATE_BYTES, type TimerBook } from "./book.ts";
+import { ReadAhead } from "./read-ahead.ts";
 import { handleOf, keyFrom, slotKey, timerAt, timerIn, type TimerRecord } from "./records.ts";
 import { type Due, nowOn, type Scale, SCALE } from "./schedule.ts";
 
@@ -17,9 +14,7 @@ const ROUND_BYTES = 4 * 1024 * 1024;
 /** The time of day may step meanwhile, and a full disk find room. */
 const SLEEP_MS_MAX = 1000;
 const REPORTED_MAX = 1000;
-
-/** A timer's message; or `stuck`, if it cannot be delivered as things are. */
-type Found = DecodedRecord | "stuck";
+const TOO_LARGE = "It is larger than a batch may now be. Raise that limit again, or cancel it.";
 
 /** Delivers the timers that are due, in rounds of one commit each. */
 export class Firing {
@@ -27,6 +22,8 @@ export class Firing {
   readonly #context: Context;
   readonly #book: TimerBook;
   readonly #alarm: Alarm;
+  /** By scale. */
+  readonly #ahead: readonly [ReadAhead, ReadAhead];
   readonly #rounds = new Serial();
   readonly #turns = new Turns();
   /** By scale: every run before this key has fired, or is stuck. */
@@ -40,6 +37,7 @@ export class Firing {
     this.#context = context;
     this.#book = book;
     this.paused = paused;
+    this.#ahead = [new ReadAhead(context, SCALE.steady), new ReadAhead(context, SCALE.calendar)];
     this.#alarm = new Alarm(context, () => this.#ring());
     book.onScheduled = (due): void => this.#expect(due);
     if (book.total > 0) this.#alarm.within(0);
@@ -67,9 +65,10 @@ export class Firing {
     this.#alarm.within(0);
   }
 
-  stop(): Promise<void> {
+  async stop(): Promise<void> {
     this.#alarm.cancel();
-    return this.#rounds.idle();
+    await this.#rounds.idle();
+    for (const ahead of this.#ahead) await ahead.idle();
   }
 
   #expect({ scale, at }: Due): void {
@@ -104,6 +103,7 @@ export class Firing {
   async #round(scale: Scale): Promise<boolean> {
     const { engine, time, decisions } = this.#context;
     const [from, to] = [this.#start(scale), keyFrom(scale, Math.floor(nowOn(time, scale)) + 1)];
+    this.#ahead[scale].extend(from);
     if (from.compare(to) >= 0) return false;
     const due = this.#oneCommitOf(
       (await engine.scan({ from, to, limit: ROUND_TIMERS })).map(timerIn),
@@ -111,15 +111,20 @@ export class Firing {
     const last = due.at(-1);
     if (!last) return false;
 
-    const found = await this.#read(due);
+    const found = await this.#ahead[scale].take(due);
     await decisions.make(async (change) => {
       const edits = await this.#book.edit();
       // One that was cancelled, replaced or fired since the scan is no longer there.
       const current = await Promise.all(due.map((timer) => timerAt(engine, timer)));
       const parcels = current.flatMap((timer) => {
-        const parked = timer && found.get(timer.offset);
-        if (!timer || parked === "stuck") return [];
-        if (parked) return edits.fire(change, timer, parked) ?? [];
+        if (!timer) return [];
+        const message = found.get(timer.offset);
+        if (message instanceof Error || timer.bytes > engine.maxBatchBytes) {
+          const why = message instanceof Error ? message.message : TOO_LARGE;
+          this.#report(timer, `cannot fire, and waits for the next start. ${why}`);
+          return [];
+        }
+        if (message) return edits.fire(change, timer, message) ?? [];
         edits.end(change, timer, "cancelled");
         change.onceDurable(() => this.#report(timer, "is lost: a repair gave up its message."));
         return [];
@@ -135,37 +140,6 @@ export class Firing {
   #oneCommitOf(timers: TimerRecord[]): TimerRecord[] {
     let room = Math.min(ROUND_BYTES, this.#context.engine.maxCommitBytes);
     return timers.filter(({ bytes }, at) => (room -= bytes + TIMER_STATE_BYTES) >= 0 || at === 0);
-  }
-
-  /** By offset. Neighbours are read together, and one by one if that meets damage. */
-  async #read(timers: readonly TimerRecord[]): Promise<Map<number, Found>> {
-    const { engine } = this.#context;
-    const found = new Map<number, Found>();
-    const stuck = (timer: TimerRecord, why: string): void => {
-      found.set(timer.offset, "stuck");
-      this.#report(timer, `cannot fire, and waits for the next start. ${why}`);
-    };
-    const read = async (run: readonly TimerRecord[]): Promise<void> => {
-      const first = run[0] as TimerRecord;
-      try {
-        for (const record of await readParked(engine, DELAYED, first.offset, run.length))
-          found.set(record.offset, record);
-      } catch (error) {
-        if (!(error instanceof BrokerError && error.code === "BROKER_DAMAGED")) throw error;
-        if (run.length === 1) stuck(first, error.message);
-        else for (const timer of run) await read([timer]);
-      }
-    };
-    const runs: TimerRecord[][] = [];
-    for (const timer of timers.toSorted((a, b) => a.offset - b.offset)) {
-      const run = runs.at(-1);
-      if (timer.bytes > engine.maxBatchBytes)
-        stuck(timer, "It is larger than a batch may now be. Raise that limit again, or cancel it.");
-      else if (run?.at(-1)?.offset === timer.offset - 1) run.push(timer);
-      else runs.push([timer]);
-    }
-    await Promise.all(runs.map(read));
-    return found;
   }
 
   #report(timer: TimerRecord, what: string): void {

@@ -110,7 +110,7 @@ export async function show(
 ): Promise<PendingTimer | undefined> {
   const topic = context.catalog.getById(timer.topicId);
   if (!topic) return undefined;
-  const parked = known ?? (await readParked(context.engine, DELAYED, timer.offset, 1))[0];
+  const parked = known ?? (await readParked(context, DELAYED, timer.offset));
   if (!parked) return undefined;
   const { instructions, headers } = separate(parked.headers);
   const { partition, everyMs, cron, timeZone } = instructions;

@@ -19,7 +19,7 @@ export interface Slot extends Due {
 
 export interface TimerRecord extends Slot {
   readonly topicId: number;
-  /** Of its parked batch. */
+  /** Of its parked message. */
   readonly bytes: number;
   readonly timerId: string | undefined;
   readonly times: number | undefined;

@@ -13,6 +13,7 @@ import type { Page } from "../subscriptions/types.ts";
 import { TIMER_STATE_BYTES, type TimerBook } from "./book.ts";
 import { Firing } from "./firing.ts";
 import { findTimers, listTimers, show, timerNamed } from "./listing.ts";
+import { unpark } from "./read-ahead.ts";
 import { offsetIn, PAUSED_KEY, timerAt, timerIn } from "./records.ts";
 import type * as Api from "./types.ts";
 
@@ -118,7 +119,7 @@ export class RunningTimers implements Api.Timers {
     how: How,
   ): Promise<How | Api.NoTimer> {
     const context = this.#context;
-    const { engine, catalog, decisions, time } = context;
+    const { catalog, decisions, time } = context;
     return decisions.make<How | Api.NoTimer>(async (change) => {
       const token = checkToken(options.token);
       const { timer, named } = await timerNamed(context, catalog.require(topic).id, name);
@@ -130,15 +131,13 @@ export class RunningTimers implements Api.Timers {
       const edits = await this.#book.edit();
       if (how === "cancelled") edits.end(change, timer, how, token);
       else {
-        // Its message can be read only once the commit that scheduled it has applied.
-        if (timer.offset >= engine.offsets(DELAYED).end) await engine.commit({});
-        const [parked] = await readParked(engine, DELAYED, timer.offset, 1);
+        const parked = await readParked(context, DELAYED, timer.offset);
         if (!parked)
           throw new BrokerError(
             "BROKER_DAMAGED",
             "A repair gave up this timer's message. Cancel it.",
           );
-        const parcel = edits.fire(change, timer, parked, token);
+        const parcel = edits.fire(change, timer, unpark(parked), token);
         appendParcels(context, change, parcel ? [parcel] : []);
       }
       edits.seal(change);

@@ -1,7 +1,12 @@
 // A transaction's messages, into `__varve_half` and out again.
 
 import { createHash } from "node:crypto";
-import { bytesAlone, encodeBatch, withInstructions } from "@varve/protocol/records";
+import {
+  bytesAlone,
+  type DecodedRecord,
+  encodeBatch,
+  withInstructions,
+} from "@varve/protocol/records";
 import type { Context } from "../context.ts";
 import { ENTRY_OVERHEAD_BYTES } from "../engine/limits.ts";
 import { NO_INDEXING } from "../engine/record-keys.ts";
@@ -10,6 +15,7 @@ import type { Change } from "../journal.ts";
 import { PARKED_HEADER, separate } from "../messages/instructions.ts";
 import { headerText } from "../messages/labels.ts";
 import type { Parcel } from "../messages/parcel.ts";
+import { Parking } from "../parking/parking.ts";
 import { readParked } from "../parking/read.ts";
 import { HALF } from "../parking/topics.ts";
 import { TIMER_STATE_BYTES } from "../timers/book.ts";
@@ -20,6 +26,7 @@ import type { HalfMessage } from "./types.ts";
 /** A destination's name and id, as headers. */
 const ADDRESS_BYTES = 320;
 const SCHEDULE_BYTES = 1024;
+const READ_AHEAD_BYTES = 16 * 1024;
 
 /** The most that these take of a commit, whether it parks or delivers them. */
 export function commitBytesOf(parcels: readonly Parcel[]): number {
@@ -32,8 +39,8 @@ export function commitBytesOf(parcels: readonly Parcel[]): number {
 /** Without timestamps, which a service that starts over would give anew. */
 export function digestOf(parcels: readonly Parcel[], leases: readonly LeaseRow[]): string {
   const hash = createHash("sha256").update(JSON.stringify(leases));
-  for (const { topic, record, instructions } of parcels) {
-    const headers = withInstructions(record.headers, { ...instructions, topic: topic.name });
+  for (const { record, instructions } of parcels) {
+    const headers = withInstructions(record.headers, instructions);
     hash.update(encodeBatch([{ ...record, headers, timestamp: 0 }]));
   }
   return hash.digest("base64url").slice(0, 22);
@@ -41,13 +48,15 @@ export function digestOf(parcels: readonly Parcel[], leases: readonly LeaseRow[]
 
 /** Returns the first one's offset. */
 export function parkHalves(change: Change, parcels: readonly Parcel[]): number {
-  const first = change.nextOffset(HALF);
+  // A message without a timestamp of its own is stamped when it is committed.
+  const parking = new Parking(HALF, -1);
+  const first = parking.nextOffset(change);
   for (const { topic, record, instructions } of parcels) {
-    const headers = withInstructions(record.headers, { ...instructions, topic: topic.name });
+    const headers = withInstructions(record.headers, instructions);
     headers.push({ key: PARKED_HEADER, value: String(topic.id) });
-    // Without a timestamp of its own, it is stamped when it is committed.
-    change.appendOwn(HALF, encodeBatch([{ ...record, headers }], { timestamp: -1 }), NO_INDEXING);
+    parking.add(change, { ...record, headers }, NO_INDEXING);
   }
+  parking.close(change);
   return first;
 }
 
@@ -56,16 +65,15 @@ export interface Half extends HalfMessage {
   readonly timestamp: number | undefined;
 }
 
-export async function readHalves(
-  { engine }: Context,
-  { first, count }: OpenRecord,
-): Promise<Half[]> {
-  // They can be read only once the commit that prepared them has applied.
-  if (first + count > engine.offsets(HALF).end) await engine.commit({});
-  const parked = await readParked(engine, HALF, first, count);
-  if (parked.length < count) {
-    const message = "A repair gave up some of this transaction's messages. Roll it back.";
-    throw new BrokerError("BROKER_DAMAGED", message);
+export async function readHalves(context: Context, { first, count }: OpenRecord): Promise<Half[]> {
+  const parked: DecodedRecord[] = [];
+  for (let offset = first; offset < first + count; offset++) {
+    const record = await readParked(context, HALF, offset, count > 1 ? READ_AHEAD_BYTES : 0);
+    if (!record) {
+      const message = "A repair gave up some of this transaction's messages. Roll it back.";
+      throw new BrokerError("BROKER_DAMAGED", message);
+    }
+    parked.push(record);
   }
   return parked.map((record) => ({
     topic: separate(record.headers).instructions.topic ?? "",

@@ -6,7 +6,7 @@ import {
 } from "@varve/protocol/records";
 import type { Engine, PartitionId } from "../engine/engine.ts";
 import { PartitionMap } from "../engine/partition-map.ts";
-import { copyBatches } from "../messages/batches.ts";
+import { copyBatches } from "./batches.ts";
 import { firstIndex } from "../search.ts";
 import { Turns } from "../waiting.ts";
 
@@ -78,6 +78,11 @@ export class OpenBatch {
     );
   }
 
+  recordWith(offset: number): DecodedRecord | undefined {
+    const index = this.indexFrom(offset);
+    return this.#offsets[index] === offset ? this.recordAt(index) : undefined;
+  }
+
   recordAt(index: number): DecodedRecord {
     const cursor = this.#cursor as RecordCursor;
     cursor.seek(this.#starts[index] as number, index);
@@ -86,7 +91,7 @@ export class OpenBatch {
   }
 }
 
-/** The batches that subscriptions have read lately, shared by all of them. */
+/** The batches that were lately read for single messages. */
 export class BatchCache {
   readonly #engine: Engine;
   readonly #turns = new Turns();
