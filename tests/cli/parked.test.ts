@@ -47,7 +47,7 @@ test("produce labels and schedules messages, and timers lists, fires and cancels
   ).toEqual(["Timer 8812 of t is fired.\n", '{"result":"cancelled"}\n']);
   expectOneLine(await attempt(["timers", "cancel", "t", "8812"]), 1, /has fired already/);
   const [{ headers }] = await collect(client.read("t"));
-  expect(headers.map(({ key, value }) => `${key} ${value}`)).toEqual(
+  expect(headers.map(({ key, value }) => `${key} ${String(value)}`)).toEqual(
     expect.arrayContaining(["a 1=2", "varve-tag late", "varve-priority 9", "varve-ttl 3600000"]),
   );
 });

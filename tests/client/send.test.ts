@@ -3,7 +3,7 @@ import { ErrorCode } from "@varve/protocol";
 import { partitionForKey } from "@varve/protocol/records";
 import { type Server, startServer } from "@varve/server";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { collect, readAll, seededRandom, texts } from "../support/index.ts";
+import { collect, seededRandom, texts } from "../support/index.ts";
 import { Proxy } from "./proxy.ts";
 import { numbers } from "./support.ts";
 

@@ -25,9 +25,12 @@ export async function setUp(config: ServerConfig = {}) {
     server,
     client,
     stored: async (topic: string) => texts(await collect(client.read(topic))),
-    async proxied(options?: ClientOptions) {
+    proxied: async (options?: ClientOptions) => {
       const proxy = await proxyOf(server.address);
-      return { proxy, sender: await connected(proxy.address, options) };
+      // A test's short timeout is meant for its sends, and may be too short to connect in.
+      const sender = await eventually(() => connect(proxy.address, options));
+      onTestFinished(() => sender.close());
+      return { proxy, sender };
     },
   };
 }

@@ -18,13 +18,13 @@ test("a message appears after its delay, at its time or at its level, whole and 
   const read = () => collect(client.read("t", { partition: 2 }));
   for (const [step, count] of ["59m", "2m", "1h", "1h"].map((by, n) => [by, n] as const)) {
     await server.clock.advance(step);
-    expect((await read()).map(({ value }) => `${value}`)).toEqual(
+    expect((await read()).map(({ value }) => String(value))).toEqual(
       ["delay", "at", "level"].slice(0, count),
     );
   }
   const [{ key, headers }] = await read();
   expect(String(key)).toBe("k");
-  expect(Object.fromEntries(headers.map((each) => [each.key, `${each.value}`]))).toMatchObject({
+  expect(Object.fromEntries(headers.map((each) => [each.key, String(each.value)]))).toMatchObject({
     from: "me",
     "varve-tag": "late",
     "varve-priority": "7",
@@ -58,7 +58,7 @@ test("timers are listed in pages, and cancelled or fired by id or by handle", as
   const rest = await client.timers.list({ cursor: first.cursor });
   expect(first).toMatchObject({ total: 3, paused: false });
   const timers = [...first.items, ...rest.items];
-  expect(timers.map(({ value }) => `${value}`)).toEqual(["named", "nameless", "elsewhere"]);
+  expect(timers.map(({ value }) => String(value))).toEqual(["named", "nameless", "elsewhere"]);
   expect(await client.timers.list({ topic: "other" })).toMatchObject({
     total: 1,
     items: [timers[2]],

@@ -19,7 +19,7 @@ test("a handler runs in its sender's trace, through a delay and a transaction", 
     await client.send("t", "delayed", { delay: "1h" });
     await checkout.run([{ topic: "t", value: "half" }], () => {});
     client.consume("t", { group: "g" }, ({ value }) => {
-      traces.set(`${value}`, trace.getSpanContext(context.active())?.traceId);
+      traces.set(String(value), trace.getSpanContext(context.active())?.traceId);
     });
   });
   await client.send("t", "untraced");

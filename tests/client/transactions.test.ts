@@ -8,7 +8,7 @@ const orders = defineTopic("orders", { codec: "text" });
 const placed = [orders.message("placed")];
 const QUICK_CHECKS = { checkBackAfter: "20ms", checkBackInterval: "20ms", checkBackTimes: 1000 };
 const answering = (answer: CheckAnswer) => ({
-  check: vi.fn((_id: string, _: CheckContext) => answer),
+  check: vi.fn((_id: string, _context: CheckContext) => answer),
 });
 const failure = new Error("The database hung up.");
 const fail = () => Promise.reject(failure);

@@ -41,7 +41,7 @@ test("text, bytes, JSON and a custom codec each come back, and null is a tombsto
   const { client } = await setUp();
   const codec = {
     encode: (n: bigint) => n.toString(36),
-    decode: (bytes: Buffer) => BigInt(parseInt(`${bytes}`, 36)),
+    decode: (bytes: Buffer) => BigInt(parseInt(String(bytes), 36)),
   };
   for (const [topic, value, raw] of [
     [defineTopic("text", { codec: "text" }), "湖", Buffer.from("湖")],
