@@ -167,7 +167,7 @@ test("nothing of it all is left in the log once it is over", async () => {
   const frames = await all(dumpDataDirectory(rig.machine.options()));
   const kinds = frames.flatMap((frame) =>
     frame.type === "put"
-      ? [frame.key.split("/")[0]]
+      ? [frame.key.split("/")[0]!]
       : frame.type === "batch" && frame.topicId > 2
         ? ["parked"]
         : [],

@@ -109,7 +109,7 @@ describe("a timer", () => {
       upTo(30).map((n) => ({ value: `${n}`, timerId: `${n}`, delayMs: 1 })),
     );
     const firing = rig.wait(1);
-    const answers = [];
+    const answers: Promise<string>[] = [];
     for (const n of upTo(30)) {
       answers.push(rig.timers.cancel("t", `${n}`));
       for (const _ of upTo(20)) await Promise.resolve();
@@ -342,9 +342,10 @@ test("each of 20,000 timers fires once and never early, through slow starts and 
   for (const steps of [20, 60, Infinity]) {
     machine.kill();
     // Every periodic task has many chances to run before the state is loaded.
-    machine.disk.intercept(
-      ({ operation }) => void (operation === "read" && machine.clock.advance(SECOND)),
-    );
+    machine.disk.intercept(({ operation }) => {
+      if (operation === "read") machine.clock.advance(SECOND);
+      return undefined;
+    });
     if (steps < Infinity) machine.disk.cutPowerAfter(steps);
     await Promise.race([
       machine.open({ cleanupIntervalMs: SECOND }).catch(() => {}),

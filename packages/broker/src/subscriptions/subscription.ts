@@ -45,6 +45,10 @@ export class Subscription {
 
   /** @throws BrokerError if it is deleted, or the broker is closed. */
   get topic(): Topic {
+    return this.#requireLive();
+  }
+
+  #requireLive(): Topic {
     const { catalog, closed } = this.shared;
     closed.throwIfAborted();
     const topic = catalog.getById(this.standing.topicId);
@@ -77,7 +81,7 @@ export class Subscription {
     return this.#turns.run(async () => {
       let turn: Turn | undefined;
       try {
-        void this.topic;
+        this.#requireLive();
         if (this.ledger.spoiled) await this.#reload();
         turn = new Turn(this.shared, this.standing, this.ledger);
         const { openings } = this.ledger.queues;
