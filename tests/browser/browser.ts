@@ -62,7 +62,7 @@ export async function openPage(url: string, options?: BrowserContextOptions) {
 
 /** A real server in this process, so that a test can ask its broker what the page has done. */
 export async function serve(config: ServerConfig = {}) {
-  const dataDir = scratchDirectory();
+  const dataDir = config.dataDir ?? scratchDirectory();
   const server = await startServer({
     dataDir,
     port: 0,

@@ -1,5 +1,7 @@
+import { restoreDataDirectory } from "@varve/broker";
 import { connect } from "@varve/client";
 import { expect, test } from "vitest";
+import { scratchDirectory } from "../support/index.ts";
 import {
   confirm,
   fillIn,
@@ -147,6 +149,20 @@ test("timers are paged, fired and cancelled", async () => {
   await fillIn(page, { Topic: "quiet" });
   await press(page, "Show");
   await soon(() => mainText(page)).toContain("No timers");
+});
+
+test("timers that a restore has paused are resumed from the overview", async () => {
+  const [backupDir, dataDir] = [scratchDirectory(), scratchDirectory()];
+  const first = await serve();
+  await first.broker.send("reminders", [{ value: "later", delayMs: 3_600_000 }]);
+  await first.broker.backUp(backupDir);
+  await restoreDataDirectory({ backupDir, dataDir });
+  const { broker, url } = await serve({ dataDir });
+  const page = await openPage(url);
+  await follow(page, "Open Timers");
+  await press(page, "Resume…");
+  await confirm(page, "Resume");
+  expect(broker.timers.paused).toBe(false);
 });
 
 test("an open transaction is committed or rolled back", async () => {

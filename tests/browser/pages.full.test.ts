@@ -61,7 +61,7 @@ async function findingsIn(page: Page, view: string) {
   await note("light", {});
   // The themes differ in nothing but colour.
   await page.emulateMedia({ colorScheme: "dark" });
-  await note("dark", { runOnly: ["cat.color"] });
+  await note("dark", { runOnly: ["color-contrast", "link-in-text-block"] });
   await page.emulateMedia({ colorScheme: "light" });
 
   await page.setViewportSize({ width: 320, height: 900 });

@@ -153,10 +153,12 @@ test("a value is shown as JSON with its own digits, as text and as hex", async (
   for (const value of values) await broker.send("t", [{ value }]);
   const at = (offset: number) => `${url}/topics/t/messages/0/${offset}`;
 
-  const page = await openPage(at(0));
+  const page = await openPage(at(0), { permissions: ["clipboard-read", "clipboard-write"] });
   expect(await shownValue(page)).toBe(
     '{\n  "id": 9007199254740993,\n  "price": 1.10,\n  "id": [],\n  "a": [\n    1e400,\n    "\\",:{"\n  ]\n}',
   );
+  await press(page, "Copy");
+  await soon(() => page.evaluate("navigator.clipboard.readText()")).toBe(json);
   await page.getByRole("radio", { name: "Text" }).check();
   expect(await shownValue(page)).toBe(json);
   await page.getByRole("radio", { name: "Hex" }).check();

@@ -22,6 +22,7 @@ const NOT_KNOWN = <span className="quiet">–</span>;
 export const GROUP_COLUMNS: Column<GroupSummary, (typeof ORDERS)[number]>[] = [
   { name: "Group", order: "name", cell: (group) => <GroupLink to={group} /> },
   { name: "Topic", cell: ({ topic }) => <TopicLink topic={topic} /> },
+  { name: "Kind", cell: (group) => <span className="quiet">{kindOf(group)}</span> },
   { name: "State", cell: (group) => <HealthBadge of={group} /> },
   {
     name: "Last error",
@@ -46,6 +47,11 @@ export const GROUP_COLUMNS: Column<GroupSummary, (typeof ORDERS)[number]>[] = [
   },
   { name: "Lag", kind: "number", order: "lag", cell: ({ lag }) => <Count value={lag} /> },
 ];
+
+function kindOf({ kind, ephemeral }: GroupSummary): string {
+  if (kind === "offsets") return "Offsets";
+  return ephemeral ? "Ephemeral" : "Subscription";
+}
 
 function DeadLetters({ group }: { readonly group: GroupSummary }): ReactNode {
   if (group.kind === "offsets") return NOT_KNOWN;

@@ -10,6 +10,7 @@ import { useChange } from "../ui/action.tsx";
 import { Badge, Button } from "../ui/parts.tsx";
 import { Clipped } from "../ui/text.tsx";
 import { Toasts, announce } from "../ui/toasts.tsx";
+import { FaultBoundary } from "./fault-boundary.tsx";
 import { LoginPage } from "./login-page.tsx";
 import mark from "./mark.svg";
 import { PAGES } from "./pages.ts";
@@ -74,7 +75,11 @@ export function Shell(): ReactNode {
       </header>
       <main id="main" ref={main} tabIndex={-1}>
         {shut && <LoginPage />}
-        {open && <Outlet />}
+        {open && (
+          <FaultBoundary page={pathname}>
+            <Outlet />
+          </FaultBoundary>
+        )}
       </main>
       <footer className="colophon controls">
         <span>Times are in {Intl.DateTimeFormat().resolvedOptions().timeZone}</span>

@@ -8,14 +8,18 @@ import { duration, size } from "../ui/units.ts";
 
 type Retention = TopicSummary["retention"];
 
-export function describeRetention({ ms, bytes, untilConsumed, compacts }: Retention): string {
+export function limitsOf({ ms, bytes, untilConsumed, compacts }: Retention): string[] {
   const limits = [
     compacts && "last per key",
     untilConsumed && "until consumed",
     ms !== null && duration.write(ms),
     bytes !== null && `${formatBytes(bytes)} a partition`,
-  ].filter(Boolean);
-  return limits.join(", ") || "for ever";
+  ].filter((limit) => limit !== false);
+  return limits.length > 0 ? limits : ["for ever"];
+}
+
+export function describeRetention(retention: Retention): string {
+  return limitsOf(retention).join(", ");
 }
 
 export function RetentionFields({ now }: { readonly now: Partial<Retention> }): ReactNode {

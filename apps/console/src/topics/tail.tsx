@@ -10,6 +10,8 @@ import { MessageTable } from "./message-table.tsx";
 import { PartitionPicker } from "./partition-picker.tsx";
 
 const KEPT = 25;
+/** As many as the server follows at once. */
+const PARTITIONS_MERGED = 64;
 
 interface Arrivals {
   /** The newest first. */
@@ -48,6 +50,9 @@ export function Tail({ topic }: { readonly topic: Topic }): ReactNode {
           <span className="quiet">
             {formatCount(arrivals.count)} arrived
             {arrivals.skipped > 0 && `, ${formatCount(arrivals.skipped)} too fast to show`}
+            {!partition &&
+              topic.partitions > PARTITIONS_MERGED &&
+              `, in the first ${PARTITIONS_MERGED} partitions`}
             {live.connection.status === "lost" && ". The tail is disconnected"}
           </span>
         )}

@@ -13,7 +13,7 @@ import { type Column, Table } from "../ui/table.tsx";
 import { Count } from "../ui/text.tsx";
 import { AddPartitions } from "./actions.tsx";
 import { Browser } from "./browser.tsx";
-import { describeRetention } from "./retention.tsx";
+import { limitsOf } from "./retention.tsx";
 import { SendMessage } from "./send.tsx";
 import { Settings } from "./settings.tsx";
 import { Tail } from "./tail.tsx";
@@ -43,7 +43,9 @@ function Named({ name }: { readonly name: string }): ReactNode {
               <Figure name="Messages">{formatCount(topic.messages)}</Figure>
               <Figure name="Size">{formatBytes(topic.sizeBytes)}</Figure>
               <Figure name="Rate">{formatRate(topic.messagesPerSecond)}</Figure>
-              <Figure name="Keeps">{describeRetention(topic.retention)}</Figure>
+              <Figure name="Keeps" note={limitsOf(topic.retention).slice(1).join(", ")}>
+                {limitsOf(topic.retention)[0]}
+              </Figure>
             </Figures>
             <Tabs
               tabs={[
