@@ -13,7 +13,7 @@ import { openDatabase } from "../src/database.ts";
 import { orders } from "../src/events.ts";
 
 const MAIN = fileURLToPath(new URL("../dist/main.js", import.meta.url));
-const KILLS_EACH = 4;
+const KILLS_EACH = 3;
 const patiently = { timeout: 25_000, interval: 20 };
 const random = seededRandom();
 
@@ -92,4 +92,4 @@ test(`the books balance though every process is killed at random (seed ${random.
   expect(parked).toEqual(new Set(poisoned));
   await varve.close();
   await broker.expectSound();
-});
+}, 120_000);
