@@ -40,7 +40,10 @@ test("a throw, a crash and a time-out each count, across kills of the broker, an
     expect({ stdout: String(stdout), stderr }).toEqual({ stdout: attempt, stderr: "" });
     await eventually(pending).toMatchObject([{ attempts: failed, member: undefined }]);
     await killBroker();
-    expect(await pending()).toMatchObject([{ attempts: failed }]);
+    // If the kill came before a lost lease was logged as such, that lease times out instead.
+    await eventually(pending).toMatchObject([
+      { attempts: failed, state: expect.not.stringMatching("leased") },
+    ]);
   }
 
   // Frozen, it keeps its connection and renews nothing.
@@ -48,8 +51,10 @@ test("a throw, a crash and a time-out each count, across kills of the broker, an
   await eventually(() => frozen.stdout()).toBe("3");
   await eventually(pending).toEqual([]);
   await killBroker();
+  await eventually(pending).toEqual([]);
 
-  expect((await varve.groups.deadLetters("jobs", "workers")).items).toMatchObject([
+  const dead = async () => (await varve.groups.deadLetters("jobs", "workers")).items;
+  await eventually(dead).toMatchObject([
     {
       topic: "jobs",
       partition: 0,
