@@ -1,21 +1,24 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type ServerConfig, startServer } from "@varve/server";
-import {
-  type Browser,
-  type BrowserContextOptions,
-  type Locator,
-  type Page,
-  chromium,
-} from "playwright-core";
+import { type Browser, type Locator, type Page, chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { scratchDirectory } from "../support/index.ts";
 
-let browser: Browser;
+let tab: Page;
 
-/** One browser for the calling file's tests. */
+/** One tab for the calling file's tests, since a new one costs more than most of them. */
 export function withChromium() {
-  beforeAll(async () => void (browser = await launchChromium()));
+  let browser: Browser | undefined;
+  beforeAll(async () => {
+    browser = await launchChromium();
+    tab = await browser.newPage({
+      timezoneId: "Europe/Stockholm",
+      permissions: ["clipboard-read", "clipboard-write"],
+      reducedMotion: "reduce",
+    });
+    tab.setDefaultTimeout(20_000);
+  });
   afterAll(() => browser?.close());
 }
 
@@ -37,11 +40,11 @@ function launchChromium(): Promise<Browser> {
   });
 }
 
-/** A page that fails its test if it throws, breaks the CSP or asks another host for anything. */
-export async function openPage(url: string, options?: BrowserContextOptions) {
-  const context = await browser.newContext({ viewport: { width: 1360, height: 900 }, ...options });
-  const page = await context.newPage();
-  page.setDefaultTimeout(20_000);
+/** Fails the test if the page throws, breaks the CSP or asks another host for anything. */
+export async function openPage(url: string, { width = 1360, colorScheme = "light" } = {}) {
+  const page = tab;
+  await page.setViewportSize({ width, height: 900 });
+  await page.emulateMedia({ colorScheme });
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => {
@@ -53,7 +56,9 @@ export async function openPage(url: string, options?: BrowserContextOptions) {
     if (new URL(request.url()).origin !== new URL(url).origin) faults.push(request.url());
   });
   onTestFinished(async () => {
-    await context.close();
+    for (const event of ["pageerror", "console", "request"]) page.removeAllListeners(event);
+    await page.goto("about:blank");
+    await page.context().clearCookies();
     expect(faults).toEqual([]);
   });
   await page.goto(url);

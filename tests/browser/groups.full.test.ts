@@ -186,6 +186,8 @@ test("an open transaction is committed or rolled back", async () => {
 test("the overview charts the broker's history, which the keyboard can read, and lists connections", async () => {
   const { broker, url, address } = await serve();
   await broker.subscriptions.ensure("orders", "billing");
+  // The first only begins the history.
+  await broker.inspect.record();
   await broker.inspect.record();
   await using client = await connect(address, { clientId: "checkout-7" });
   await Promise.all(["a", "b", "c"].map((value) => client.send("orders", value)));

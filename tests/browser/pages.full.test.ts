@@ -80,8 +80,8 @@ test(
     await openShop(broker);
     await broker.users.create("root", { role: "admin", password: "correct horse" });
     await broker.users.createToken("root", { label: "deploys" });
-    await broker.inspect.record();
-    const page = await openPage(url, { reducedMotion: "reduce" });
+    for (let point = 0; point < 3; point++) await broker.inspect.record();
+    const page = await openPage(url);
     await page.evaluate(axe.source);
 
     await fillIn(page, { Name: "root", Password: "correct horse" });

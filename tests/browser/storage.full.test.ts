@@ -20,6 +20,8 @@ import {
   withChromium,
 } from "./browser.ts";
 
+type Server = Pick<ServerProcess, "address" | "dataDir">;
+
 const SEGMENT_BYTES = 64 * 1024;
 const POINTERS = ["written", "committed", "flushed", "indexed"];
 
@@ -28,13 +30,13 @@ withChromium();
 const startServer = () => ServerProcess.start({ flags: ["--segment-size", `${SEGMENT_BYTES}`] });
 
 /** Sends this many segments' worth, a quarter of one at a time. */
-async function fill(server: ServerProcess, segments: number, topic = "t") {
+async function fill(server: Server, segments: number, topic = "t") {
   await using client = await connect(server.address);
   for (let sent = 0; sent < segments * 4; sent++)
     await client.send(topic, Buffer.alloc(SEGMENT_BYTES / 4));
 }
 
-function filesOf(server: ServerProcess) {
+function filesOf(server: Server) {
   return readdirSync(join(server.dataDir, "commitlog"))
     .filter((name) => /^\d{20}$/.test(name))
     .sort();
@@ -55,7 +57,7 @@ async function boxOf(page: Page, selector: string) {
   return { ...box, right: box.x + box.width, bottom: box.y + box.height };
 }
 
-async function expectFilesShown(page: Page, server: ServerProcess) {
+async function expectFilesShown(page: Page, server: Server) {
   await soon(async () => {
     expect([await inStrip(page), await inTable(page)]).toEqual([filesOf(server), filesOf(server)]);
     return (await strip(page).getByRole("listitem").allTextContents()).join();
@@ -77,7 +79,7 @@ test("damage that a read meets is shown, with its file", async () => {
 });
 
 test("the segments shown are the files on disk, as the log grows", async () => {
-  await using server = await startServer();
+  const server = await serve({ segmentSize: SEGMENT_BYTES });
   const page = await openPage(`${server.url}/storage`);
   await expectFilesShown(page, server);
   await soon(() => mainText(page)).toContain("Pre-allocated");
@@ -90,7 +92,7 @@ test("the segments shown are the files on disk, as the log grows", async () => {
 });
 
 test("the pointers move as messages are sent, and are drawn at their bytes", async () => {
-  await using server = await startServer();
+  const server = await serve({ segmentSize: SEGMENT_BYTES });
   const page = await openPage(`${server.url}/storage`);
   for (let round = 0; round < 3; round++) {
     const before = await reading(page, "written");
@@ -113,12 +115,16 @@ test("the pointers move as messages are sent, and are drawn at their bytes", asy
 test.each([320, 820, 1360])(
   "at %i px nothing overflows, and no pointer hides another",
   async (width) => {
-    await using server = await startServer();
+    const server = await serve({ segmentSize: SEGMENT_BYTES });
     await fill(server, 14, "long-name.".repeat(24) + "end");
-    const page = await openPage(`${server.url}/storage`, { viewport: { width, height: 900 } });
+    const page = await openPage(`${server.url}/storage`, { width });
+    await soon(() => page.locator(".flag").count()).toBe(POINTERS.length);
+    // In one step, since the flags are made anew when a file is added.
+    const flags: DOMRect[] = await page.evaluate(
+      '[...document.querySelectorAll(".flag")].map((flag) => flag.getBoundingClientRect().toJSON())',
+    );
     let above = 0;
-    for (const pointer of POINTERS) {
-      const flag = await boxOf(page, `[data-pointer=${pointer}] .flag`);
+    for (const flag of flags) {
       expect(flag.y).toBeGreaterThanOrEqual(above);
       expect(flag.x).toBeGreaterThan(0);
       expect(flag.right).toBeLessThan(width);
@@ -129,7 +135,7 @@ test.each([320, 820, 1360])(
 );
 
 test("the keyboard reaches every part of a long log, and the URL keeps the place", async () => {
-  await using server = await startServer();
+  const server = await serve({ segmentSize: SEGMENT_BYTES });
   await fill(server, 40);
   const page = await openPage(`${server.url}/storage`);
   await soon(async () => (await inTable(page)).at(-1) === filesOf(server).at(-1)).toBe(true);
@@ -197,7 +203,7 @@ test("each segment shows its live share and what keeps it, as topics go", async 
 });
 
 test("the index shows its kind, and its checkpoint as it advances", async () => {
-  await using server = await startServer();
+  const server = await serve({ segmentSize: SEGMENT_BYTES });
   const page = await openPage(`${server.url}/storage`);
   const index = panel(page, "Index");
   expect(await index.textContent()).toContain("B+tree");
@@ -307,7 +313,7 @@ test("recovery shows its progress", async () => {
 });
 
 test("the memory engine shows its own facts", async () => {
-  await using server = await ServerProcess.start({ flags: ["--engine", "memory"] });
+  const server = await serve({ engine: "memory" });
   const page = await openPage(`${server.url}/storage`);
   await fill(server, 2);
   const used = async () => Number(await page.getByRole("meter").getAttribute("value"));
@@ -317,7 +323,7 @@ test("the memory engine shows its own facts", async () => {
 });
 
 test("the theme follows the system until one is chosen, which is then kept", async () => {
-  await using server = await startServer();
+  const server = await serve({ segmentSize: SEGMENT_BYTES });
   const page = await openPage(`${server.url}/storage`, { colorScheme: "dark" });
   const ground = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
   const dark = await ground();

@@ -89,7 +89,7 @@ test("messages are browsed by offset and time, and exported, and none is consume
     Array.from({ length: 60 }, (_, at) => ({ value: `m${at}`, timestamp: start + at * 60_000 })),
   );
   await broker.subscriptions.ensure("orders", "billing");
-  const page = await openPage(`${url}/topics/orders`, { timezoneId: "Europe/Stockholm" });
+  const page = await openPage(`${url}/topics/orders`);
   await soon(() => firstColumn(page)).toEqual(places(59, 35));
   await press(page, "Older");
   await soon(() => firstColumn(page)).toEqual(places(34, 10));
@@ -153,7 +153,7 @@ test("a value is shown as JSON with its own digits, as text and as hex", async (
   for (const value of values) await broker.send("t", [{ value }]);
   const at = (offset: number) => `${url}/topics/t/messages/0/${offset}`;
 
-  const page = await openPage(at(0), { permissions: ["clipboard-read", "clipboard-write"] });
+  const page = await openPage(at(0));
   expect(await shownValue(page)).toBe(
     '{\n  "id": 9007199254740993,\n  "price": 1.10,\n  "id": [],\n  "a": [\n    1e400,\n    "\\",:{"\n  ]\n}',
   );
@@ -167,7 +167,9 @@ test("a value is shown as JSON with its own digits, as text and as hex", async (
   await page.goto(at(1));
   expect(await shownValue(page)).toMatch(/^0000 {2}ff 00 41 +\.\.A$/);
   await page.goto(at(2));
-  expect((await shownValue(page))?.replaceAll(/\s/g, "")).toBe(values[2]);
+  expect(await shownValue(page)).toMatch(/^[[\s]+… Text has the rest\.$/);
+  await page.getByRole("radio", { name: "Text" }).check();
+  expect(await shownValue(page)).toBe(values[2]);
   await page.goto(at(3));
   await soon(() => mainText(page)).toContain("The first 256 KiB of 586 KiB");
   const download = page.waitForEvent("download");
@@ -187,7 +189,7 @@ test("what looks like markup stays text, wherever it is shown", async () => {
   await fail(broker, markup, 1, { outcome: "reject", error: markup }, "t");
   await fail(broker, markup, 1, { error: markup }, "t");
 
-  const page = await openPage(url, { viewport: { width: 360, height: 800 } });
+  const page = await openPage(url, { width: 360 });
   const expectText = async (text = markup) => {
     await soon(() => mainText(page)).toContain(text);
     expect(await page.locator("main img, main b").count()).toBe(0);

@@ -15,7 +15,7 @@ import { isJson, layOut } from "./json.ts";
 
 /** More than this is slow to lay out, and nobody reads it in a page. */
 const SHOWN_BYTES = 256 * 1024;
-const COLOURED_TOKENS = 10_000;
+const SHOWN_TOKENS = 10_000;
 const PIXELS_FOR_16_BYTES = 580;
 
 type Form = "json" | "text" | "hex";
@@ -117,7 +117,8 @@ const Shown = memo(function Shown({ bytes, form, perLine }: ShownProps): ReactNo
   const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
   if (form === "text") return visible(text);
   const tokens = layOut(text);
-  if (tokens.length > COLOURED_TOKENS) return visible(tokens.map((token) => token.text).join(""));
+  if (tokens.length > SHOWN_TOKENS)
+    tokens.splice(SHOWN_TOKENS, Infinity, { kind: "layout", text: "\n… Text has the rest." });
   return tokens.map(({ kind, text: piece }, index) =>
     kind === "layout" ? (
       piece
