@@ -45,7 +45,7 @@ export class RunningBroker implements Api.Broker {
     }
   }
 
-  private constructor(parts: Parts, users: StoredUsers, closed: AbortController) {
+  private constructor(parts: Parts, stored: StoredUsers, closed: AbortController) {
     const { context } = parts;
     this.#parts = parts;
     this.#context = context;
@@ -57,7 +57,13 @@ export class RunningBroker implements Api.Broker {
     this.timers = parts.timers;
     this.transactions = parts.transactions;
     this.inspect = new BrokerInspector(context, this);
-    ({ users: this.users, access: this.access } = startAccess(context, users, this));
+    const topicOfSubscription = (id: number): string | undefined => {
+      const subscription = parts.registry.byId(id);
+      return subscription && context.catalog.getById(subscription.standing.topicId)?.name;
+    };
+    const { users, access } = startAccess(context, stored, { broker: this, topicOfSubscription });
+    this.users = users;
+    this.access = access;
   }
 
   get recovering(): Progress | undefined {
@@ -164,13 +170,14 @@ export class RunningBroker implements Api.Broker {
 
   async #close(): Promise<void> {
     const { engine, arrivals, decisions, time } = this.#context;
-    const { sequences, registry, timers, cleaner } = this.#parts;
+    const { sequences, book, registry, timers, cleaner } = this.#parts;
     this.#closed.abort(closedError());
     arrivals.wakeAll();
     const stopped = [cleaner.stop(), timers.stop(), registry.stop()];
     await Promise.allSettled([...this.#creating.values()].map(({ created }) => created));
     // Each of these may be waiting for a rebuild, which only the engine's close ends.
-    if (!engine.recovering) await Promise.all([sequences.idle(), decisions.idle()]);
+    if (!engine.recovering)
+      await Promise.all([sequences.idle(), book.arriving.idle(), decisions.idle()]);
     await Promise.all([time.save(), engine.close(), ...stopped]);
   }
 }

@@ -8,6 +8,18 @@ export interface Decided<Result> {
   readonly durable: Promise<unknown>;
 }
 
+export type Decide<Result> = (change: Change) => Promise<Decided<Result>>;
+
+export async function answerOf<Result>({ result, durable }: Decided<Result>): Promise<Result> {
+  await durable;
+  return result;
+}
+
+/** For a decision that only reads, and whose answer need not be durable. */
+export function undecided<Result>(result: Result): Decided<Result> {
+  return { result, durable: Promise.resolve() };
+}
+
 /**
  * Timers, transactions and dedupe ids are read and then written, one decision at a time. The next
  * begins as soon as this one is submitted, so that they share syncs; each answer waits for its own.
@@ -21,8 +33,13 @@ export class Decisions {
   }
 
   /** `decide` ends with `submit`, in the same tick as its last addition to the change. */
-  async make<Result>(decide: (change: Change) => Promise<Decided<Result>>): Promise<Result> {
-    const { result, durable } = await this.#turns.run(async () => {
+  async make<Result>(decide: Decide<Result>): Promise<Result> {
+    return answerOf(await this.begin(decide));
+  }
+
+  /** The same, but it resolves as soon as the change is submitted. */
+  begin<Result>(decide: Decide<Result>): Promise<Decided<Result>> {
+    return this.#turns.run(async () => {
       const change = this.#journal.begin();
       try {
         return await decide(change);
@@ -31,8 +48,6 @@ export class Decisions {
         throw error;
       }
     });
-    await durable;
-    return result;
   }
 
   submit<Result>(change: Change, result: Result, reserve?: Reserve): Decided<Result> {

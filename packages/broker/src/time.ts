@@ -14,7 +14,7 @@ const KEY = stateKey(KIND.time);
 
 interface Stored {
   readonly skewMs: number;
-  readonly leapMs: number;
+  readonly aheadMs: number;
   /** By the steady clock. */
   readonly seenAt: number;
 }
@@ -32,7 +32,8 @@ export class Time implements Clock {
   #gapMs: number;
   /** The time of day less the steady time. */
   #skewMs = 0;
-  #leapMs = 0;
+  /** A leap that is not believed; or, below 0, how far the time of day has gone back and may return. */
+  #aheadMs = 0;
   #leaptAt = 0;
   #savedAt = -Infinity;
 
@@ -46,12 +47,12 @@ export class Time implements Clock {
   async attach(engine: Engine): Promise<void> {
     const bytes = await engine.get(KEY);
     if (bytes) {
-      const { skewMs, leapMs, seenAt } = decodeValue(bytes) as Stored;
-      [this.#skewMs, this.#leapMs, this.#savedAt] = [skewMs, leapMs, seenAt];
+      const { skewMs, aheadMs, seenAt } = decodeValue(bytes) as Stored;
+      [this.#skewMs, this.#aheadMs, this.#savedAt] = [skewMs, aheadMs, seenAt];
       this.#leaptAt = this.monotonic();
       const stoppedMs = this.now() - seenAt;
       if (stoppedMs < -STEP_MS || stoppedMs > LEAP_MS) this.#step(stoppedMs);
-      else if (leapMs > 0) this.#reportLeap();
+      else if (aheadMs > 0) this.#reportLeap();
     }
     this.#engine = engine;
     await this.save();
@@ -85,7 +86,7 @@ export class Time implements Clock {
 
   async believe(): Promise<void> {
     if (this.leapMs === 0) return;
-    [this.#leapMs, this.#savedAt] = [0, -Infinity];
+    [this.#aheadMs, this.#savedAt] = [0, -Infinity];
     await this.save();
   }
 
@@ -93,7 +94,7 @@ export class Time implements Clock {
   async save(): Promise<void> {
     const seenAt = Math.floor(this.now());
     if (!this.#engine || seenAt - this.#savedAt < HOUR_MS) return;
-    const stored: Stored = { skewMs: this.#skewMs, leapMs: this.#leapMs, seenAt };
+    const stored: Stored = { skewMs: this.#skewMs, aheadMs: this.#aheadMs, seenAt };
     this.#savedAt = seenAt;
     try {
       const state = [{ key: KEY, value: encodeValue(stored) }];
@@ -101,6 +102,10 @@ export class Time implements Clock {
     } catch {
       this.#savedAt = -Infinity;
     }
+  }
+
+  get #leapMs(): number {
+    return Math.max(0, this.#aheadMs);
   }
 
   #timeOfDay(): number {
@@ -115,14 +120,15 @@ export class Time implements Clock {
     this.#gapMs = gapMs;
     if (Math.abs(stepMs) > STEP_MS) this.#step(stepMs);
     if (this.#leapMs > 0 && now - gapMs - this.#leaptAt > BELIEVE_AFTER_MS)
-      [this.#leapMs, this.#savedAt] = [0, -Infinity];
+      [this.#aheadMs, this.#savedAt] = [0, -Infinity];
     return now;
   }
 
   #step(exactMs: number): void {
     const ms = Math.round(exactMs);
     this.#skewMs += ms;
-    this.#leapMs = this.#leapMs + ms > LEAP_MS ? this.#leapMs + ms : 0;
+    const aheadMs = this.#aheadMs + ms;
+    this.#aheadMs = aheadMs > LEAP_MS ? aheadMs : Math.min(0, aheadMs);
     this.#leaptAt = this.monotonic();
     this.#savedAt = -Infinity;
     // Not at once: this may have been called from within a commit.
@@ -136,8 +142,9 @@ export class Time implements Clock {
 
   #reportLeap(): void {
     const message =
-      `The time of day is ${inWords(this.#leapMs)} ahead of the last that this broker saw. For a day, ` +
-      "nothing expires or fires because of that. Correct the clock; or, if it is right, run: varve timers resume";
+      `The time of day is ${inWords(this.#leapMs)} ahead of the last that this broker saw. That time ` +
+      "counts towards no delay or retention, and for a day no message expires or falls due by it. " +
+      "Correct the clock; or, if it is right, run: varve timers resume";
     this.#onEvent({ level: "error", code: "clock-leapt", message });
   }
 }

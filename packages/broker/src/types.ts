@@ -6,7 +6,7 @@ import type { EngineStats } from "./engine/stats.ts";
 import type { BrokerError } from "./errors.ts";
 import type { Progress } from "./events.ts";
 import type { Inspector } from "./inspect/types.ts";
-import type { Subscriptions } from "./subscriptions/types.ts";
+import type { DryRun, SeekResult, StartAt, Subscriptions } from "./subscriptions/types.ts";
 import type { Repeatable, Timers } from "./timers/types.ts";
 import type { TopicConfig, TopicSettings } from "./topics/config.ts";
 import type { Transactions } from "./transactions/types.ts";
@@ -44,7 +44,7 @@ export interface Broker extends AsyncDisposable {
   /**
    * Stores messages, all or none, creating the topic if allowed, and resolves once they are durable.
    * A delayed message's id is its place in `__varve_delay`. A call with a delay or a `dedupeId` may
-   * be overtaken by a later one without.
+   * be overtaken by a later one without. A `token` covers only the messages with a `dedupeId`.
    */
   send(topic: string, messages: readonly OutgoingMessage[], options?: Repeatable): Promise<Sent[]>;
   /** One partition's messages in order, decoded. They are the caller's to keep. */
@@ -105,6 +105,8 @@ export interface Groups {
   position(group: string, topic: string, partition: number): Promise<GroupPosition | undefined>;
   /** Of every group in a topic, by partition and then by name. */
   positions(topic: string): AsyncIterableIterator<GroupPosition>;
+  /** For an operator: commits on a group's behalf. A consumer that is running commits over it. */
+  reset(group: string, topic: string, to: StartAt, options?: DryRun): Promise<SeekResult[]>;
   /** Forgets a group's offsets in a topic, so that retention no longer waits for it. */
   forget(group: string, topic: string): Promise<void>;
 }

@@ -285,6 +285,17 @@ describe("the time of day", () => {
     },
   );
 
+  test("that is corrected after a start far behind is believed at once", async () => {
+    const rig = await busy();
+    rig.machine.cutPower();
+    rig.machine.clock.jumpTo(rig.now - 400 * DAY);
+    rig.broker = await rig.machine.open();
+    await rig.restart();
+    rig.machine.clock.jumpTo(rig.now + 400 * DAY);
+    await rig.wait(3 * HOUR);
+    expect([await rig.stored("due"), rig.broker.stats().clockLeapMs]).toEqual([["after", "at"], 0]);
+  });
+
   test.for(["an operator says so", "a day has passed"])(
     "is believed after a leap once %s",
     async (how) => {

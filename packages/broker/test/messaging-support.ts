@@ -86,6 +86,30 @@ export class Rig {
     await this.broker.cleanUp();
   }
 
+  /** Resolves once the broker has done what it can, though a call to the disk may be held. */
+  async still() {
+    const { disk } = this.machine;
+    for (let still = 0, steps = -1; still < 50; await nextTurn())
+      [still, steps] = [steps === disk.steps ? still + 1 : 0, disk.steps];
+  }
+
+  /** Restarts. The first read of messages then takes one batch, and returns only when it is let. */
+  async stallFirstRead() {
+    this.machine.cutPower();
+    const engine = await this.machine.openEngine();
+    const read = engine.read.bind(engine);
+    let release = () => {};
+    const released = new Promise<void>((resolve) => (release = resolve));
+    engine.read = async (id, range) => {
+      engine.read = read;
+      const lease = await read(id, { ...range, maxBytes: 0 });
+      await released;
+      return lease;
+    };
+    this.broker = await this.machine.open({ engine });
+    return release;
+  }
+
   /** Makes `calls` behind a commit that then fails, and resolves to their codes. */
   async failing(calls: () => Promise<unknown>[]) {
     const { disk, clock } = this.machine;
@@ -105,9 +129,7 @@ export class Rig {
       codeOf(this.broker.send("filler", [{ value: padded("", 25 * KIB) }])),
     );
     const codes = calls().map(codeOf);
-    // The disk is not idle, since a call is held. It has done what it can once it stays still.
-    for (let still = 0, steps = -1; still < 50; await nextTurn())
-      [still, steps] = [steps === disk.steps ? still + 1 : 0, disk.steps];
+    await this.still();
     clock.advance(5000);
     await Promise.all(filling);
     stop();

@@ -3,6 +3,8 @@ import { describe, expect, test } from "vitest";
 import { HOUR, MINUTE, Rig, SECOND, values } from "./messaging-support.ts";
 import { failsWith, KIB, padded, upTo } from "./support.ts";
 
+const COMPACTED = { "cleanup.policy": "compact", "min.cleanable.dirty.ratio": "0" };
+
 describe("a group", () => {
   test("shares one partition among its members, and every group gets every message", async () => {
     const rig = await Rig.open();
@@ -223,6 +225,16 @@ describe("a lease", () => {
     expect((await rig.subscriptions.pending("t", "g")).items).toMatchObject([
       { offset: 1, state: "leased", member: "back" },
     ]);
+  });
+
+  test("keeps, across a restart, the length that it was renewed for", async () => {
+    const rig = await Rig.open();
+    await rig.send("t", "a");
+    const leases = await (await rig.subscriptions.join("t", "g")).receive();
+    await rig.subscriptions.renew(leases, HOUR);
+    await rig.restart();
+    await rig.wait(HOUR - 1);
+    expect(await rig.answer(leases, "acknowledge")).toEqual([true]);
   });
 
   test("counts no attempt when it is released, or its member leaves in peace", async () => {
@@ -670,6 +682,52 @@ describe("retention", () => {
     for (const { group } of skipped)
       expect(await rig.drain(await rig.subscriptions.join("t", group))).toEqual(["c"]);
     expect(rig.subscriptions.list()).toMatchObject(skipped);
+  });
+
+  test("of more partitions than one commit can tell of blocks no group", async () => {
+    const rig = await Rig.open({ defaultPartitions: 1000 });
+    await rig.subscriptions.ensure("t", "g");
+    for (const n of upTo(10))
+      await rig.broker.send(
+        "t",
+        upTo(100).map((at) => ({ value: "old", partition: 100 * n + at })),
+      );
+    await rig.broker.topics.purge("t");
+    await rig.send("t", "new");
+    expect(await rig.drain(await rig.subscriptions.join("t", "g"))).toEqual(["new"]);
+    expect(rig.subscriptions.list()).toMatchObject([{ skipped: 1000 }]);
+  });
+
+  test("by compaction, while a read waits for the disk, hides no later message", async () => {
+    const rig = await Rig.open();
+    await rig.broker.topics.create("t", { config: COMPACTED });
+    await rig.send("t", "a=1");
+    await rig.send("t", "b=1");
+    const release = await rig.stallFirstRead();
+    const member = await rig.subscriptions.join("t", "g");
+    const receiving = member.receive();
+    await rig.still();
+    await rig.send("t", "b=2", "c=1");
+    await rig.broker.cleanUp();
+    expect(await rig.stored("t")).toEqual(["a=1", "b=2", "c=1"]);
+    release();
+    expect([...values(await receiving), ...(await rig.drain(member))]).toEqual([
+      "a=1",
+      "b=2",
+      "c=1",
+    ]);
+  });
+
+  test("by compaction leaves no empty dead letter of a message that was out", async () => {
+    const rig = await Rig.open();
+    await rig.broker.topics.create("t", { config: COMPACTED });
+    await rig.send("t", "a=1");
+    const leases = await (await rig.subscriptions.join("t", "g")).receive();
+    await rig.send("t", "a=2");
+    await rig.broker.cleanUp();
+    await rig.restart();
+    await rig.answer(leases, "reject");
+    expect(rig.subscriptions.list()).toMatchObject([{ deadLetters: 0, skipped: 1 }]);
   });
 
   test("by a purge takes pending messages too, and leaves dead letters", async () => {

@@ -102,6 +102,48 @@ describe("a timer", () => {
     expect(await rig.timers.cancel("t", "a")).toBe("not-found");
   });
 
+  test("is not taken by a repeat of the cancel that took the one before it", async () => {
+    const rig = await Rig.open();
+    for (const value of ["first", "second"]) {
+      await rig.broker.send("t", [{ value, timerId: "x", delayMs: 1 }]);
+      expect(await rig.timers.cancel("t", "x", { token: "same" })).toBe("cancelled");
+    }
+    await rig.wait(1);
+    expect(await rig.stored("t")).toEqual(["second"]);
+  });
+
+  test("that cannot be delivered is reported, and holds up no other", async () => {
+    const rig = await Rig.open({ segmentBytes: 256 * KIB });
+    await rig.broker.send("t", [{ value: padded("large", 70 * KIB), delayMs: 1 }]);
+    await rig.broker.send("t", [{ value: "small", delayMs: 2 }]);
+    await rig.restart("cutPower", { segmentBytes: 64 * KIB });
+    await rig.wait(0);
+    expect([await rig.stored("t"), rig.machine.codes]).toEqual([
+      ["small"],
+      expect.arrayContaining(["timer-undeliverable"]),
+    ]);
+    await rig.restart();
+    await rig.wait(0);
+    expect(await rig.stored("t")).toEqual(["small", "large"]);
+  });
+
+  test("by cron is taken by the thousand, but only with a hundred different schedules", async () => {
+    const rig = await Rig.open({ poolBytes: 64 * 1024 * KIB, segmentBytes: 1024 * KIB });
+    const send = (patterns: number) =>
+      rig.broker.send(
+        "t",
+        upTo(1000).map((n) => ({
+          value: "",
+          times: 1,
+          cron: `${(n % patterns) % 60} ${Math.floor((n % patterns) / 60)} * * *`,
+        })),
+      );
+    await expect(send(101)).rejects.toMatchObject(failsWith("BROKER_TOO_LARGE", /100 different/));
+    await send(100);
+    await rig.wait(10 * MINUTE);
+    expect(await rig.stored("t")).toHaveLength(100);
+  });
+
   test("that is cancelled as it falls due is either cancelled or delivered", async () => {
     const rig = await Rig.open();
     await rig.broker.send(
@@ -160,6 +202,8 @@ describe("a timer", () => {
     [{ timerId: "x", cron: "0 0 30 2 *" }, /never matches/],
     [{ timerId: "x", cron: "* * * * *", timeZone: "Mars/Olympus" }, /no time zone/],
     [{ delayMs: 1, times: 2 }, /2 times/],
+    [{ everyMs: 1000, headers: { "varve-times": "9999999999999999" } }, /whole number/],
+    [{ delayMs: 1, timerId: "__varve-0" }, /broker's own/],
   ] as const)("is refused at once with %j", async ([schedule, why]) => {
     const rig = await Rig.open();
     await expect(

@@ -88,6 +88,35 @@ describe("a transaction", () => {
     expect(await seen()).toEqual([["a"], ["b"], 1, 1]);
   });
 
+  test("waits for a slow subscription without holding up other decisions", async () => {
+    const rig = await Rig.open();
+    await rig.send("in", "a", "b");
+    const acknowledge = await (await rig.subscriptions.join("in", "g")).receive({ maxMessages: 1 });
+    await rig.broker.topics.create("t");
+    const release = await rig.stallFirstRead();
+    const receiving = (await rig.subscriptions.join("in", "g")).receive();
+    const preparing = rig.transactions.prepare("p", "1", { ...one, acknowledge });
+    await rig.still();
+    expect(await rig.timers.cancel("t", "x")).toBe("not-found");
+    release();
+    expect([await preparing, values(await receiving)]).toEqual(["open", ["b"]]);
+  });
+
+  test("leaves an ephemeral subscription's lease as it was when a commit fails", async () => {
+    const rig = await Rig.open();
+    const member = await rig.subscriptions.join("t", undefined);
+    await rig.send("t", "a");
+    const contents = { acknowledge: await member.receive() };
+    const { transactions } = rig;
+    expect(await rig.failing(() => [transactions.prepare("p", "1", contents)])).toEqual([
+      "BROKER_BUSY",
+    ]);
+    await transactions.prepare("p", "1", contents);
+    expect(await rig.failing(() => [transactions.commit("p", "1")])).toEqual(["BROKER_BUSY"]);
+    await transactions.rollBack("p", "1");
+    expect(await rig.answer(contents.acknowledge, "acknowledge")).toEqual([true]);
+  });
+
   test("is refused with a stale lease, other contents, a bad message or too much", async () => {
     const { rig, acknowledge } = await withEverything();
     const refusals = [

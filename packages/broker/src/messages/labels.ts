@@ -29,7 +29,7 @@ export function expiryOf(record: DecodedRecord): number {
 }
 
 export function wholeNumberIn(text: string): number | undefined {
-  return WHOLE_NUMBER.test(text) ? Number(text) : undefined;
+  return WHOLE_NUMBER.test(text) && Number.isSafeInteger(Number(text)) ? Number(text) : undefined;
 }
 
 function headerNumber(record: DecodedRecord, name: string): number | undefined {

@@ -1,5 +1,6 @@
 import {
   bytesAlone,
+  HEADER,
   type HeaderInput,
   type Instructions,
   type RecordInput,
@@ -11,6 +12,15 @@ import { checkSchedule, isScheduled } from "../timers/schedule.ts";
 import type { OutgoingMessage, Topic } from "../types.ts";
 import { asBrokerError, batchTooLarge } from "./errors.ts";
 import { separate } from "./instructions.ts";
+
+const PATTERNS_MAX = 100;
+const PATTERN_HEADERS = new Set<string>([
+  HEADER.cron,
+  HEADER.timeZone,
+  HEADER.deliverAt,
+  HEADER.delayMs,
+  HEADER.delayLevel,
+]);
 
 /** A message on its way to a topic, by whichever path. */
 export interface Parcel {
@@ -31,6 +41,19 @@ export function bareOf(message: OutgoingMessage): Bare {
     throw invalidArgument("A message", message, "an object with a value");
   const { key, value, timestamp } = message;
   return { key, value, timestamp, headers: withInstructions(message.headers, message) };
+}
+
+/** A pattern takes a thousand times as long to work out as a delay, and one call is done in one go. */
+export function requireFewPatterns(messages: readonly Bare[]): void {
+  const patterns = new Set<string>();
+  for (const { headers } of messages) {
+    if (!headers.some(({ key }) => key === HEADER.cron)) continue;
+    const parts = headers.filter(({ key }) => PATTERN_HEADERS.has(key));
+    if (patterns.add(parts.map(({ value }) => String(value)).join("\n")).size <= PATTERNS_MAX)
+      continue;
+    const message = `The messages have more than ${PATTERNS_MAX} different cron schedules. Send fewer at a time.`;
+    throw new BrokerError("BROKER_TOO_LARGE", message);
+  }
 }
 
 /** Whatever passes here can travel every path. */

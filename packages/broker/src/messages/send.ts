@@ -7,7 +7,7 @@ import { isScheduled } from "../timers/schedule.ts";
 import type { Repeatable } from "../timers/types.ts";
 import type { OutgoingMessage, Sent, Topic } from "../types.ts";
 import { appendParcels } from "./drafts.ts";
-import { bareOf, type Parcel, parcelOf } from "./parcel.ts";
+import { bareOf, type Parcel, parcelOf, requireFewPatterns } from "./parcel.ts";
 
 interface Sending {
   readonly context: Context;
@@ -23,6 +23,7 @@ export async function send(
 ): Promise<Sent[]> {
   const { journal, decisions } = context;
   const records = messages.map(bareOf);
+  requireFewPatterns(records);
   const claimed = messages.map((message) => claimOf(topic, message));
   const claims = new Claims(context, claimed, checkToken(options.token));
   // Only the new ones are checked: a repeat gets its first answer whatever has changed since.

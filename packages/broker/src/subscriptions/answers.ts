@@ -6,7 +6,7 @@ import type { Entry, Holder } from "./entry.ts";
 import { deadKey, type DeadRecord, lastErrorKey } from "./records.ts";
 import { BACKOFF_MS_MAX, backoffAfter, oneOf } from "./settings.ts";
 import type { Turn } from "./turn.ts";
-import type { Answer, DeathReason, Place } from "./types.ts";
+import type { Answer, DeathReason, Lease, Place } from "./types.ts";
 
 const ERROR_LENGTH_MAX = 1000;
 const TIMED_OUT = "The lease ran out before an answer came.";
@@ -33,14 +33,36 @@ export async function settle(turn: Turn, answers: readonly Answer[]): Promise<bo
   return accepted;
 }
 
+/** A lease's end is not stored, but its length is: a restart gives it that again. */
+export function renew(
+  turn: Turn,
+  leases: readonly Lease[],
+  leaseMs: number,
+  holder: Holder | undefined,
+): boolean[] {
+  const { ledger, shared } = turn;
+  const until = shared.time.now() + leaseMs;
+  ledger.queues.leasesEndFrom = Math.min(ledger.queues.leasesEndFrom, until);
+  return leases.map((lease) => {
+    const entry = ledger.leased(lease) ?? ledger.leased(lease, "held");
+    if (!entry) return false;
+    [entry.until, entry.holder] = [until, holder ?? entry.holder];
+    if (leaseMs > entry.leaseMs) {
+      turn.makeRoom();
+      entry.leaseMs = leaseMs;
+      turn.laneOf(entry).save(entry);
+    }
+    return true;
+  });
+}
+
 /** Ends the leases, and the waits for a retry, whose time has come. */
 export async function passTime(turn: Turn): Promise<void> {
   const { queues } = turn.ledger;
   const ended = queues.leasesEnded(turn.shared.time.now());
-  await failTogether(turn, ended, TIMED_OUT, ({ until }) => until <= turn.shared.time.now());
+  await failTogether(turn, ended, TIMED_OUT);
   if (ended.length > 0) queues.refreshLeases();
-  for (const entry of queues.retriesDue(turn.shared.time.now()))
-    turn.laneOf(entry).move(entry, "ready", 0, false);
+  for (const entry of queues.retriesDue(turn.shared.time.now())) turn.laneOf(entry).wake(entry);
 }
 
 export async function takeLeasesFrom(
@@ -49,7 +71,7 @@ export async function takeLeasesFrom(
   how: "released" | "lost" | "kept",
 ): Promise<void> {
   const entries = [...turn.ledger.queues.leased].filter((entry) => entry.holder === holder);
-  if (how === "lost") return failTogether(turn, entries, LOST, () => true);
+  if (how === "lost") return failTogether(turn, entries, LOST);
   for (const entry of entries) {
     entry.holder = undefined;
     if (how === "kept") continue;
@@ -90,14 +112,17 @@ export async function bury(turn: Turn, entry: Entry, death: Death): Promise<void
   // After a seek, the same message may die twice.
   const again = (await shared.engine.get(key)) !== undefined;
   const located = await turn.locate(entry).catch((error: unknown) => {
-    if (!isDamage(error)) throw error;
+    if (isDamage(error)) return "damaged" as const;
+    throw error;
   });
   turn.makeRoom();
+  // Compaction has put a later message in its place.
+  if (!located) return turn.finish(entry, "skipped");
   const record: DeadRecord = {
     ...death,
     error: cut(death.error),
     diedAt: Math.floor(shared.time.calendar()),
-    copy: located ? turn.setAside(located) : undefined,
+    copy: located === "damaged" ? undefined : await turn.setAside(located),
   };
   turn.put(key, record);
   turn.finish(entry, again ? undefined : "deadLetters");
@@ -108,15 +133,8 @@ export async function bury(turn: Turn, entry: Entry, death: Death): Promise<void
  * One of them may have crashed the consumer. Their retries are spread over up to half as long
  * again, so that it does not take the same others along each time.
  */
-async function failTogether(
-  turn: Turn,
-  entries: readonly Entry[],
-  error: string,
-  still: (entry: Entry) => boolean,
-): Promise<void> {
+async function failTogether(turn: Turn, entries: readonly Entry[], error: string): Promise<void> {
   for (const [at, entry] of entries.entries()) {
-    // A renewal needs no turn, so one may have come during this loop.
-    if (!still(entry)) continue;
     turn.makeRoom();
     const backoffMs = backoffAfter(turn.standing.settings, entry.attempts + 1);
     await fail(turn, entry, error, Math.floor(backoffMs * (1 + at / (2 * entries.length))));

@@ -9,7 +9,7 @@ import { cursorAfter, decodeValue, KIND, pageUnder, stateKey, withLong } from ".
 import { Turns } from "../waiting.ts";
 import { newEntry } from "./entry.ts";
 import { checkFilter, matcherOf } from "./filter.ts";
-import { isStalled, turnKeyFor } from "./intake.ts";
+import { isPrioritized, isStalled, turnKeyFor } from "./intake.ts";
 import { deadKey, type DeadRecord, placeIn } from "./records.ts";
 import { oneOf } from "./settings.ts";
 import { locate, recordOf } from "./shared.ts";
@@ -93,7 +93,7 @@ export async function clearDeadLetters(
   const affected = { matched: 0, done: 0 };
   const clear = async (places: readonly Api.Place[]): Promise<void> => {
     if (places.length === 0) return;
-    await subscription.turn(async (turn) => {
+    await subscription.answer(async (turn) => {
       for (const place of places)
         if (await clearOne(turn, subscription, place, how)) affected.done++;
     });
@@ -124,11 +124,10 @@ async function clearOne(
     const located = await turn.locate({ ...place, copy: (decodeValue(value) as DeadRecord).copy });
     if (!located) return false;
     const record = recordOf(located);
-    const prioritized = topic.settings.prioritized && standing.settings.ordered === "none";
-    const priority = prioritized ? priorityOf(record) : DEFAULT_PRIORITY;
+    const priority = isPrioritized(topic, standing) ? priorityOf(record) : DEFAULT_PRIORITY;
     const entry = newEntry(place.partition, place.offset, priority, turnKeyFor(standing, record));
     // A copy of its own: a sweep could miss one that passed from owner to owner while it looked.
-    entry.copy = turn.setAside(located);
+    entry.copy = await turn.setAside(located);
     lane.add(entry);
   } else turn.makeRoom();
   turn.delete(key);

@@ -2,7 +2,7 @@
 
 import type { Decided } from "../decisions.ts";
 import { BrokerError, invalidArgument, wholeNumber } from "../errors.ts";
-import type { Change } from "../journal.ts";
+import { type Change, earlierFailure } from "../journal.ts";
 import { BLOCK_OFFSETS } from "./lane.ts";
 import { SAVE_BYTES } from "./ledger.ts";
 import type { Registry } from "./registry.ts";
@@ -15,6 +15,16 @@ const LEASES_MAX = 100_000;
 const BYTES_PER_LEASE = 512;
 
 type Action = "hold" | "acknowledge" | "return";
+
+/**
+ * Adds the action to a change, and calls `submit` in the same tick. Only `hold` minds a stale
+ * lease: later, one means that a seek or a deletion has taken the message away.
+ */
+export type Apply = <Result>(
+  change: Change,
+  action: Action,
+  submit: () => Decided<Result>,
+) => Decided<Result>;
 
 export function checkLeases(leases: readonly Lease[]): void {
   if (!Array.isArray(leases as unknown) || leases.length > LEASES_MAX)
@@ -53,34 +63,44 @@ export class Holds {
   }
 
   /**
-   * Adds the action to a change, and calls `submit` in the same tick. Only `hold` minds a stale
-   * lease: later, one means that a seek or a deletion has taken the message away.
+   * Gives `work` the turns of these leases' subscriptions. They are taken before the decision, so
+   * that a slow subscription holds up only the transactions that concern it.
    */
-  async apply<Result>(
-    change: Change,
+  during<Result>(
     leases: readonly Lease[],
-    action: Action,
-    submit: () => Decided<Result>,
-  ): Promise<Decided<Result>> {
+    work: (apply: Apply) => Promise<Result>,
+  ): Promise<Result> {
     const ids = new Set(leases.map(({ subscriptionId }) => subscriptionId));
     const subscriptions = [...ids].flatMap((id) => this.#registry.byId(id) ?? []);
-    return together(subscriptions, async (turns) => {
-      const turnOf = ({ subscriptionId }: Lease): Turn | undefined =>
-        turns.find(({ standing }) => standing.id === subscriptionId);
-      const stale = action === "hold" && leases.find((one) => !turnOf(one)?.ledger.leased(one));
-      if (stale) {
-        const message = `The lease on offset ${stale.offset} of partition ${stale.partition} has ended, so another may have the message. Give this transaction up.`;
-        throw new BrokerError("BROKER_STALE_LEASE", message);
-      }
-      try {
-        for (const lease of leases) act(turnOf(lease), lease, action);
-        for (const turn of turns) turn.join(change);
-        return submit();
-      } catch (error) {
-        for (const { ledger, standing } of turns) ledger.spoiled ||= !standing.ephemeral;
-        throw error;
-      }
-    });
+    return together(subscriptions, (turns) =>
+      work((change, action, submit) => {
+        const turnOf = ({ subscriptionId }: Lease): Turn | undefined =>
+          turns.find(({ standing }) => standing.id === subscriptionId);
+        if (turns.some(({ ledger }) => ledger.spoiled)) throw earlierFailure();
+        const stale = action === "hold" && leases.find((one) => !turnOf(one)?.ledger.leased(one));
+        if (stale) throw staleError(stale);
+        try {
+          for (const lease of leases) this.#add(change, turnOf(lease), lease, action);
+          for (const turn of turns) turn.join(change);
+          return submit();
+        } catch (error) {
+          for (const { ledger, standing } of turns) ledger.spoiled ||= !standing.ephemeral;
+          throw error;
+        }
+      }),
+    );
+  }
+
+  #add(change: Change, turn: Turn | undefined, lease: Lease, action: Action): void {
+    if (!turn?.standing.ephemeral) return act(turn, lease, action);
+    // It cannot be loaded again if the commit fails, so it follows the commit instead.
+    const later = (what: Action) => (): void => {
+      const subscription = this.#registry.byId(lease.subscriptionId);
+      subscription?.turn((next) => act(next, lease, what)).catch(() => {});
+    };
+    if (action !== "hold") return change.onceDurable(later(action));
+    act(turn, lease, action);
+    change.ifLost(later("return"));
   }
 }
 
@@ -90,4 +110,9 @@ function act(turn: Turn | undefined, lease: Lease, action: Action): void {
   if (action === "acknowledge") turn.finish(entry, "acknowledged");
   else if (action === "hold") turn.laneOf(entry).move(entry, "held");
   else turn.laneOf(entry).move(entry, "leased", turn.shared.time.now() + entry.leaseMs);
+}
+
+function staleError({ partition, offset }: Lease): BrokerError {
+  const message = `The lease on offset ${offset} of partition ${partition} has ended, so another may have the message. Give this transaction up.`;
+  return new BrokerError("BROKER_STALE_LEASE", message);
 }

@@ -1,6 +1,7 @@
 // Whether a subscription may take up another message, and whose turn it must then wait for.
 
 import type { DecodedRecord } from "@varve/protocol/records";
+import type { Topic } from "../types.ts";
 import { turnKeyOf } from "./entry.ts";
 import type { Lane } from "./lane.ts";
 import type { Shared } from "./shared.ts";
@@ -26,6 +27,11 @@ export function isStalled({ shared, standing }: Intake, { entries: { size } }: L
 export function hasRoom(intake: Intake, lane: Lane): boolean {
   const waits = intake.standing.settings.ordered === "partition" && lane.entries.size > 0;
   return !waits && !isStalled(intake, lane);
+}
+
+/** A subscription that was ordered before its topic had priorities keeps its order. */
+export function isPrioritized(topic: Topic, { settings }: Standing): boolean {
+  return topic.settings.prioritized && settings.ordered === "none";
 }
 
 export function turnKeyFor({ settings }: Standing, { key }: DecodedRecord): number {

@@ -54,12 +54,30 @@ export class Lane {
     this.#unsaved = unsaved;
   }
 
-  /** Every message before this offset is finished. With `needed`, or has a copy. */
-  floor(needed = false): number {
+  /** Every message before this offset is finished. */
+  floor(): number {
     let floor = this.cursor.first;
-    for (const { offset, copy } of this.entries.values())
-      if (offset < floor && !(needed && copy !== undefined)) floor = offset;
+    for (const offset of this.entries.keys()) floor = Math.min(floor, offset);
     return floor;
+  }
+
+  /** Every message before this offset is finished, or has a copy. */
+  needsFrom(): number {
+    let from = this.cursor.first;
+    for (const { offset, copy } of this.entries.values())
+      if (copy === undefined) from = Math.min(from, offset);
+    return from;
+  }
+
+  /** Follows the partition's start. */
+  skipTo(start: number): void {
+    this.count("skipped", this.cursor.skipTo(start));
+  }
+
+  /** Nothing new is left before this offset. */
+  passTo(offset: number): void {
+    this.cursor.next = Math.max(this.cursor.next, offset);
+    this.touch();
   }
 
   isTaken(turnKey: number): boolean {
@@ -95,14 +113,14 @@ export class Lane {
     line.splice(before, 0, entry);
   }
 
-  /** Not for one that is blocked. A retry that falls due need not be `saved`: a restart sees that too. */
-  move(entry: Entry, state: State, until = 0, saved = true): void {
-    this.#leave(entry);
-    entry.state = state;
-    entry.until = until;
-    if (state !== "leased" && state !== "held") entry.holder = undefined;
-    this.#enter(entry);
-    if (saved) this.save(entry);
+  move(entry: Entry, state: State, until = 0): void {
+    this.#change(entry, state, until);
+    this.save(entry);
+  }
+
+  /** Its back-off is over. That need not be stored, since a restart sees it too. */
+  wake(entry: Entry): void {
+    this.#change(entry, "ready", 0);
   }
 
   /** The next with its key gets its turn. */
@@ -125,6 +143,14 @@ export class Lane {
 
   save({ offset }: Entry): void {
     this.#unsaved.block(this, Math.floor(offset / BLOCK_OFFSETS));
+  }
+
+  #change(entry: Entry, state: State, until: number): void {
+    this.#leave(entry);
+    entry.state = state;
+    entry.until = until;
+    if (state !== "leased" && state !== "held") entry.holder = undefined;
+    this.#enter(entry);
   }
 
   #enter(entry: Entry): void {

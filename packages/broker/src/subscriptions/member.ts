@@ -68,7 +68,7 @@ export class RunningMember implements Api.Member, Membership {
           const dealt = new Deal(turn, this.#subscription.topic, order, this.#subscription.unread);
           if (!turn.standing.paused && !stopped()) await dealt.run();
           return dealt;
-        }, false);
+        });
         sawAll = !deal.unfinished && !stopped() && waiters.news === news;
         if (deal.deliveries.length > 0) {
           shared.traffic.delivered(deal.deliveries.length, deal.bytes);
@@ -103,7 +103,7 @@ export class RunningMember implements Api.Member, Membership {
     subscription.dismiss(this);
     this.#onLeft();
     try {
-      await subscription.turn((turn) => takeLeasesFrom(turn, this, leases), false);
+      await subscription.turn((turn) => takeLeasesFrom(turn, this, leases));
     } catch (error) {
       const over = ["BROKER_UNKNOWN_SUBSCRIPTION", "BROKER_CLOSED"];
       if (!(error instanceof BrokerError && over.includes(error.code))) throw error;

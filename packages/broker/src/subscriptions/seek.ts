@@ -8,14 +8,11 @@ import type { Place, StartAt } from "./types.ts";
 /** The partitions that `at` names, each with an offset that it has. */
 export async function placesAt(context: Context, topic: Topic, at: StartAt): Promise<Place[]> {
   const { engine, catalog } = context;
-  const asked: object = typeof at === "object" && at !== null ? at : {};
-  if (
-    typeof at === "object" &&
-    "offsets" in asked &&
-    "offsets" in at &&
-    Array.isArray(at.offsets as unknown)
-  ) {
-    const offsets = new Map(at.offsets.map(({ partition, offset }) => [partition, offset]));
+  const given: Partial<{ time: number; offsets: readonly Place[] }> =
+    typeof at === "object" ? { ...at } : {};
+  const { time } = given;
+  if (given.offsets && Array.isArray(given.offsets as unknown)) {
+    const offsets = new Map(given.offsets.map(({ partition, offset }) => [partition, offset]));
     return [...offsets].map(([partition, offset]) => {
       catalog.requirePartition(topic.name, partition);
       const { start, end } = engine.offsets({ topicId: topic.id, partition });
@@ -25,7 +22,6 @@ export async function placesAt(context: Context, topic: Topic, at: StartAt): Pro
       };
     });
   }
-  const time = "time" in asked ? (asked.time as number) : undefined;
   if (at !== "earliest" && at !== "latest" && time === undefined)
     throw invalidArgument("The start", at, '"earliest", "latest", a time or offsets');
 

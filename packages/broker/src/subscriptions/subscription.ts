@@ -13,6 +13,8 @@ import { Waiters } from "./waiters.ts";
 
 const AFTER_FAILURE_MS = 1000;
 
+type Work<Result> = (turn: Turn) => Promise<Result> | Result;
+
 export interface Membership extends Holder {
   readonly joinedAt: number;
 }
@@ -56,15 +58,21 @@ export class Subscription {
     throw this.#ended ?? gone(this.standing.group, "went with its topic");
   }
 
-  /** Resolves once what `work` did is durable. With `waits` false, at once if it changed nothing. */
-  async turn<Result>(
-    work: (turn: Turn) => Promise<Result> | Result,
-    waits = true,
-  ): Promise<Result> {
+  /** Resolves once what `work` did is durable: at once, if it changed nothing. */
+  turn<Result>(work: Work<Result>): Promise<Result> {
+    return this.#durably(work, (turn) => turn.submit());
+  }
+
+  /** The same, but its result may tell of earlier turns, and so always waits for them. */
+  answer<Result>(work: Work<Result>): Promise<Result> {
+    return this.#durably(work, (turn) => turn.submitAnyway());
+  }
+
+  async #durably<Result>(work: Work<Result>, submit: (turn: Turn) => void): Promise<Result> {
     const { result, durable } = await this.exclusively(async (turn) => {
       try {
         const result = await work(turn);
-        turn.submit(waits);
+        submit(turn);
         return { result, durable: turn.durable };
       } catch (error) {
         // It may have stopped within a step.
@@ -98,7 +106,7 @@ export class Subscription {
   /** Ends the leases and the back-offs whose time has come. */
   async catchUp(): Promise<void> {
     try {
-      await this.turn(passTime, false);
+      await this.turn(passTime);
     } catch (error) {
       this.#alarm.cancel();
       if (!this.#ended) this.#alarm.within(AFTER_FAILURE_MS);

@@ -1,6 +1,6 @@
 import { wholeNumber } from "../errors.ts";
 import type { Topics } from "../types.ts";
-import { checkAnswer, intervene, settle } from "./answers.ts";
+import { checkAnswer, intervene, renew, settle } from "./answers.ts";
 import { clearDeadLetters, countCauses, listDeadLetters } from "./dead-letters.ts";
 import { checkLeases } from "./holds.ts";
 import { RunningMember } from "./member.ts";
@@ -40,15 +40,9 @@ export class RunningSubscriptions implements Api.Subscriptions {
   async settle(answers: readonly Api.Answer[]): Promise<boolean[]> {
     checkLeases(answers);
     for (const answer of answers) checkAnswer(answer);
-    this.#shared.closed.throwIfAborted();
-    const accepted = answers.map(() => false);
-    const turns = [...indexesById(answers)].map(async ([id, indexes]) => {
-      const own = indexes.map((index) => answers[index] as Api.Answer);
-      const results = await this.#registry.byId(id)?.turn((turn) => settle(turn, own));
-      for (const [at, index] of indexes.entries()) accepted[index] = results?.[at] ?? false;
-    });
-    await Promise.all(turns);
-    return accepted;
+    return this.#bySubscription(answers, (subscription, own) =>
+      subscription.answer((turn) => settle(turn, own)),
+    );
   }
 
   async renew(
@@ -58,26 +52,10 @@ export class RunningSubscriptions implements Api.Subscriptions {
   ): Promise<boolean[]> {
     checkLeases(leases);
     checkLeaseMs(leaseMs);
-    this.#shared.closed.throwIfAborted();
-    const renewed = leases.map(() => false);
-    for (const [id, indexes] of indexesById(leases)) {
-      const subscription = this.#registry.byId(id);
-      const holder =
-        member instanceof RunningMember && subscription?.members.has(member) ? member : undefined;
-      // Nothing is stored: a restart gives every lease its whole length again.
-      await subscription?.exclusively(async ({ ledger }) => {
-        const until = this.#shared.time.now() + leaseMs;
-        for (const index of indexes) {
-          const lease = leases[index] as Api.Lease;
-          const entry = ledger.leased(lease) ?? ledger.leased(lease, "held");
-          if (!entry) continue;
-          [entry.until, entry.holder] = [until, holder ?? entry.holder];
-          renewed[index] = true;
-        }
-        ledger.queues.leasesEndFrom = Math.min(ledger.queues.leasesEndFrom, until);
-      });
-    }
-    return renewed;
+    return this.#bySubscription(leases, (subscription, own) => {
+      const belongs = member instanceof RunningMember && subscription.members.has(member);
+      return subscription.turn((turn) => renew(turn, own, leaseMs, belongs ? member : undefined));
+    });
   }
 
   prolong(ms: number): void {
@@ -135,7 +113,7 @@ export class RunningSubscriptions implements Api.Subscriptions {
     action: "retry" | "dead-letter",
   ): Promise<boolean> {
     oneOf("action", action, ["retry", "dead-letter"]);
-    return this.#registry.require(topic, group).turn((turn) => intervene(turn, place, action));
+    return this.#registry.require(topic, group).answer((turn) => intervene(turn, place, action));
   }
 
   pause(topic: string, group: string): Promise<void> {
@@ -155,7 +133,7 @@ export class RunningSubscriptions implements Api.Subscriptions {
     const subscription = this.#registry.require(topic, group);
     const { id: topicId } = subscription.topic;
     const places = await placesAt(this.#shared, subscription.topic, to);
-    return subscription.turn((turn) => {
+    return subscription.answer((turn) => {
       const results = places.map(({ partition, offset }) => {
         const { start, end } = this.#shared.engine.offsets({ topicId, partition });
         const from = Math.max(start, turn.ledger.lanes.get(partition)?.floor() ?? 0);
@@ -212,6 +190,27 @@ export class RunningSubscriptions implements Api.Subscriptions {
     changed(DEFAULT_SETTINGS, options);
     await this.#topics.ensure(topic);
     return this.#registry.ensure(topic, group, options);
+  }
+
+  /** A lease whose subscription is gone is stale. */
+  async #bySubscription<Item extends Api.Lease>(
+    items: readonly Item[],
+    call: (subscription: Subscription, own: Item[]) => Promise<boolean[]>,
+  ): Promise<boolean[]> {
+    this.#shared.closed.throwIfAborted();
+    const accepted = items.map(() => false);
+    const calls = [...indexesById(items)].map(async ([id, indexes]) => {
+      const subscription = this.#registry.byId(id);
+      const results =
+        subscription &&
+        (await call(
+          subscription,
+          indexes.map((index) => items[index] as Item),
+        ));
+      for (const [at, index] of indexes.entries()) accepted[index] = results?.[at] ?? false;
+    });
+    await Promise.all(calls);
+    return accepted;
   }
 
   /** Loaded again first, if a commit of its has failed. */

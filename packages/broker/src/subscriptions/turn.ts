@@ -48,11 +48,15 @@ export class Turn {
     if (!this.hasRoom(bytes)) this.submit();
   }
 
-  /** With `always`, even if nothing has changed: an answer must not tell of what is not yet durable. */
-  submit(always = false): void {
+  /** Commits what has changed, if anything has. */
+  submit(): void {
+    if (this.#change.bytes + this.ledger.unsavedBytes > 0) this.submitAnyway();
+  }
+
+  /** Even with no change, `durable` then waits for the turns before this one. */
+  submitAnyway(): void {
     const { journal } = this.shared;
     const change = this.#change;
-    if (!always && change.bytes + this.ledger.unsavedBytes === 0) return;
     this.#saveTo(change);
     if (this.standing.ephemeral) return;
     this.#change = journal.begin();
@@ -84,8 +88,10 @@ export class Turn {
   }
 
   /** Begins a step by copying a message aside. Returns where, unless no batch can hold it. */
-  setAside(located: Located): number | undefined {
+  async setAside(located: Located): Promise<number | undefined> {
     const copy = copyOf(this.shared, located);
+    // However many are copied, no more than two commits of them are in memory.
+    if (!this.hasRoom(copy?.bytes.length)) await this.durable;
     this.makeRoom(copy?.bytes.length);
     return (
       copy &&

@@ -57,7 +57,7 @@ export class SubscriptionUpkeep {
       }
     };
     // The purge is done whatever happens here, and a message that is gone is dropped in its turn.
-    await Promise.allSettled(this.#registry.all(topic.id).map((one) => one.turn(forget, false)));
+    await Promise.allSettled(this.#registry.all(topic.id).map((one) => one.turn(forget)));
   }
 
   deleted(topic: Topic): void {
@@ -109,7 +109,7 @@ export class SubscriptionUpkeep {
 }
 
 function needsFrom({ ledger }: Turn, partition: number): number {
-  return ledger.lanes.get(partition)?.floor(true) ?? 0;
+  return ledger.lanes.get(partition)?.needsFrom() ?? 0;
 }
 
 async function rescue(turns: readonly Turn[], trims: readonly Trim[]): Promise<Trim[]> {
@@ -123,7 +123,7 @@ async function rescue(turns: readonly Turn[], trims: readonly Trim[]): Promise<T
     try {
       for (const entry of endangered.flat()) {
         const located = await turn.locate(entry);
-        entry.copy = located && turn.setAside(located);
+        entry.copy = located && (await turn.setAside(located));
         if (entry.copy !== undefined) turn.laneOf(entry).save(entry);
       }
       turn.submit();

@@ -1,4 +1,5 @@
 import { withInstructions } from "@varve/protocol/records";
+import { Serial } from "@varve/store/internal";
 import type { Context } from "../context.ts";
 import { ENTRY_OVERHEAD_BYTES } from "../engine/limits.ts";
 import type { Change } from "../journal.ts";
@@ -11,7 +12,7 @@ import { decodeValue, KIND, numberIn, statePages } from "../state.ts";
 import type { MessageId } from "../types.ts";
 import type { Unparked } from "./read-ahead.ts";
 import * as Stored from "./records.ts";
-import { type Due, firstDue, isScheduled, nextDue, repeats } from "./schedule.ts";
+import { type Due, firstDue, isScheduled, nextDue, OWN_ID_PREFIX, repeats } from "./schedule.ts";
 
 const REMEMBER_MS = 24 * 60 * 60 * 1000;
 
@@ -21,6 +22,8 @@ export const TIMER_STATE_BYTES = 5 * ENTRY_OVERHEAD_BYTES + 2048;
 /** How many timers each topic has. Everything else about them is on disk alone. */
 export class TimerBook {
   readonly counts = new Map<number, number>();
+  /** Producers' batches, one at a time, so that a round of firing waits behind no more than one. */
+  readonly arriving = new Serial();
   /** Hears of the soonest new run on a scale, once it is durable. */
   onScheduled: (due: Due) => void = () => {};
   readonly #context: Context;
@@ -46,16 +49,18 @@ export class TimerBook {
 
   /** Within a decision: reads what the timers among these parcels would replace. */
   async edit(parcels: readonly Parcel[] = []): Promise<TimerEdits> {
-    const pending = new Map<string, Stored.Slot>();
+    const names = new Map<string, Stored.NameRecord | undefined>();
     const read = async (topicId: number, timerId: string): Promise<void> => {
-      const { handle } = (await Stored.readName(this.#context.engine, topicId, timerId)) ?? {};
-      if (handle !== undefined) pending.set(`${topicId}/${timerId}`, Stored.slotOf(handle));
+      names.set(
+        `${topicId}/${timerId}`,
+        await Stored.readName(this.#context.engine, topicId, timerId),
+      );
     };
     const reads: Promise<void>[] = [];
     for (const { topic, instructions } of parcels)
       if (instructions.timerId !== undefined) reads.push(read(topic.id, instructions.timerId));
     await Promise.all(reads);
-    return new TimerEdits(this.#context, this.counts, pending, this.onScheduled);
+    return new TimerEdits(this.#context, this.counts, names, this.onScheduled);
   }
 }
 
@@ -64,7 +69,7 @@ export class TimerEdits {
   readonly #context: Context;
   readonly #counts: Map<number, number>;
   /** By topic id and name. */
-  readonly #pending: Map<string, Stored.Slot>;
+  readonly #names: Map<string, Stored.NameRecord | undefined>;
   readonly #onScheduled: (due: Due) => void;
   readonly #parking: Parking;
   #gains = new Map<number, number>();
@@ -74,12 +79,12 @@ export class TimerEdits {
   constructor(
     context: Context,
     counts: Map<number, number>,
-    pending: Map<string, Stored.Slot>,
+    names: Map<string, Stored.NameRecord | undefined>,
     onScheduled: (due: Due) => void,
   ) {
     this.#context = context;
     this.#counts = counts;
-    this.#pending = pending;
+    this.#names = names;
     this.#onScheduled = onScheduled;
     this.#parking = new Parking(DELAYED, Math.floor(context.time.calendar()));
   }
@@ -104,7 +109,9 @@ export class TimerEdits {
     const slot = { scale, at, offset };
     // A repeating timer moves, so it is found again by its name.
     const unnamed = instructions.timerId === undefined && repeats(instructions);
-    const named = unnamed ? { ...instructions, timerId: `varve-${offset}` } : instructions;
+    const named = unnamed
+      ? { ...instructions, timerId: `${OWN_ID_PREFIX}${offset}` }
+      : instructions;
     const { timerId, times } = named;
     const headers = withInstructions(record.headers, named);
     headers.push({ key: PARKED_HEADER, value: Stored.handleOf(slot) });
@@ -112,11 +119,12 @@ export class TimerEdits {
     const bytes = this.#parking.add(change, parked, topic.settings.indexing);
 
     const name = timerId === undefined ? undefined : `${topic.id}/${timerId}`;
-    const replaced = name === undefined ? undefined : this.#pending.get(name);
-    if (replaced) change.delete(Stored.slotKey(replaced));
-    else this.#gain(topic.id, 1);
-    if (name !== undefined) this.#pending.set(name, slot);
-    this.#put(change, { scale, at, offset, topicId: topic.id, bytes, timerId, times });
+    // The token stays, so that a repeat of the last cancel does not take this timer.
+    const { handle: replaced, token } = (name && this.#names.get(name)) || {};
+    if (replaced === undefined) this.#gain(topic.id, 1);
+    else change.delete(Stored.slotKey(Stored.slotOf(replaced)));
+    if (name !== undefined) this.#names.set(name, { handle: Stored.handleOf(slot), token });
+    this.#put(change, { scale, at, offset, topicId: topic.id, bytes, timerId, times }, token);
     return { topicId: DELAYED.topicId, partition: DELAYED.partition, offset };
   }
 

@@ -1,11 +1,14 @@
 import { describe, Serial } from "@varve/store/internal";
 import { Alarm } from "../alarm.ts";
 import type { Context } from "../context.ts";
+import { BrokerError } from "../errors.ts";
+import type { Change } from "../journal.ts";
 import { appendParcels } from "../messages/drafts.ts";
+import type { Parcel } from "../messages/parcel.ts";
 import { after } from "../state.ts";
 import { Turns } from "../waiting.ts";
-import { TIMER_STATE_BYTES, type TimerBook } from "./book.ts";
-import { ReadAhead } from "./read-ahead.ts";
+import { TIMER_STATE_BYTES, type TimerBook, type TimerEdits } from "./book.ts";
+import { ReadAhead, type Unparked } from "./read-ahead.ts";
 import { handleOf, keyFrom, slotKey, timerAt, timerIn, type TimerRecord } from "./records.ts";
 import { type Due, nowOn, type Scale, SCALE } from "./schedule.ts";
 
@@ -116,19 +119,9 @@ export class Firing {
       const edits = await this.#book.edit();
       // One that was cancelled, replaced or fired since the scan is no longer there.
       const current = await Promise.all(due.map((timer) => timerAt(engine, timer)));
-      const parcels = current.flatMap((timer) => {
-        if (!timer) return [];
-        const message = found.get(timer.offset);
-        if (message instanceof Error || timer.bytes > engine.maxBatchBytes) {
-          const why = message instanceof Error ? message.message : TOO_LARGE;
-          this.#report(timer, `cannot fire, and waits for the next start. ${why}`);
-          return [];
-        }
-        if (message) return edits.fire(change, timer, message) ?? [];
-        edits.end(change, timer, "cancelled");
-        change.onceDurable(() => this.#report(timer, "is lost: a repair gave up its message."));
-        return [];
-      });
+      const parcels = current.flatMap(
+        (timer) => (timer && this.#fire(change, edits, timer, found.get(timer.offset))) ?? [],
+      );
       appendParcels(this.#context, change, parcels);
       edits.seal(change);
       return decisions.submit(change, undefined);
@@ -137,9 +130,38 @@ export class Firing {
     return true;
   }
 
+  /** One that cannot be delivered stays where it is, and holds up no other. */
+  #fire(
+    change: Change,
+    edits: TimerEdits,
+    timer: TimerRecord,
+    message: Unparked | BrokerError | undefined,
+  ): Parcel | undefined {
+    if (!message) {
+      edits.end(change, timer, "cancelled");
+      change.onceDurable(() => this.#report(timer, "is lost: a repair gave up its message."));
+      return undefined;
+    }
+    try {
+      if (message instanceof BrokerError) throw message;
+      if (timer.bytes > this.#context.engine.maxBatchBytes)
+        throw new BrokerError("BROKER_TOO_LARGE", TOO_LARGE);
+      // It throws before it changes anything, as for a time zone that this Node does not know.
+      return edits.fire(change, timer, message);
+    } catch (error) {
+      if (!(error instanceof BrokerError)) throw error;
+      this.#report(timer, `cannot fire, and waits for the next start. ${error.message}`);
+      return undefined;
+    }
+  }
+
   #oneCommitOf(timers: TimerRecord[]): TimerRecord[] {
     let room = Math.min(ROUND_BYTES, this.#context.engine.maxCommitBytes);
-    return timers.filter(({ bytes }, at) => (room -= bytes + TIMER_STATE_BYTES) >= 0 || at === 0);
+    for (const [at, { bytes }] of timers.entries()) {
+      room -= bytes + TIMER_STATE_BYTES;
+      if (room < 0) return timers.slice(0, Math.max(1, at));
+    }
+    return timers;
   }
 
   #report(timer: TimerRecord, what: string): void {

@@ -5,15 +5,15 @@ import {
   type DecodedRecord,
   DELAY_TOPIC,
   HEADER,
-  RecordCursor,
+  decodeBatch,
 } from "@varve/protocol/records";
 import type { Context } from "../context.ts";
-import type { Decided } from "../decisions.ts";
+import { answerOf, type Decided } from "../decisions.ts";
 import { BrokerError } from "../errors.ts";
 import type { Change } from "../journal.ts";
 import { asBrokerError } from "../messages/errors.ts";
 import { headerText } from "../messages/labels.ts";
-import { type Parcel, parcelOf } from "../messages/parcel.ts";
+import { type Parcel, parcelOf, requireFewPatterns } from "../messages/parcel.ts";
 import { DELAYED, INSTRUCTION_BYTES } from "../parking/topics.ts";
 import { SEQUENCE_BYTES, type Sequenced, type Sequences } from "../producers/sequences.ts";
 import type { ProduceOutcome, RefusedMessage, Topics } from "../types.ts";
@@ -36,10 +36,10 @@ export function scheduleBatch(
   objection: BrokerError | undefined,
 ): Promise<ProduceOutcome> {
   const { context, sequences, book } = parts;
-  const decide = async (change: Change): Promise<Decided<ProduceOutcome>> => {
-    const { parcels, refused } = objection
-      ? { parcels: [], refused: [] }
-      : await unpack(parts, write);
+  const decide = async (
+    change: Change,
+    { parcels, refused }: Unpacked,
+  ): Promise<Decided<ProduceOutcome>> => {
     const edits = await book.edit(parcels);
     return sequences.atHand([write], () => {
       // First, since a repeat gets its first answer even if a topic has gone since.
@@ -50,23 +50,32 @@ export function scheduleBatch(
       return store(parts, write, { change, edits, parcels, ...stored });
     });
   };
-  return context.decisions
-    .make(decide)
+  // In the order of the calls, but outside the decision, since a topic may have to be created.
+  const begin = async (): Promise<Decided<ProduceOutcome>> => {
+    const unpacked = objection ? { parcels: [], refused: [] } : await unpack(parts, write);
+    return context.decisions.begin((change) => decide(change, unpacked));
+  };
+  return book.arriving
+    .run(begin)
+    .then(answerOf)
     .catch((error: unknown) => ({ error: asBrokerError(error) }));
 }
 
-async function unpack(
-  parts: Scheduling,
-  { batch }: Sequenced,
-): Promise<{ parcels: Parcel[]; refused: RefusedMessage[] }> {
+interface Unpacked {
+  readonly parcels: Parcel[];
+  readonly refused: RefusedMessage[];
+}
+
+async function unpack(parts: Scheduling, { batch }: Sequenced): Promise<Unpacked> {
   if (batch.recordCount > MESSAGES_MAX) {
     const message = `The batch schedules ${batch.recordCount} messages, and the limit is ${MESSAGES_MAX}. Send smaller batches.`;
     throw new BrokerError("BROKER_TOO_LARGE", message);
   }
   const parcels: Parcel[] = [];
   const refused: RefusedMessage[] = [];
-  for (const cursor = await RecordCursor.open(batch.bytes); cursor.next();) {
-    const record = cursor.record();
+  const records = await decodeBatch(batch.bytes, { verifyCrc: false });
+  requireFewPatterns(records);
+  for (const [index, record] of records.entries()) {
     try {
       const name = destinationOf(record);
       if (!parts.context.catalog.get(name)) await parts.topics.ensure(name);
@@ -76,7 +85,7 @@ async function unpack(
     } catch (cause) {
       const error = asBrokerError(cause);
       if (error.retriable || error.code === "BROKER_CLOSED") throw error;
-      refused.push({ index: cursor.offsetDelta, error });
+      refused.push({ index, error });
     }
   }
   return { parcels, refused };

@@ -1,6 +1,6 @@
 import { type DecodedRecord, RecordCursor } from "@varve/protocol/records";
 import type { Context } from "../context.ts";
-import { type BrokerError, isDamage } from "../errors.ts";
+import { BrokerError, type BrokerErrorCode } from "../errors.ts";
 import { endOfBatch } from "../messages/batches.ts";
 import { separate, type Separated } from "../messages/instructions.ts";
 import { DELAYED } from "../parking/topics.ts";
@@ -18,6 +18,11 @@ const BYTES_PER_TIMER = 512;
 const GAP_BYTES = 64 * 1024;
 const READ_BYTES = 512 * 1024;
 const READERS = 4;
+const OF_ONE_MESSAGE = new Set<BrokerErrorCode>([
+  "BROKER_DAMAGED",
+  "BROKER_INVALID_ARGUMENT",
+  "BROKER_INVALID_SCHEDULE",
+]);
 
 /** A timer's message, as it is to be delivered. */
 export interface Unparked
@@ -73,7 +78,7 @@ export class ReadAhead {
       .then(() => (this.#reading = undefined));
   }
 
-  /** By offset: each one's message, or the damage that hides it. One that is gone is left out. */
+  /** By offset: each one's message, or why it cannot be read. One that is gone is left out. */
   async take(timers: readonly TimerRecord[]): Promise<Map<number, Unparked | BrokerError>> {
     const last = timers.at(-1);
     if (last && slotKey(last).compare(this.#frontier) >= 0) await this.#reading;
@@ -128,7 +133,8 @@ export class ReadAhead {
         try {
           await this.#readStretch(offsets, found);
         } catch (error) {
-          if (!isDamage(error)) throw error;
+          // Anything else is no one timer's fault.
+          if (!(error instanceof BrokerError && OF_ONE_MESSAGE.has(error.code))) throw error;
           if (offsets.length === 1) found.set(offsets[0] as number, error);
           else stretches.push(...offsets.map((offset) => [offset]));
         }

@@ -8,7 +8,10 @@ import type { Time } from "../time.ts";
 
 const AHEAD_MS_MAX = 100 * 365.25 * 24 * 60 * 60 * 1000;
 const EVERY_MS_MIN = 10;
-const PATTERNS_CACHED = 256;
+const PATTERNS_CACHED = 1024;
+
+/** Of the id that a repeating timer gets if its sender gave none. */
+export const OWN_ID_PREFIX = "__varve-";
 
 /** A delay runs on the steady clock, and a time or a pattern on the calendar. */
 export const SCALE = { steady: 0, calendar: 1 } as const;
@@ -21,7 +24,13 @@ export interface Due {
 
 type Clocks = Pick<Context, "time" | "settings">;
 
-const patterns = new Map<string, Cron>();
+interface Pattern {
+  readonly cron: Cron;
+  /** Its last answer, which holds from `after` until `next`. */
+  known?: { readonly after: number; readonly next: number };
+}
+
+const patterns = new Map<string, Pattern>();
 
 export function nowOn(time: Time, scale: Scale): number {
   return scale === SCALE.steady ? time.now() : time.calendar();
@@ -44,6 +53,8 @@ export function checkSchedule(clocks: Clocks, schedule: Schedule): void {
   const { deliverAt, delayMs, delayLevel, timerId, everyMs, cron, timeZone, times } = schedule;
   const starts = [deliverAt, delayMs, delayLevel].filter((start) => start !== undefined).length;
   const levels = clocks.settings.delayLevelsMs.length;
+  if (timerId?.startsWith(OWN_ID_PREFIX))
+    throw invalid(`Ids that begin with ${OWN_ID_PREFIX} are the broker's own`, "Choose another");
   if (starts > 1) throw invalid("It has more than one of a time, a delay and a level", "Give one");
   if (starts === 0 && !repeats(schedule))
     throw invalid(
@@ -97,15 +108,18 @@ export function nextDue(time: Time, schedule: Schedule, { scale, at }: Due): Due
 
 function nextByPattern(cron: string, timeZone = "UTC", after: number): number | undefined {
   const pattern = patternOf(cron, timeZone);
+  if (pattern.known && after >= pattern.known.after && after < pattern.known.next)
+    return pattern.known.next;
   // In the hour that autumn repeats, the library may name a time's first occurrence, which is past.
   for (let from = after, tries = 0; tries < 200; from += 60_000, tries++) {
-    const next = pattern.nextRun(new Date(from))?.getTime();
-    if (next === undefined || next > after) return next;
+    const next = pattern.cron.nextRun(new Date(from))?.getTime();
+    if (next === undefined) break;
+    if (next > after) return (pattern.known = { after, next }).next;
   }
   return undefined;
 }
 
-function patternOf(cron: string, timezone: string): Cron {
+function patternOf(cron: string, timezone: string): Pattern {
   const name = `${timezone} ${cron}`;
   let pattern = patterns.get(name);
   if (pattern) return pattern;
@@ -118,7 +132,7 @@ function patternOf(cron: string, timezone: string): Cron {
   // The library would take this for a date.
   if (cron.includes(":")) throw invalid(`${quote(cron)} is no cron pattern`, cure);
   try {
-    pattern = new Cron(cron, { timezone, mode: "5-or-6-parts" });
+    pattern = { cron: new Cron(cron, { timezone, mode: "5-or-6-parts" }) };
   } catch (error) {
     const why = quote((error as Error).message.replace(/^\w+: |\.$/g, ""));
     throw invalid(`${quote(cron)} is no cron pattern: ${why}`, cure);

@@ -30,7 +30,11 @@ export async function waitForChecks(
   const deadline = time.monotonic() + wholeNumber("maxWaitMs", maxWaitMs, 0, WAIT_MS_MAX);
   closed.throwIfAborted();
   const declined = new Set<string>();
-  const accepts = (one: Checked): boolean => options.accepts(one) || !declined.add(one[0].id);
+  const accepts = (one: Checked): boolean => {
+    if (options.accepts(one)) return true;
+    declined.add(one[0].id);
+    return false;
+  };
   while (!signal?.aborted && !closed.aborted) {
     const { ids, nextAt } = open.due(producer, time.now(), limit, declined);
     const names = ids.map((id) => ({ producer, id }));

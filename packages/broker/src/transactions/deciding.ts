@@ -1,13 +1,21 @@
 // The three steps of a transaction. Each is one commit.
 
 import type { Context } from "../context.ts";
-import type { Decided } from "../decisions.ts";
+import { answerOf, type Decided, undecided } from "../decisions.ts";
 import { ENTRY_OVERHEAD_BYTES, STATE_VALUE_BYTES_MAX } from "../engine/limits.ts";
 import { BrokerError, invalidArgument, quote } from "../errors.ts";
 import type { Change } from "../journal.ts";
-import { bareOf, type Parcel, parcelOf } from "../messages/parcel.ts";
+import { asBrokerError } from "../messages/errors.ts";
+import {
+  type Bare,
+  bareOf,
+  type Parcel,
+  parcelOf,
+  requireFewPatterns,
+} from "../messages/parcel.ts";
 import { encodeValue, KIND } from "../state.ts";
-import { checkLeases, type Holds } from "../subscriptions/holds.ts";
+import { type Apply, checkLeases, type Holds } from "../subscriptions/holds.ts";
+import type { Lease } from "../subscriptions/types.ts";
 import type { TimerBook } from "../timers/book.ts";
 import type { Topics } from "../types.ts";
 import { commitBytesOf, digestOf, parcelsOf, parkHalves, readHalves } from "./half.ts";
@@ -20,6 +28,8 @@ const OPEN_MAX = 100_000;
 const REMEMBER_MS = 24 * 60 * 60 * 1000;
 /** Its keys, and what checks and an outcome add to its record. */
 const RECORD_SLACK_BYTES = 2048;
+
+type Messages = NonNullable<TransactionContents["messages"]>;
 
 export interface Deciding {
   readonly context: Context;
@@ -45,11 +55,15 @@ export async function prepare(
       throw invalidArgument(what, `${items?.length} long`, `an array of up to ${ITEMS_MAX}`);
   }
   checkLeases(acknowledge);
+  const refusedTopic = messages.every((one) => context.catalog.get(one?.topic))
+    ? undefined
+    : await createTopics(parts, messages);
 
-  return decisions.make<TransactionState>(async (change) => {
+  const decide = async (change: Change, apply: Apply): Promise<Decided<TransactionState>> => {
     const outcome = await Stored.readOutcome(engine, name);
     if (outcome) return decisions.submit(change, outcome.state);
-    const parcels = await parcelsFrom(parts, messages);
+    if (refusedTopic) throw refusedTopic;
+    const parcels = parcelsFrom(context, messages);
     const leases = acknowledge.map(Stored.rowOf);
     const digest = digestOf(parcels, leases);
     const known = await Stored.readOpen(engine, name);
@@ -73,8 +87,11 @@ export async function prepare(
     requireOneCommit(context, record, commitBytesOf(parcels) + holds.bytesOf(acknowledge));
     change.put(key, record);
     change.onceDurable(() => open.set(name, record));
-    return holds.apply(change, acknowledge, "hold", () => decisions.submit(change, "open"));
-  });
+    return apply(change, "hold", () => decisions.submit(change, "open"));
+  };
+  return answerOf(
+    await holds.during(acknowledge, (apply) => decisions.begin((change) => decide(change, apply))),
+  );
 }
 
 export async function conclude(
@@ -84,8 +101,15 @@ export async function conclude(
 ): Promise<void> {
   const { engine, decisions, time } = context;
   const commits = state === "committed";
-  return decisions.make(async (change) => {
+  /** Its result is the transaction's leases, if `apply` is not for them. */
+  const decide = async (
+    change: Change,
+    apply: Apply,
+    held: readonly Lease[],
+  ): Promise<Decided<Lease[] | undefined>> => {
     const record = await Stored.readOpen(engine, name);
+    if (record && String(record.leases) !== String(held.map(Stored.rowOf)))
+      return undecided(record.leases.map(Stored.leaseOf));
     const first = record ? undefined : await Stored.readOutcome(engine, name);
     if (first?.state === state) return decisions.submit(change, undefined);
     if (first) {
@@ -96,8 +120,7 @@ export async function conclude(
 
     const halves = record && commits ? await readHalves(context, record) : [];
     const edits = await book.edit(parcelsOf(context, halves));
-    const leases = record?.leases.map(Stored.leaseOf) ?? [];
-    return holds.apply(change, leases, commits ? "acknowledge" : "return", () => {
+    return apply(change, commits ? "acknowledge" : "return", () => {
       // Once more, since a topic may have been deleted during those waits.
       edits.deliver(change, parcelsOf(context, halves));
       edits.seal(change);
@@ -107,7 +130,13 @@ export async function conclude(
       change.onceDurable(() => open.delete(name));
       return decisions.submit(change, undefined, commits ? undefined : "progress");
     });
-  });
+  };
+  for (let leases: readonly Lease[] | undefined = []; leases;) {
+    const held: readonly Lease[] = leases;
+    leases = await answerOf(
+      await holds.during(held, (apply) => decisions.begin((change) => decide(change, apply, held))),
+    );
+  }
 }
 
 export function unknownTransaction({ producer, id }: Stored.TransactionName): BrokerError {
@@ -115,23 +144,26 @@ export function unknownTransaction({ producer, id }: Stored.TransactionName): Br
   return new BrokerError("BROKER_UNKNOWN_TRANSACTION", message);
 }
 
-async function parcelsFrom(
-  { context, topics }: Deciding,
-  messages: NonNullable<TransactionContents["messages"]>,
-): Promise<Parcel[]> {
-  const parcels: Parcel[] = [];
-  for (const message of messages) {
-    const bare = bareOf(message);
-    if (message.dedupeId !== undefined)
-      throw invalidArgument(
-        "dedupeId",
-        message.dedupeId,
-        "none in a transaction, whose id does its job",
-      );
-    const { name } = await topics.ensure(message.topic);
-    parcels.push(parcelOf(context, context.catalog.require(name), bare));
-  }
-  return parcels;
+/** Before the decision, which must not wait for a sync. A refusal counts only if this is no repeat. */
+async function createTopics(
+  { topics }: Deciding,
+  messages: Messages,
+): Promise<BrokerError | undefined> {
+  const names = new Set(messages.map((message) => message?.topic));
+  return Promise.all([...names].map((name) => topics.ensure(name))).then(
+    () => undefined,
+    asBrokerError,
+  );
+}
+
+function parcelsFrom(context: Context, messages: Messages): Parcel[] {
+  const records = messages.map(bareOf);
+  requireFewPatterns(records);
+  return messages.map(({ topic, dedupeId }, at) => {
+    if (dedupeId !== undefined)
+      throw invalidArgument("dedupeId", dedupeId, "none in a transaction, whose id does its job");
+    return parcelOf(context, context.catalog.require(topic), records[at] as Bare);
+  });
 }
 
 /** What is prepared must be sure to fit when it is committed. */

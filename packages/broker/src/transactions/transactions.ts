@@ -1,3 +1,4 @@
+import { undecided } from "../decisions.ts";
 import { NO_INDEXING } from "../engine/record-keys.ts";
 import { pageLimit } from "../pages.ts";
 import { Sweeper } from "../parking/sweeper.ts";
@@ -66,7 +67,7 @@ export class RunningTransactions implements Api.Transactions {
     const { engine, decisions } = this.#parts.context;
     return decisions.make(async () => {
       const record = await Stored.readOpen(engine, { producer, id });
-      return { result: record && this.#show({ producer, id }, record), durable: Promise.resolve() };
+      return undecided(record && this.#show({ producer, id }, record));
     });
   }
 
