@@ -214,6 +214,32 @@ test("a transaction whose topics are gone is listed to no client, and its produc
   );
 });
 
+test("a page of transactions, and its cursor, tell nothing of other people's", async () => {
+  const { broker, guarded } = await shop();
+  const open = (topic: string, id: string) =>
+    broker.transactions.prepare("p", id, { messages: [{ topic, value: "v" }] });
+  await Promise.all([
+    ...upTo(600).map((n) => open("theirs", `a-secret-${n}`)),
+    ...["b", "d", "f"].map((id) => open("mine", id)),
+    ...["c", "e", "g"].map((id) => open("theirs", `${id}-secret`)),
+  ]);
+  const first = await guarded.transactions.list({ limit: 2 });
+  expect(first.items).toMatchObject([{ id: "b" }, { id: "d" }]);
+  expect(Buffer.from(first.cursor!, "base64url").toString()).not.toContain("secret");
+  expect(await guarded.transactions.list({ limit: 1, cursor: first.cursor })).toMatchObject({
+    items: [{ id: "f" }],
+    cursor: undefined,
+  });
+});
+
+test("a lease of no subscription is turned down without a look at all the others", async () => {
+  const { broker, guarded } = await shop();
+  const list = vi.spyOn(broker.subscriptions, "list");
+  const lease = { subscriptionId: 999, partition: 0, offset: 0, token: 0 };
+  expect(await guarded.subscriptions.renew([lease], HOUR)).toEqual([false]);
+  expect(list).not.toHaveBeenCalled();
+});
+
 test("a waiting receive and a running read end with the right, and cost the message nothing", async () => {
   const { broker, guarded } = await shop();
   const member = await guarded.subscriptions.join("mine", "g");
@@ -282,12 +308,16 @@ test("admin actions are logged with their outcome, without passwords, and rehear
   await root.topics.configure("mine", { "retention.ms": "5" });
   await root.topics.delete("line\nbreak").catch(() => {});
   await guarded.topics.purge("mine").catch(() => {});
+  await guarded.groups.commit("g", [{ topic: "mine", partition: 0, offset: 1 }]);
+  await guarded.groups.reset("g", "mine", "latest", { dryRun: true });
+  await guarded.groups.reset("g", "mine", "earliest");
   await root.users.update("shop", { password: "never shown", role: "read-only" });
 
   expect(events.map(({ message }) => message)).toEqual([
     "root called topics.configure('mine', { 'retention.ms': '5' }): done.",
     "root called topics.delete('line\\nbreak'): BROKER_INVALID_TOPIC.",
     "shop called topics.purge('mine'): BROKER_FORBIDDEN.",
+    "shop called groups.reset('g', 'mine', 'earliest'): done.",
     "root called users.update('shop', { password: '…', role: 'read-only' }): done.",
   ]);
   expect(events[2]).toMatchObject({

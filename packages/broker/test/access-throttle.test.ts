@@ -124,3 +124,21 @@ test("a close ends the waits", async () => {
   await broker.close();
   expect((await attempts)[3]).toMatchObject({ reason: { code: "BROKER_CLOSED" } });
 });
+
+test("only so many passwords wait to be hashed, a token passes them, and a close drops them", async () => {
+  const { broker } = await throttled();
+  const { secret } = await broker.users.createToken("root");
+  const attempt = () =>
+    broker.access.withPassword("root", PASSWORD, HERE).then(
+      () => "in",
+      ({ message }) => message,
+    );
+  const waiting = upTo(1024).map(attempt);
+  expect(await attempt()).toMatch(/^1024 passwords are waiting/);
+  expect((await broker.access.withToken(secret, HERE)).name).toBe("root");
+
+  expect(await Promise.all(waiting.slice(0, 2))).toEqual(["in", "in"]);
+  const late = attempt();
+  await broker.close();
+  expect(await late).toMatch(/is closed/);
+});

@@ -10,6 +10,7 @@ export const ITERATIONS = 16_384;
 export const SALT_BYTES = 16;
 const KEY_BYTES = { sha256: 32, sha512: 64 } as const;
 const WAITING_MAX = 1024;
+const stretched = promisify(pbkdf2);
 
 /** RFC 5802's, in base64. It lets nobody log in, and also serves to check a plain password. */
 export interface Credential {
@@ -23,8 +24,14 @@ export type Credentials = Readonly<Record<ScramHash, Credential>>;
 
 /** Hashes one password at a time, off the event loop, so that the log's I/O keeps its threads. */
 export class Hasher {
+  readonly #closed: AbortSignal;
   #last: Promise<unknown> = Promise.resolve();
   #waiting = 0;
+
+  /** Those that still wait at the close are not hashed, which would hold up the exit. */
+  constructor(closed: AbortSignal) {
+    this.#closed = closed;
+  }
 
   async credentials(password: string, salt: () => Uint8Array): Promise<Credentials> {
     const fresh = (): Stretch => ({ salt: base64(salt()), iterations: ITERATIONS });
@@ -46,9 +53,10 @@ export class Hasher {
     }
     const { salt, iterations } = stretch;
     this.#waiting++;
-    const hashed = this.#last.then(() =>
-      promisify(pbkdf2)(password, Buffer.from(salt, "base64"), iterations, KEY_BYTES[hash], hash),
-    );
+    const hashed = this.#last.then(() => {
+      this.#closed.throwIfAborted();
+      return stretched(password, Buffer.from(salt, "base64"), iterations, KEY_BYTES[hash], hash);
+    });
     this.#last = hashed.catch(() => {}).then(() => this.#waiting--);
     const salted = await hashed;
     const storedKey = digest(hash, hmac(hash, salted, "Client Key"));

@@ -1,5 +1,6 @@
 import type { Broker } from "../types.ts";
 import { Directory } from "./directory.ts";
+import type { Guarded } from "./guard/gate.ts";
 import { guardFor } from "./guard/principal.ts";
 import { Logins } from "./login/logins.ts";
 import type { StoredUsers } from "./records.ts";
@@ -8,14 +9,14 @@ import { type AccessContext, UserAdmin } from "./users.ts";
 
 const DECOY_SECRET_BYTES = 32;
 
-/** `broker` is not touched before a principal calls it, so it may still be under construction. */
+/** The broker is not touched before a principal calls it, so it may still be under construction. */
 export function startAccess(
   context: AccessContext,
   stored: StoredUsers,
-  broker: Broker,
+  guarded: Omit<Guarded, "onEvent">,
 ): Pick<Broker, "users" | "access"> {
   const { users, ...parts } = startUsers(context, stored);
-  const principalFor = guardFor(broker, context.settings.onEvent);
+  const principalFor = guardFor({ ...guarded, onEvent: context.settings.onEvent });
   return { users, access: new Logins(context, { ...parts, principalFor }) };
 }
 

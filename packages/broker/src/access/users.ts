@@ -29,13 +29,14 @@ export class UserAdmin implements Api.Users {
   readonly #directory: Directory;
   readonly #decoySecret: Uint8Array;
   /** Not the logins', so that a flood of them does not keep an admin from changing a password. */
-  readonly #hasher = new Hasher();
+  readonly #hasher: Hasher;
   #last: Promise<unknown> = Promise.resolve();
 
   constructor(context: AccessContext, directory: Directory, decoySecret: Uint8Array) {
     this.#context = context;
     this.#directory = directory;
     this.#decoySecret = decoySecret;
+    this.#hasher = new Hasher(context.closed);
   }
 
   list(): Api.User[] {

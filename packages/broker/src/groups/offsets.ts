@@ -11,7 +11,10 @@ import {
   stateKey,
   statePages,
 } from "../state.ts";
+import { placesAt } from "../subscriptions/seek.ts";
+import type { DryRun, SeekResult, StartAt } from "../subscriptions/types.ts";
 import type { GroupOffset, GroupPosition, Groups, Topic } from "../types.ts";
+import { Turns } from "../waiting.ts";
 import { Consumed } from "./consumed.ts";
 
 const NAME_AT = 9;
@@ -88,6 +91,22 @@ export class GroupOffsets implements Groups {
     for await (const page of statePages(this.#context.engine, KIND.groupOffset, topic.id)) {
       for (const entry of page) yield this.#positionOf(topic, entry);
     }
+  }
+
+  async reset(group: string, name: string, to: StartAt, options?: DryRun): Promise<SeekResult[]> {
+    const { engine, catalog } = this.#context;
+    const topic = catalog.require(name);
+    const moves: SeekResult[] = [];
+    const turns = new Turns();
+    for (const { partition, offset } of await placesAt(this.#context, topic, to)) {
+      const committed = await this.position(group, name, partition);
+      const { start, end } = engine.offsets({ topicId: topic.id, partition });
+      moves.push({ partition, from: Math.max(start, committed?.offset ?? 0), to: offset, end });
+      await turns.step();
+    }
+    const offsets = moves.map(({ partition, to: offset }) => ({ topic: name, partition, offset }));
+    if (!options?.dryRun) await this.commit(group, offsets);
+    return moves;
   }
 
   async forget(group: string, name: string): Promise<void> {

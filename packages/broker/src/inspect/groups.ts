@@ -3,7 +3,7 @@
 import type { Context } from "../context.ts";
 import { decodeValue, KIND, numberIn, statePages } from "../state.ts";
 import type { Place, SubscriptionInfo, Subscriptions } from "../subscriptions/types.ts";
-import { Turns } from "../waiting.ts";
+import type { Turns } from "../waiting.ts";
 import type { GroupKind, GroupSummary } from "./types.ts";
 
 /** Of a group's partitions, those that are looked at for its oldest message. */
@@ -28,14 +28,24 @@ export function keyOf(topic: string, kind: GroupKind, group: string): string {
 export async function listGroups(
   context: Context,
   subscriptions: Subscriptions,
+  turns: Turns,
   topic?: string,
 ): Promise<Listed[]> {
-  const subscribed = subscriptions.list(topic).map(listed);
-  const committing = await offsetGroups(context, topic);
-  const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
-  return [...subscribed, ...committing].sort(
-    (a, b) => order(a.topic, b.topic) || order(a.group, b.group),
-  );
+  const topics = topic === undefined ? context.catalog.list().map(({ name }) => name) : [topic];
+  const committing = await offsetGroups(context, turns, topic);
+  const groups: Listed[] = [];
+  for (const name of topics) {
+    // One that was asked for must exist. Any other may have gone meanwhile.
+    if (topic === undefined && !context.catalog.get(name)) continue;
+    const ofTopic = [
+      ...subscriptions.list(name).map(listed),
+      ...(committing.get(name)?.values() ?? []),
+    ];
+    ofTopic.sort((a, b) => Number(a.group > b.group) - Number(a.group < b.group));
+    for (const group of ofTopic) groups.push(group);
+    await turns.step();
+  }
+  return groups;
 }
 
 function listed(info: SubscriptionInfo): Listed {
@@ -45,9 +55,15 @@ function listed(info: SubscriptionInfo): Listed {
   return { topic, group, kind: "subscription", ...counts, paused, stalled, ephemeral, behind: [] };
 }
 
-async function offsetGroups({ engine, catalog }: Context, only?: string): Promise<Listed[]> {
-  const groups = new Map<string, Listed & { lag: number; behind: Place[] }>();
-  const turns = new Turns();
+type Tally = Listed & { lag: number; behind: Place[] };
+
+/** By topic, and in each by name. */
+async function offsetGroups(
+  { engine, catalog }: Context,
+  turns: Turns,
+  only?: string,
+): Promise<Map<string, Map<string, Tally>>> {
+  const topics = new Map<string, Map<string, Tally>>();
   const topicId = only === undefined ? undefined : catalog.require(only).id;
   for await (const page of statePages(engine, KIND.groupOffset, topicId)) {
     for (const { key, value } of page) {
@@ -55,8 +71,9 @@ async function offsetGroups({ engine, catalog }: Context, only?: string): Promis
       const topic = catalog.getById(id.topicId)?.name;
       if (topic === undefined) continue;
       const group = key.toString("utf8", NAME_AT);
-      const name = keyOf(topic, "offsets", group);
-      const known = groups.get(name) ?? {
+      const groups = topics.get(topic) ?? new Map<string, Tally>();
+      topics.set(topic, groups);
+      const known = groups.get(group) ?? {
         topic,
         group,
         kind: "offsets",
@@ -65,7 +82,7 @@ async function offsetGroups({ engine, catalog }: Context, only?: string): Promis
         lag: 0,
         behind: [],
       };
-      groups.set(name, known);
+      groups.set(group, known);
 
       const { start, end } = engine.offsets(id);
       const offset = Math.max(start, (decodeValue(value) as { offset: number }).offset);
@@ -77,5 +94,5 @@ async function offsetGroups({ engine, catalog }: Context, only?: string): Promis
       await turns.step();
     }
   }
-  return [...groups.values()];
+  return topics;
 }

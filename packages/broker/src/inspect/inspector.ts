@@ -23,6 +23,8 @@ export class BrokerInspector implements Api.Inspector {
   readonly #history: History;
   readonly #survey: GroupSurvey;
   readonly #startedAt: number;
+  /** Shared, so that a caller who asks about one topic after another gives way too. */
+  readonly #turns = new Turns();
 
   /** `broker` must have its `subscriptions` already. */
   constructor(context: Context, broker: Broker) {
@@ -88,9 +90,9 @@ export class BrokerInspector implements Api.Inspector {
   }
 
   async groups(topic?: string): Promise<Api.GroupSummary[]> {
-    const groups = await listGroups(this.#context, this.#broker.subscriptions, topic);
+    const groups = await listGroups(this.#context, this.#broker.subscriptions, this.#turns, topic);
     if (groups.some(({ lag }) => lag > 0)) await this.#survey.all(SURVEY_AGE_MS);
-    return groups.map((group) => this.#survey.summaryOf(group));
+    return this.#survey.summariesOf(groups, this.#turns);
   }
 
   traffic(): Api.Traffic {

@@ -1,8 +1,10 @@
 // Finding a key among the messages that are not in their topics.
 
 import { PAGE_BYTES } from "../pages.ts";
+import type { SubscriptionInfo } from "../subscriptions/types.ts";
 import type { Broker } from "../types.ts";
 import type { HalfMessage } from "../transactions/types.ts";
+import { Turns } from "../waiting.ts";
 import { unlessGone } from "./gone.ts";
 import type { Parked } from "./types.ts";
 
@@ -54,7 +56,7 @@ async function findDead(
   only: string | undefined,
 ): Promise<Part<Parked["deadLetters"][number]>> {
   const items: Parked["deadLetters"][number][] = [];
-  const holders = broker.subscriptions.list(only).filter(({ deadLetters }) => deadLetters > 0);
+  const holders = await withDeadLetters(broker, only);
   let [pages, bytes] = [0, 0];
   for (const { topic, group } of holders.slice(0, SUBSCRIPTIONS_READ)) {
     let cursor: string | undefined;
@@ -75,6 +77,20 @@ async function findDead(
     } while (cursor !== undefined);
   }
   return { items, complete: holders.length <= SUBSCRIPTIONS_READ };
+}
+
+async function withDeadLetters(
+  { topics, subscriptions }: Searched,
+  only: string | undefined,
+): Promise<SubscriptionInfo[]> {
+  const holders: SubscriptionInfo[] = [];
+  const turns = new Turns();
+  for (const name of only === undefined ? topics.list().map((topic) => topic.name) : [only]) {
+    if (!topics.get(name)) continue;
+    holders.push(...subscriptions.list(name).filter(({ deadLetters }) => deadLetters > 0));
+    await turns.step();
+  }
+  return holders;
 }
 
 function bytesOf({ key, value }: Pick<HalfMessage, "key" | "value">): number {

@@ -51,7 +51,16 @@ export class GroupSurvey {
   }
 
   /** The counts as they are now, with the last round's measures. */
-  summaryOf({ behind: _behind, ...group }: Listed): GroupSummary {
+  async summariesOf(groups: readonly Listed[], turns: Turns): Promise<GroupSummary[]> {
+    const summaries: GroupSummary[] = [];
+    for (const group of groups) {
+      summaries.push(this.#summaryOf(group));
+      await turns.step();
+    }
+    return summaries;
+  }
+
+  #summaryOf({ behind: _behind, ...group }: Listed): GroupSummary {
     const key = keyOf(group.topic, group.kind, group.group);
     const measure = group.lag === 0 ? CAUGHT_UP : (this.#measures.get(key) ?? UNKNOWN);
     return { ...group, ...measure, stuck: group.pending > 0 ? measure.stuck : undefined };
@@ -74,10 +83,10 @@ export class GroupSurvey {
   }
 
   async #goRound(): Promise<void> {
-    const groups = await listGroups(this.#context, this.#subscriptions);
+    const turns = new Turns();
+    const groups = await listGroups(this.#context, this.#subscriptions, turns);
     groups.sort((a, b) => b.lag - a.lag);
     const measures = new Map<string, Measure>();
-    const turns = new Turns();
     for (const group of groups.slice(0, GROUPS_MEASURED).filter(({ lag }) => lag > 0)) {
       try {
         measures.set(
@@ -90,7 +99,7 @@ export class GroupSurvey {
       }
     }
     this.#measures = measures;
-    this.#groups = groups.map((group) => this.summaryOf(group));
+    this.#groups = await this.summariesOf(groups, turns);
   }
 
   async #measure({ topic, group, kind, behind }: Listed, turns: Turns): Promise<Measure> {

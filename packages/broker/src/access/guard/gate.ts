@@ -3,12 +3,12 @@ import type { BrokerEvent } from "../../events.ts";
 import type { Broker } from "../../types.ts";
 import type { Pass } from "../directory.ts";
 import type { BrokerAction, Origin, TopicAction } from "../types.ts";
-import type { SubscriptionTopics } from "./subscription-topics.ts";
 
 /** What the gates of one broker have in common. */
 export interface Guarded {
   readonly broker: Broker;
-  readonly subscriptionTopics: SubscriptionTopics;
+  /** Undefined if there is no such subscription. */
+  readonly topicOfSubscription: (id: number) => string | undefined;
   readonly onEvent: (event: BrokerEvent) => void;
 }
 

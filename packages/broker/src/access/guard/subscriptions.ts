@@ -83,7 +83,8 @@ function memberRules(topic: string): Rules<Member> {
 /** Which of the leases have a subscription. It throws if any is of a topic that may not be consumed. */
 export function requireOwnLeases(gate: Gate, leases: readonly Lease[]): boolean[] {
   gate.requireWriter();
-  return gate.guarded.subscriptionTopics.of(leases).map((topic) => {
+  return leases.map(({ subscriptionId }) => {
+    const topic = gate.guarded.topicOfSubscription(subscriptionId);
     if (topic === undefined || gate.may("consume", topic)) return topic !== undefined;
     throw gate.refuse("may not consume the topic of that lease. Ask an admin for the right");
   });

@@ -1,3 +1,4 @@
+import type { DryRun } from "../../subscriptions/types.ts";
 import type { GroupOffset, Groups, Topic, Topics } from "../../types.ts";
 import { audited } from "./audit.ts";
 import type { Gate } from "./gate.ts";
@@ -30,6 +31,9 @@ export const GROUPS: Rules<Groups> = {
   }),
   position: checked((gate, _group: string, topic: string) => gate.require("read", topic)),
   positions: whileReadable,
+  reset: audited((gate, _group: string, topic: string, _to: unknown, options?: DryRun) =>
+    gate.require(options?.dryRun ? "read" : "consume", topic),
+  ),
   forget: audited(toBroker("administer")),
 };
 

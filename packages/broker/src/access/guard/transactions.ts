@@ -1,7 +1,11 @@
 // A transaction is whose its topics are: one who could have prepared it may decide it.
 
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { BrokerError } from "../../errors.ts";
+import { pageLimit } from "../../pages.ts";
+import { cursorAfter, KIND } from "../../state.ts";
 import { unknownTransaction } from "../../transactions/deciding.ts";
+import { keyOf } from "../../transactions/records.ts";
 import type {
   OpenTransaction,
   TransactionContents,
@@ -12,6 +16,8 @@ import type { Gate } from "./gate.ts";
 import { requireDestination } from "./produce.ts";
 import { checked, readable, type Rule, type Rules } from "./rules.ts";
 import { requireOwnLeases } from "./subscriptions.ts";
+
+const LOOKED_AT_IN_A_TURN = 500;
 
 export const TRANSACTIONS: Rules<Transactions> = {
   prepare: checked((gate, _producer: string, _id: string, contents: TransactionContents) => {
@@ -35,11 +41,7 @@ export const TRANSACTIONS: Rules<Transactions> = {
     gate.require("observe");
     return count();
   },
-  list: (list, gate) => async (options) => {
-    gate.requireLogin();
-    const { items, cursor } = await list(options);
-    return { items: items.filter((open) => maySee(gate, open)), cursor };
-  },
+  list: guardList,
   get: (get, gate) => async (producer, id) => {
     gate.requireLogin();
     const open = await get(producer, id);
@@ -54,6 +56,27 @@ export const TRANSACTIONS: Rules<Transactions> = {
     return readable(gate, await messages(producer, id));
   },
 };
+
+/** A cursor spells out the producer and id of its page's last transaction, so that must be a visible one. */
+function guardList(list: Transactions["list"], gate: Gate): Transactions["list"] {
+  return async (options = {}) => {
+    gate.requireLogin();
+    if (gate.may("observe")) return list(options);
+    const limit = pageLimit(options);
+    const items: OpenTransaction[] = [];
+    for (let { cursor } = options; ; await nextTurn()) {
+      const page = await list({ ...options, cursor, limit: LOOKED_AT_IN_A_TURN });
+      items.push(...page.items.filter((open) => maySee(gate, open)));
+      const last = items.length > limit && items[limit - 1];
+      if (last) {
+        const key = keyOf(KIND.openTransaction, last);
+        return { items: items.slice(0, limit), cursor: cursorAfter(key) };
+      }
+      ({ cursor } = page);
+      if (cursor === undefined) return { items, cursor };
+    }
+  };
+}
 
 function decision({ ifUnknown }: { ifUnknown: "refuse" | "pass" }): Rule<Transactions["commit"]> {
   return (decide, gate, path) => async (producer, id) => {

@@ -22,12 +22,13 @@ export interface LoginParts {
 export class Logins implements Access {
   readonly #context: AccessContext;
   readonly #parts: LoginParts;
-  readonly #hasher = new Hasher();
+  readonly #hasher: Hasher;
   readonly #throttle: Throttle;
 
   constructor(context: AccessContext, parts: LoginParts) {
     this.#context = context;
     this.#parts = parts;
+    this.#hasher = new Hasher(context.closed);
     this.#throttle = new Throttle(context.settings.clock, context.closed);
   }
 
