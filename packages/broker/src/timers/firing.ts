@@ -7,7 +7,8 @@ import { appendParcels } from "../messages/drafts.ts";
 import type { Parcel } from "../messages/parcel.ts";
 import { after } from "../state.ts";
 import { Turns } from "../waiting.ts";
-import { TIMER_STATE_BYTES, type TimerBook, type TimerEdits } from "./book.ts";
+import type { TimerBook } from "./book.ts";
+import { TIMER_STATE_BYTES, type TimerEdits } from "./edits.ts";
 import { ReadAhead, type Unparked } from "./read-ahead.ts";
 import { handleOf, keyFrom, slotKey, timerAt, timerIn, type TimerRecord } from "./records.ts";
 import { type Due, nowOn, type Scale, SCALE } from "./schedule.ts";
@@ -108,6 +109,7 @@ export class Firing {
     const [from, to] = [this.#start(scale), keyFrom(scale, Math.floor(nowOn(time, scale)) + 1)];
     this.#ahead[scale].extend(from);
     if (from.compare(to) >= 0) return false;
+    const untouched = this.#book.watch();
     const due = this.#oneCommitOf(
       (await engine.scan({ from, to, limit: ROUND_TIMERS })).map(timerIn),
     );
@@ -118,7 +120,9 @@ export class Firing {
     await decisions.make(async (change) => {
       const edits = await this.#book.edit();
       // One that was cancelled, replaced or fired since the scan is no longer there.
-      const current = await Promise.all(due.map((timer) => timerAt(engine, timer)));
+      const current = untouched()
+        ? due
+        : await Promise.all(due.map((timer) => timerAt(engine, timer)));
       const parcels = current.flatMap(
         (timer) => (timer && this.#fire(change, edits, timer, found.get(timer.offset))) ?? [],
       );

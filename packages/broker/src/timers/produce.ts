@@ -17,7 +17,8 @@ import { type Parcel, parcelOf, requireFewPatterns } from "../messages/parcel.ts
 import { DELAYED, INSTRUCTION_BYTES } from "../parking/topics.ts";
 import { SEQUENCE_BYTES, type Sequenced, type Sequences } from "../producers/sequences.ts";
 import type { ProduceOutcome, RefusedMessage, Topics } from "../types.ts";
-import { TIMER_STATE_BYTES, type TimerBook, type TimerEdits } from "./book.ts";
+import type { TimerBook } from "./book.ts";
+import { TIMER_STATE_BYTES, type TimerEdits } from "./edits.ts";
 import { checkSchedule, isScheduled } from "./schedule.ts";
 
 const MESSAGES_MAX = 20_000;

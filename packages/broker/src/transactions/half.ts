@@ -18,7 +18,7 @@ import type { Parcel } from "../messages/parcel.ts";
 import { Parking } from "../parking/parking.ts";
 import { readParked } from "../parking/read.ts";
 import { HALF } from "../parking/topics.ts";
-import { TIMER_STATE_BYTES } from "../timers/book.ts";
+import { TIMER_STATE_BYTES } from "../timers/edits.ts";
 import { isScheduled } from "../timers/schedule.ts";
 import type { LeaseRow, OpenRecord } from "./records.ts";
 import type { HalfMessage } from "./types.ts";
