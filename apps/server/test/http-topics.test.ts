@@ -102,7 +102,7 @@ describe("sending", () => {
     expect(headers["content-disposition"]).toBe('attachment; filename="t-0-0.bin"');
   });
 
-  const deep = `{"messages":[{"value":${"[".repeat(100_000)}${"]".repeat(100_000)}}]}`;
+  const deep = `{"messages":[{"value":${"[".repeat(90_000)}${"]".repeat(90_000)}}]}`;
   test.for([
     [
       "no value",

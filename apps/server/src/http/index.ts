@@ -1,11 +1,10 @@
 import { once } from "node:events";
-import { type RequestListener, type Server, createServer } from "node:http";
-import { createServer as createSecureServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { type HttpBindings, getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import type { Logger } from "pino";
 import type { Certificates } from "../tls/certificates.ts";
+import { boundedServer } from "./connections.ts";
 import { BUILT_CONSOLE, consoleFiles } from "./console.ts";
 import { knownHostsOnly, ownPagesOnly, readsOnly, safeHeaders } from "./guards.ts";
 import { Logins } from "./logins.ts";
@@ -15,9 +14,6 @@ import type { ConnectionList, ServerState } from "./state.ts";
 
 export type { ConnectionList, RecoveryProgress, ServerState } from "./state.ts";
 
-const MAX_CONNECTIONS = 256;
-/** A connection that moves no bytes for this long is closed, such as a stream that nobody reads. */
-const IDLE_MS = 30_000;
 const HISTORY_INTERVAL_MS = 5000;
 
 export interface HttpOptions {
@@ -53,31 +49,24 @@ export async function listenHttp(options: HttpOptions): Promise<HttpListener> {
         "The request's Host header or path is malformed; check the URL.",
       ).toResponse(),
   });
-  const server = serverFor(options, (request, response) => void listener(request, response));
-  server.maxConnections = MAX_CONNECTIONS;
-  server.timeout = IDLE_MS;
+  const sockets = boundedServer(
+    (request, response) => void listener(request, response),
+    options.certificates,
+  );
+  const { server } = sockets;
   await once(server.listen(options.port, options.host), "listening");
   server.on("error", (err) => options.logger.warn({ err }, "An HTTP connection was not accepted"));
 
   const recording = setInterval(() => void record(options), HISTORY_INTERVAL_MS).unref();
 
   const { address, port } = server.address() as AddressInfo;
-  let closed: Promise<unknown> | undefined;
   return {
     address: { host: address, port },
-    async close() {
+    close() {
       clearInterval(recording);
-      closed ??= once(server.close(), "close");
-      server.closeAllConnections();
-      await closed;
+      return sockets.close();
     },
   };
-}
-
-function serverFor({ certificates }: HttpOptions, listener: RequestListener): Server {
-  const limits = { headersTimeout: IDLE_MS, requestTimeout: IDLE_MS };
-  if (!certificates) return createServer(limits, listener);
-  return certificates.serve(createSecureServer({ ...limits, handshakeTimeout: IDLE_MS }, listener));
 }
 
 /** Whether or not anyone is watching: the charts are wanted after the trouble has begun. */

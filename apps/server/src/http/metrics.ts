@@ -1,6 +1,6 @@
 // Prometheus's view. Each scrape fills a registry of its own, so no label outlives its topic.
 
-import type { Broker, BrokerStats, Histogram } from "@varve/broker";
+import type { Broker, BrokerStats, GroupSummary, Histogram } from "@varve/broker";
 import { Counter, Gauge, Registry, collectDefaultMetrics } from "prom-client";
 
 /** Of topics the largest, and of groups those that lag most or have the most dead letters. */
@@ -136,24 +136,23 @@ async function addTopics(sheet: Sheet, { topics, inspect }: Broker): Promise<voi
 
 async function addGroups(sheet: Sheet, { inspect }: Broker): Promise<void> {
   // An ephemeral subscription's name is made up anew each time.
-  const groups = (await inspect.groups())
-    .filter(({ ephemeral }) => !ephemeral)
-    .map(({ topic, group, kind, ...rest }) => ({ labels: { topic, group, kind }, ...rest }));
+  const groups = (await inspect.groups()).filter(({ ephemeral }) => !ephemeral);
+  const labels = ({ topic, group, kind }: GroupSummary): Labels => ({ topic, group, kind });
   const lagging = greatest(groups, "lag");
   sheet.gauge(
     "group_lag_messages",
     "What a group has yet to finish.",
-    lagging.map(({ labels, lag }) => [labels, lag]),
+    lagging.map((each) => [labels(each), each.lag]),
   );
   sheet.gauge(
     "group_lag_seconds",
     "The age of its oldest unfinished message.",
-    lagging.map(({ labels, lagMs }) => [labels, seconds(lagMs)]),
+    lagging.map((each) => [labels(each), seconds(each.lagMs)]),
   );
   sheet.gauge(
     "group_dead_letters",
     "A subscription's dead letters.",
-    greatest(groups, "deadLetters").map(({ labels, deadLetters }) => [labels, deadLetters]),
+    greatest(groups, "deadLetters").map((each) => [labels(each), each.deadLetters]),
   );
 }
 

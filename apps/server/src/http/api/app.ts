@@ -2,6 +2,7 @@ import type { OpenAPIHono } from "@hono/zod-openapi";
 import pLimit from "p-limit";
 import type { Logger } from "pino";
 import { HttpError, answerTo, notFound } from "../problem.ts";
+import { boundedWork, knownParametersOnly } from "./admission.ts";
 import { jsonBodies } from "./bodies.ts";
 import { EventStreams } from "./event-streams.ts";
 import { type Env, router } from "./route.ts";
@@ -67,7 +68,14 @@ export function createApi(
     }
     return next();
   });
-  api.use(jsonBodies());
+  api.use(boundedWork());
+  const bodyOf = jsonBodies();
+  for (const definition of areas.openAPIRegistry.definitions) {
+    if (definition.type !== "route") continue;
+    const { route } = definition;
+    const path = route.path.replace(/\{(\w+)\}/g, ":$1");
+    api.on(route.method, path, knownParametersOnly(route), bodyOf(route));
+  }
   api.route("/", areas);
   return api;
 }

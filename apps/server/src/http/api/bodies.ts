@@ -1,21 +1,25 @@
 import { isUtf8 } from "node:buffer";
 import type { IncomingMessage } from "node:http";
-import type { MiddlewareHandler } from "hono";
+import type { RouteConfig } from "@hono/zod-openapi";
+import type { Context, MiddlewareHandler } from "hono";
 import { HttpError } from "../problem.ts";
+import { JsonValues } from "./json-values.ts";
 import type { Env } from "./route.ts";
 
 const MIB = 1024 * 1024;
 /** The largest message that a broker can be set to take, in base64. */
 const SEND_BYTES_MAX = 24 * MIB;
 const BODY_BYTES_MAX = MIB;
-/** Anyone may try to log in. */
-const LOGIN_BYTES_MAX = 16 * 1024;
+/** Never refused for want of room, so that senders cannot lock an operator out. */
+const SMALL_BYTES = 16 * 1024;
 const ALL_BODIES_BYTES_MAX = 64 * MIB;
+const VALUES_MAX = 100_000;
+const EMPTY = /^\s*(\{\s*\}\s*)?$/;
 
-/** Reads each request's body, within a limit for it and one for all that are being handled. */
-export function jsonBodies(): MiddlewareHandler<Env> {
+/** Reads each request's body, within a limit for its route and one for all that are being handled. */
+export function jsonBodies(): (route: RouteConfig) => MiddlewareHandler<Env> {
   let held = 0;
-  return async (c, next) => {
+  return (route) => async (c, next) => {
     const { incoming } = c.env;
     const { "content-length": length = "0", "transfer-encoding": chunked } = incoming.headers;
     if (chunked === undefined && Number(length) === 0) return next();
@@ -24,21 +28,28 @@ export function jsonBodies(): MiddlewareHandler<Env> {
       throw new HttpError("HTTP_NOT_JSON", detail);
     }
 
-    const limit = limitAt(c.req.path);
-    if (Number(length) > limit) throw tooLarge(limit);
+    const limit = limitOf(route, c);
     let taken = 0;
+    const makeRoom = (size: number): void => {
+      if (size > limit) throw tooLarge(limit);
+      if (size <= Math.max(taken, SMALL_BYTES)) return;
+      if (held - taken + size > ALL_BODIES_BYTES_MAX) {
+        const detail = "The server holds as many bytes of requests as it may; try again.";
+        throw new HttpError("HTTP_BUSY", detail);
+      }
+      held += size - taken;
+      taken = size;
+    };
     try {
-      const bytes = await read(incoming, (more) => {
-        taken += more;
-        held += more;
-        if (taken > limit) throw tooLarge(limit);
-        if (held > ALL_BODIES_BYTES_MAX) {
-          const detail = "The server holds as many bytes of requests as it may; try again.";
-          throw new HttpError("HTTP_BUSY", detail);
-        }
-      });
+      // At once, or several large bodies could each get half-way and all be refused.
+      makeRoom(Number(length));
+      const text = textOf(await read(incoming, makeRoom));
+      // Otherwise a purge with {"dryRun":true} would purge.
+      if (!route.request?.body && !EMPTY.test(text)) {
+        throw new HttpError("HTTP_INVALID_REQUEST", "This route takes no body; leave it out.");
+      }
       // Where the validators look for it.
-      Object.assign(c.req.bodyCache, { text: Promise.resolve(textOf(bytes)) });
+      Object.assign(c.req.bodyCache, { text: Promise.resolve(text) });
       return await next();
     } finally {
       held -= taken;
@@ -46,17 +57,25 @@ export function jsonBodies(): MiddlewareHandler<Env> {
   };
 }
 
-function limitAt(path: string): number {
-  if (path === "/api/v1/session") return LOGIN_BYTES_MAX;
-  return path.endsWith("/messages") ? SEND_BYTES_MAX : BODY_BYTES_MAX;
+function limitOf({ operationId, request }: RouteConfig, c: Context<Env>): number {
+  // Anyone may try to log in.
+  if (operationId === "logIn" || !request?.body) return SMALL_BYTES;
+  if (operationId !== "sendMessages") return BODY_BYTES_MAX;
+  // The broker would refuse it too, but only after the body had taken its room.
+  c.var.principal.require("produce", c.req.param("topic") ?? "");
+  return SEND_BYTES_MAX;
 }
 
-async function read(incoming: IncomingMessage, count: (bytes: number) => void): Promise<Buffer> {
+async function read(incoming: IncomingMessage, makeRoom: (size: number) => void): Promise<Buffer> {
   const chunks: Buffer[] = [];
+  const values = new JsonValues();
+  let size = 0;
   try {
     // Destroying the request would take the socket along, before the refusal is written.
     for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
-      count((chunk as Buffer).length);
+      makeRoom((size += (chunk as Buffer).length));
+      values.add(chunk as Buffer);
+      if (values.count > VALUES_MAX) throw tooManyValues();
       chunks.push(chunk as Buffer);
     }
   } catch (error) {
@@ -75,5 +94,10 @@ function textOf(bytes: Buffer): string {
 
 function tooLarge(limit: number): HttpError {
   const detail = `The body is longer than ${limit} bytes; split it into several requests.`;
+  return new HttpError("HTTP_TOO_LARGE", detail);
+}
+
+function tooManyValues(): HttpError {
+  const detail = `The body has more than ${VALUES_MAX} JSON values; split it, or give each message's JSON as a string.`;
   return new HttpError("HTTP_TOO_LARGE", detail);
 }

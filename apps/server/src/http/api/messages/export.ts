@@ -1,5 +1,5 @@
-import { isUtf8 } from "node:buffer";
 import type { Message } from "@varve/broker";
+import { contentForJson } from "../../../text/content.ts";
 import { printable } from "../../../text/terminal.ts";
 import { idOf } from "./preview.ts";
 import type { Source, Span } from "./runs.ts";
@@ -18,6 +18,7 @@ export async function* exportLines(
   { broker, topic }: Source,
   spans: readonly Span[],
   { offset = 0, since, until = Infinity, limit = Infinity }: ExportQuery,
+  hungUp: AbortSignal,
 ): AsyncGenerator<string, void> {
   let piece = "";
   let left = limit;
@@ -28,7 +29,7 @@ export async function* exportLines(
         : ((await broker.offsetAtTime(topic, partition, since))?.offset ?? end);
     const from = Math.max(broker.offsets(topic, partition).start, first, offset);
     if (from >= end || left === 0) continue;
-    for await (const message of broker.read(topic, { partition, from })) {
+    for await (const message of broker.read(topic, { partition, from, signal: hungUp })) {
       if (message.offset >= end) break;
       if (message.timestamp < (since ?? -Infinity) || message.timestamp > until) continue;
       piece += lineOf(message);
@@ -44,13 +45,7 @@ export async function* exportLines(
 /** Escaped so that it is safe to print to a terminal, and parses to the same text. */
 function lineOf(message: Message): string {
   const { topic, partition, offset, timestamp } = message;
-  const headers = message.headers.map(({ key, value }) => ({ key, value: jsonOf(value) }));
-  const contents = { key: jsonOf(message.key), value: jsonOf(message.value), headers };
+  const contents = contentForJson(message);
   const line = { id: idOf(message), topic, partition, offset, timestamp, ...contents };
   return `${printable(JSON.stringify(line))}\n`;
-}
-
-function jsonOf(bytes: Buffer | null): string | { base64: string } | null {
-  if (bytes === null) return null;
-  return isUtf8(bytes) ? bytes.toString() : { base64: bytes.toString("base64") };
 }

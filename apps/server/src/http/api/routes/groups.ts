@@ -1,10 +1,8 @@
 import { createRoute, z } from "@hono/zod-openapi";
-import type { Broker, GroupSummary, Principal } from "@varve/broker";
 import { offsetGroupOf, positionsOf, summaryOf } from "../group-view.ts";
 import { DONE, answers, router, takes } from "../route.ts";
 import { GroupPath, SkipQuery } from "../schemas/common.ts";
-import { GroupPage, OffsetGroup, Reset, ResetResult, type StartAt } from "../schemas/groups.ts";
-import { topicOf } from "../topic-view.ts";
+import { GroupPage, OffsetGroup, Reset, ResetResult } from "../schemas/groups.ts";
 
 const path = "/api/v1/topics/{topic}/offsets/{group}";
 
@@ -57,7 +55,7 @@ export function groupRoutes() {
     .openapi(listGroups, async (c) => {
       const { topic, q, sort, skip, limit } = c.req.valid("query");
       const wanted = q.toLowerCase();
-      const all = (await visibleGroups(c.var.principal, topic)).filter((each) =>
+      const all = (await c.var.broker.inspect.groups(topic)).filter((each) =>
         [each.group, each.topic].some((name) => name.toLowerCase().includes(wanted)),
       );
       if (sort !== "name") all.sort((a, b) => b[sort] - a[sort]);
@@ -72,10 +70,8 @@ export function groupRoutes() {
       const { topic, group } = c.req.valid("param");
       const { to, dryRun } = c.req.valid("json");
       const { broker } = c.var;
-      const moves = await movesOf(broker, topic, group, to);
-      const offsets = moves.map(({ partition, to: offset }) => ({ topic, partition, offset }));
-      if (!dryRun) await broker.groups.commit(group, offsets);
-      return c.json({ moves }, 200);
+      await positionsOf(broker, topic, group);
+      return c.json({ moves: await broker.groups.reset(group, topic, to, { dryRun }) }, 200);
     })
     .openapi(forgetOffsets, async (c) => {
       const { topic, group } = c.req.valid("param");
@@ -83,37 +79,4 @@ export function groupRoutes() {
       await c.var.broker.groups.forget(group, topic);
       return c.body(null, 204);
     });
-}
-
-async function visibleGroups(principal: Principal, topic?: string): Promise<GroupSummary[]> {
-  const { inspect, topics } = principal.broker;
-  if (topic !== undefined || principal.may("observe")) return inspect.groups(topic);
-  const groups: GroupSummary[][] = [];
-  for (const { name } of topics.list()) {
-    if (principal.may("read", name) && topics.get(name)) groups.push(await inspect.groups(name));
-  }
-  return groups.flat();
-}
-
-async function movesOf(
-  broker: Broker,
-  topic: string,
-  group: string,
-  to: StartAt,
-): Promise<ResetResult["moves"]> {
-  const positions = await positionsOf(broker, topic, group);
-  const committed = new Map(positions.map(({ partition, offset }) => [partition, offset]));
-  const wanted = typeof to === "object" && "offsets" in to ? to.offsets : [];
-  if (typeof to === "string" || "time" in to) {
-    for (let partition = 0; partition < topicOf(broker, topic).partitions; partition++) {
-      const found =
-        typeof to === "object" && (await broker.offsetAtTime(topic, partition, to.time));
-      wanted.push({ partition, offset: to === "earliest" ? 0 : found ? found.offset : Infinity });
-    }
-  }
-  return wanted.map(({ partition, offset }) => {
-    const { start, end } = broker.offsets(topic, partition);
-    const from = committed.get(partition) ?? start;
-    return { partition, from, to: Math.min(Math.max(offset, start), end), end };
-  });
 }

@@ -144,7 +144,7 @@ export function messageRoutes({ logins, reading, streams }: Services) {
       const spans = spansOf(source, chosen(source.broker, source.topic, query.partition, Infinity));
       return streams.download(
         c.env.outgoing,
-        exportLines(source, spans, query),
+        exportLines(source, spans, query, c.req.raw.signal),
         asFile(JSON_LINES, `${source.topic}.jsonl`),
       );
     })

@@ -1,4 +1,5 @@
 import { createRoute, z } from "@hono/zod-openapi";
+import { HttpError } from "../../problem.ts";
 import { contentsOf, deadLetterOf, shareOf, timerOf } from "../messages/preview.ts";
 import { storyOf } from "../messages/story.ts";
 import { answers, router } from "../route.ts";
@@ -46,7 +47,7 @@ export function searchRoutes({ reading }: Services) {
       const { key, encoding, previewBytes, ...options } = c.req.valid("query");
       const { broker } = c.var;
       const page = await reading(async () => {
-        const { messages, cursor = null } = await broker.find(Buffer.from(key, encoding), options);
+        const { messages, cursor = null } = await broker.find(keyOf(key, encoding), options);
         const hits: Story[] = [];
         for (const message of messages) {
           const story = await storyOf(broker, message, shareOf(previewBytes, messages.length));
@@ -59,7 +60,7 @@ export function searchRoutes({ reading }: Services) {
     .openapi(searchParked, async (c) => {
       const { key, encoding, topic, previewBytes } = c.req.valid("query");
       const { timers, halfMessages, deadLetters, complete } = await reading(() =>
-        c.var.broker.inspect.parked(Buffer.from(key, encoding), topic),
+        c.var.broker.inspect.parked(keyOf(key, encoding), topic),
       );
       const bytes = shareOf(previewBytes, timers.length + halfMessages.length + deadLetters.length);
       const parked: Parked = {
@@ -70,4 +71,10 @@ export function searchRoutes({ reading }: Services) {
       };
       return c.json(parked, 200);
     });
+}
+
+/** Decoding passes over what is not base64, and the search would be for another key. */
+function keyOf(text: string, encoding: "utf8" | "base64"): Buffer {
+  if (encoding === "utf8" || /^[\w+/-]*={0,2}$/.test(text)) return Buffer.from(text, encoding);
+  throw new HttpError("HTTP_INVALID_REQUEST", "key is wrong; give base64, with each + as %2B.");
 }

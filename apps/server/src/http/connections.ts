@@ -1,0 +1,62 @@
+// The HTTP port's sockets: how many, for how long, and how they end.
+
+import { once } from "node:events";
+import { type RequestListener, type Server, createServer } from "node:http";
+import { createServer as createSecureServer } from "node:https";
+import type { Socket } from "node:net";
+import type { Certificates } from "../tls/certificates.ts";
+
+const MAX_CONNECTIONS = 256;
+/** A connection that moves no bytes for this long is closed, such as a stream that nobody reads. */
+const IDLE_MS = 30_000;
+const MAX_PIPELINED = 16;
+
+export interface BoundedServer {
+  readonly server: Server;
+  /** Stops listening and ends every connection. */
+  close(): Promise<void>;
+}
+
+export function boundedServer(
+  listener: RequestListener,
+  certificates: Certificates | undefined,
+): BoundedServer {
+  const limits = { headersTimeout: IDLE_MS, requestTimeout: IDLE_MS };
+  const server = certificates
+    ? certificates.serve(createSecureServer({ ...limits, handshakeTimeout: IDLE_MS }))
+    : createServer(limits);
+  server.maxConnections = MAX_CONNECTIONS;
+  server.timeout = IDLE_MS;
+  server.on("request", inTurn(listener));
+
+  // `closeAllConnections` would miss those that are still in their TLS handshake.
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket: Socket) => {
+    sockets.add(socket.once("close", () => sockets.delete(socket)));
+  });
+  let closed: Promise<unknown> | undefined;
+  return {
+    server,
+    async close() {
+      closed ??= once(server.close(), "close");
+      for (const socket of sockets) socket.destroy();
+      await closed;
+    },
+  };
+}
+
+/** Node starts all of a connection's pipelined requests at once, and holds all of their answers. */
+function inTurn(listener: RequestListener): RequestListener {
+  const waiting = new WeakMap<Socket, Set<unknown>>();
+  return (request, response) => {
+    // A response is given the socket when the one before it has been written.
+    if (response.socket) return listener(request, response);
+    const queue = (waiting.get(request.socket) ?? new Set()).add(request);
+    waiting.set(request.socket, queue);
+    if (queue.size > MAX_PIPELINED) return void request.socket.destroy();
+    response.once("socket", () => {
+      queue.delete(request);
+      listener(request, response);
+    });
+  };
+}
