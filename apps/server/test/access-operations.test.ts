@@ -32,6 +32,7 @@ async function setScene(
   );
   await secured.server.broker.send(topic, [{ value: "v", delayMs: 3_600_000, timerId: "timer" }]);
   await transactions.prepare(name, "t", { messages: [{ topic, value: "v" }] });
+  await secured.server.broker.groups.commit("g", [{ topic, partition: 0, offset: 0 }]);
   const member = await subscriptions.join(topic, "g");
   const [dead, lease] = await member.receive({ maxMessages: 2, leaseMs: 3_600_000 });
   await subscriptions.settle([{ ...dead, outcome: "reject" }]);
@@ -72,6 +73,7 @@ async function stateOf({ name, topic, directory }: Scene) {
       .list()
       .filter((each) => each.topic === topic)
       .map((each) => ({ ...each, members: 0 })),
+    committed: broker.topics.get(topic) && (await broker.groups.position("g", topic, 0)),
     timers: broker.topics.get(topic) && broker.timers.count(topic),
     transactions: transactions.map(({ id, checks }) => ({ id, checks })),
     users: broker.users.list().filter((each) => each.name.startsWith(name)),

@@ -7,7 +7,7 @@ import { BY_NAME, batchOf, fetching, producing, type RawClient } from "./kafka-s
 
 /**
  * Made anew for each attempt. The topic has messages with the key `name`, the subscription `g`
- * with a lease and a dead letter, and the timer `timer`. The producer `name` has the open
+ * with a lease and a dead letter, offsets under that name too, and the timer `timer`. The producer `name` has the open
  * transaction `t` for it, which is due for a check. The user `name` has a token.
  */
 export interface Scene {
@@ -242,6 +242,17 @@ export const OPERATIONS: readonly Operation[] = [
   row(wire.CountDeadLetters, READERS, group),
   row(wire.RedriveDeadLetters, CONSUMERS, group),
   row(wire.DiscardDeadLetters, ADMIN, group),
+
+  row(wire.ListOffsetGroups, READERS, ({ topic }) => ({ topic })),
+  row(wire.ListOffsetGroups, READERS, () => ({}), { variant: "of all topics", ...HIDES_TOPIC }),
+  row(wire.ResetOffsets, CONSUMERS, (scene) => ({ ...group(scene), startEdge: "latest" })),
+  row(
+    wire.ResetOffsets,
+    READERS,
+    (scene) => ({ ...group(scene), startEdge: "latest", dryRun: true }),
+    { variant: "as a dry run" },
+  ),
+  row(wire.ForgetOffsets, ADMIN, group),
 
   row(wire.ListUsers, ADMIN, () => ({}), { hides: ({ name }) => name }),
   row(wire.ListUsers, ADMIN, ({ name }) => ({ name }), { variant: "by name", ...CLUSTER }),

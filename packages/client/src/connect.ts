@@ -8,6 +8,7 @@ import { Consumers } from "./consume/consumers.ts";
 import { closedError } from "./errors.ts";
 import { groupsOf } from "./groups/groups.ts";
 import { cleanUp, inspectOf } from "./inspect/calls.ts";
+import { offsetsOf } from "./offsets/calls.ts";
 import { Cluster } from "./network/cluster.ts";
 import { Pool } from "./network/pool.ts";
 import { read } from "./read/read.ts";
@@ -68,6 +69,7 @@ export async function connect(
   return {
     ...consumers.methods,
     groups: groupsOf(caller),
+    offsets: offsetsOf(caller),
     topics: topicsOf(caller, (topic) => producer.doubtRoute(topic)),
     timers,
     transactions: transactionsOf(caller, transactors, closing),

@@ -5,6 +5,7 @@ export { ClientError, type ClientErrorCode } from "./errors.ts";
 export type { ClientEvents } from "./events.ts";
 export type * from "./groups/types.ts";
 export type * from "./inspect/types.ts";
+export type * from "./offsets/types.ts";
 export type * from "./timers/types.ts";
 export type { Codec } from "./topics/codecs.ts";
 export {

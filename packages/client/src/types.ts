@@ -3,6 +3,7 @@ import type { Consuming } from "./consume/types.ts";
 import type { ClientEvents, Listener } from "./events.ts";
 import type { Groups } from "./groups/types.ts";
 import type { Inspect } from "./inspect/types.ts";
+import type { OffsetGroups } from "./offsets/types.ts";
 import type { NoTimer, Timers } from "./timers/types.ts";
 import type { TopicDefinition, TopicName } from "./topics/define.ts";
 import type { Transactions } from "./transactions/types.ts";
@@ -41,6 +42,7 @@ export interface Client extends Consuming, AsyncDisposable {
   readonly topics: Topics;
   readonly users: Users;
   readonly groups: Groups;
+  readonly offsets: OffsetGroups;
   readonly timers: Timers;
   readonly transactions: Transactions;
 

@@ -32,6 +32,7 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
   find: { summary: "print messages by key or by id", load: () => import("./find.ts") },
   topics: { summary: "create, show, change and delete topics", load: () => import("./topics.ts") },
   groups: { summary: "look after subscriptions", load: () => import("./groups/index.ts") },
+  offsets: { summary: "look after groups that commit offsets", load: () => import("./offsets.ts") },
   timers: { summary: "list, cancel and fire timers", load: () => import("./timers.ts") },
   transactions: { summary: "settle open transactions", load: () => import("./transactions.ts") },
   users: { summary: "manage users and their tokens", load: () => import("./users/index.ts") },

@@ -5,6 +5,9 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { moment, wholeNumber } from "../arguments.ts";
 import { type ClientFlags, addClientOptions } from "../client-options.ts";
 
+export const PLACES =
+  "earliest, latest, how long ago (2h), an ISO 8601 time, or PARTITION:OFFSET,…";
+
 export interface FilterFlags {
   readonly tag?: readonly string[];
   readonly selector?: string;

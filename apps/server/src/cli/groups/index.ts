@@ -1,12 +1,13 @@
 import type { PendingMessage, Place, StartAt } from "@varve/client";
 import { type Command, Option } from "commander";
 import { ServerError } from "../../errors.ts";
-import { counted, printable, table } from "../../text/terminal.ts";
+import { counted } from "../../text/terminal.ts";
 import { wholeNumber } from "../arguments.ts";
 import { type ClientFlags, addClientOptions, withClient } from "../client-options.ts";
 import { jsonLine, print, report } from "../output.ts";
 import { defineDeadLetters } from "./dead-letters.ts";
 import {
+  PLACES,
   type SettingFlags,
   addGroupCommand,
   addSettingOptions,
@@ -15,7 +16,7 @@ import {
   startAt,
 } from "./flags.ts";
 import { upTo } from "./pages.ts";
-import { detailTables, groupsTable, pendingTable, settingsTable } from "./tables.ts";
+import { detailTables, groupsTable, movesTable, pendingTable, settingsTable } from "./tables.ts";
 
 interface Flags extends SettingFlags {
   readonly from?: StartAt;
@@ -25,8 +26,6 @@ interface Flags extends SettingFlags {
   readonly clearTags?: boolean;
   readonly clearSelector?: boolean;
 }
-
-const PLACES = "earliest, latest, how long ago (2h), an ISO 8601 time, or PARTITION:OFFSET,…";
 
 export function define(command: Command): void {
   command.description("Shows and changes subscriptions, and their dead letters.");
@@ -108,17 +107,7 @@ async function pending(topic: string, group: string, flags: Flags): Promise<void
 async function seek(topic: string, group: string, flags: Flags): Promise<void> {
   const { to, dryRun = false } = flags;
   const moves = await withClient(flags, ({ groups }) => groups.seek(topic, group, to, { dryRun }));
-  if (flags.json) return report(flags, { dryRun, moves }, []);
-
-  const rows = moves.map((each) => [each.partition, each.from, each.to, each.end].map(String));
-  const total = (sign: number): string =>
-    counted(
-      moves.reduce((sum, each) => sum + Math.max(sign * (each.to - each.from), 0), 0),
-      "message",
-    );
-  const verb = dryRun ? "would go" : "went";
-  const summary = printable(`${group} ${verb} back over ${total(-1)}, and ahead over ${total(1)}.`);
-  await print(`${table([["PARTITION", "FROM", "TO", "END"], ...rows])}\n${summary}\n`);
+  await print(flags.json ? jsonLine({ dryRun, moves }) : movesTable(group, moves, dryRun));
 }
 
 function intervene(

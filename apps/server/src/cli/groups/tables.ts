@@ -1,7 +1,7 @@
 // Groups as people read them. `table` keeps every cell as text.
 
-import type { Group, GroupDetails, GroupSettings, PendingMessage } from "@varve/client";
-import { table, timeOf } from "../../text/terminal.ts";
+import type { Group, GroupDetails, GroupSettings, Move, PendingMessage } from "@varve/client";
+import { counted, printable, table, timeOf } from "../../text/terminal.ts";
 
 const UNITS = [
   ["d", 86_400_000],
@@ -70,6 +70,18 @@ export function pendingTable(messages: readonly PendingMessage[]): string {
     each.lastError ?? "",
   ]);
   return table(["PARTITION OFFSET STATE FAILED UNTIL MEMBER ERROR".split(" "), ...rows]);
+}
+
+export function movesTable(group: string, moves: readonly Move[], dryRun: boolean): string {
+  const rows = moves.map((each) => [each.partition, each.from, each.to, each.end].map(String));
+  const total = (sign: number): string =>
+    counted(
+      moves.reduce((sum, each) => sum + Math.max(sign * (each.to - each.from), 0), 0),
+      "message",
+    );
+  const verb = dryRun ? "would go" : "went";
+  const summary = printable(`${group} ${verb} back over ${total(-1)}, and ahead over ${total(1)}.`);
+  return `${table([["PARTITION", "FROM", "TO", "END"], ...rows])}\n${summary}\n`;
 }
 
 function stateOf({ paused, stalled, ephemeral }: Group | GroupDetails): string {

@@ -20,6 +20,7 @@ import { INSPECT_HANDLERS } from "./inspect.ts";
 import { listOffsets } from "./list-offsets.ts";
 import { find, getMessage } from "./look-up.ts";
 import { metadata } from "./metadata.ts";
+import { OFFSET_HANDLERS } from "./offsets.ts";
 import { backup, purgeTopic, resumeTimers } from "./operations.ts";
 import { produce } from "./produce.ts";
 import { bareSaslMessage, saslAuthenticate, saslHandshake } from "./sasl.ts";
@@ -57,6 +58,7 @@ const HANDLERS: readonly Handler[] = [
   saslAuthenticate,
   ...USER_HANDLERS,
   ...INSPECT_HANDLERS,
+  ...OFFSET_HANDLERS,
   initProducerId,
   sendMessages,
   listTimers,

@@ -46,6 +46,9 @@ export const KEY = {
   GetStory: FIRST_PRIVATE_KEY + 72,
   FindParked: FIRST_PRIVATE_KEY + 73,
   CleanUp: FIRST_PRIVATE_KEY + 74,
+  ListOffsetGroups: FIRST_PRIVATE_KEY + 75,
+  ResetOffsets: FIRST_PRIVATE_KEY + 76,
+  ForgetOffsets: FIRST_PRIVATE_KEY + 77,
 } as const;
 
 export const firstVersion = { minVersion: 0, maxVersion: 0, firstFlexibleVersion: 0 } as const;

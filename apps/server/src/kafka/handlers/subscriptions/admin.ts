@@ -1,4 +1,4 @@
-import { BrokerError, type SubscriptionInfo } from "@varve/broker";
+import type { SubscriptionInfo } from "@varve/broker";
 import {
   ConfigureSubscription,
   DeleteSubscription,
@@ -14,7 +14,7 @@ import {
 import { answerOrFailure } from "../errors.ts";
 import type { Handler } from "../handler.ts";
 import { requireTopic } from "../topic-checks.ts";
-import { changesIn, startIn } from "./fields.ts";
+import { changesIn, requireStart, startIn } from "./fields.ts";
 
 type WireInfo = NonNullable<ResponseInput<typeof ListSubscriptions>["subscriptions"]>[number];
 
@@ -103,8 +103,7 @@ export const seekSubscription: Handler<typeof SeekSubscription> = {
   handle: (request, { broker }) =>
     answerOrFailure(async () => {
       const { topic, group, dryRun } = request;
-      const to = startIn(request);
-      if (to === undefined) throw new BrokerError("BROKER_INVALID_ARGUMENT", "Say where to seek.");
+      const to = requireStart(request);
       return { moves: await broker.subscriptions.seek(topic, group, to, { dryRun }) };
     }),
 };

@@ -1,6 +1,12 @@
 // Between the wire's nulls and -1s and the broker's missing options. The broker checks the values.
 
-import type { Filter, Message, StartAt, SubscriptionChanges } from "@varve/broker";
+import {
+  BrokerError,
+  type Filter,
+  type Message,
+  type StartAt,
+  type SubscriptionChanges,
+} from "@varve/broker";
 import {
   type ConfigureSubscription,
   NOT_GIVEN,
@@ -40,6 +46,12 @@ export function startIn({ startEdge, startTime, startOffsets }: StartFields): St
   if (startOffsets !== null) return { offsets: startOffsets };
   if (startTime !== NOT_GIVEN) return { time: startTime };
   return (startEdge ?? undefined) as StartAt | undefined;
+}
+
+export function requireStart(fields: StartFields): StartAt {
+  const start = startIn(fields);
+  if (start !== undefined) return start;
+  throw new BrokerError("BROKER_INVALID_ARGUMENT", "Say where to seek.");
 }
 
 export function contentOf({ timestamp, key, value, headers }: Message): Content {

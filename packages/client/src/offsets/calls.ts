@@ -1,0 +1,28 @@
+import { ForgetOffsets, ListOffsetGroups, ResetOffsets } from "@varve/protocol";
+import type { Caller } from "../calls/caller.ts";
+import { checkNames, dryRunIn, ifGiven, named, startFields } from "../groups/fields.ts";
+import { accepted } from "../network/refusals.ts";
+import { nameOf } from "../topics/define.ts";
+import type { OffsetGroups } from "./types.ts";
+
+const SUBJECT = "The group";
+
+export function offsetsOf(caller: Caller): OffsetGroups {
+  return {
+    async list(topic) {
+      const request = { topic: ifGiven(topic, nameOf) };
+      return [...(await caller.query(ListOffsetGroups, request, SUBJECT)).groups];
+    },
+
+    async reset(topic, group, to, options = {}) {
+      checkNames(options, ["dryRun"]);
+      const place = startFields("The place", to);
+      const request = { ...named(topic, group), ...place, dryRun: dryRunIn(options) };
+      return [...accepted(await caller.change(ResetOffsets, request), SUBJECT).moves];
+    },
+
+    async forget(topic, group) {
+      await caller.insist(ForgetOffsets, named(topic, group), SUBJECT);
+    },
+  };
+}
