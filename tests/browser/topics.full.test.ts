@@ -194,7 +194,11 @@ test("what looks like markup stays text, wherever it is shown", async () => {
     await soon(() => mainText(page)).toContain(text);
     expect(await page.locator("main img, main b").count()).toBe(0);
     expect(await mainText(page)).not.toContain("\u202e");
-    expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
+    // The narrowest that has columns, and a phone.
+    for (const width of [960, 360]) {
+      await page.setViewportSize({ width, height: 900 });
+      await soon(() => page.evaluate("document.documentElement.scrollWidth")).toBe(width);
+    }
   };
   const expectOpened = async () => {
     await page.locator(".opener").first().click();
@@ -215,8 +219,10 @@ test("what looks like markup stays text, wherever it is shown", async () => {
     await page.goto(url + path);
     await expectOpened();
   }
-  await page.goto(`${url}/storage`);
-  await expectText();
+  for (const path of ["/storage", "/groups"]) {
+    await page.goto(url + path);
+    await expectText();
+  }
 });
 
 test("10,000 topics are paged, sorted and filtered by the keyboard, a few rows at a time", async () => {

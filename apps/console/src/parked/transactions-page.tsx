@@ -86,8 +86,9 @@ function HalfMessages({ of }: { readonly of: Transaction }): ReactNode {
   });
   return (
     <Loaded from={found}>
-      {({ messages, messageCount }) => (
+      {({ state, messages, messageCount }) => (
         <div className="stack">
+          {state !== "open" && <p>It has just been {state.replace("-", " ")}.</p>}
           {acknowledgements > 0 && (
             <p>
               It would acknowledge {counted(acknowledgements, "message")} of{" "}

@@ -1,3 +1,4 @@
+import "./group-lanes.css";
 import type { GroupMark } from "@varve/server/api";
 import { type CSSProperties, type ReactNode, useState } from "react";
 import { Link } from "react-router";

@@ -1,6 +1,8 @@
 import type { Pointers } from "@varve/server/api";
 import type { ReactNode } from "react";
 import { formatBytes, formatShare } from "../ui/format.ts";
+import { urlOf } from "../ui/links.tsx";
+import { visible } from "../ui/text.tsx";
 import { GroupLanes, type Mark } from "./group-lanes.tsx";
 import { POINTERS } from "./pointers.ts";
 import { SegmentName } from "./segment-name.tsx";
@@ -38,6 +40,18 @@ export function Strip({ slots, pointers, marks }: Props): ReactNode {
           </li>
         ))}
       </ol>
+      <div className="pins" aria-hidden>
+        {marks
+          .filter(({ position }) => position >= start && position <= end)
+          .map((mark) => (
+            <div
+              key={urlOf.group(mark)}
+              className="pin"
+              title={`${visible(mark.group)}, of ${mark.topic}`}
+              style={{ left: percent(shareOf(mark.position)) }}
+            />
+          ))}
+      </div>
       {/* Made anew when the cells shift, so that the pointers do not seem to slide backwards. */}
       <div key={`${start}-${end}`} className="lanes" aria-hidden>
         {POINTERS.map(({ key, label }) => {
