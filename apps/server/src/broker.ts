@@ -55,6 +55,7 @@ function brokerOptions(settings: Settings): BrokerOptions {
     checkBackAfterMs: settings.checkBackAfter,
     checkBackIntervalMs: settings.checkBackInterval,
     checkBackTimes: settings.checkBackTimes,
+    firstRebalanceDelayMs: settings.firstRebalanceDelay,
   };
 }
 

@@ -20,7 +20,7 @@ import type * as Api from "./types.ts";
 export class RunningBroker implements Api.Broker {
   readonly id: string;
   readonly topics: Api.Topics;
-  readonly groups: Api.Groups;
+  readonly groups: Api.Broker["groups"];
   readonly subscriptions: Api.Broker["subscriptions"];
   readonly timers: Api.Broker["timers"];
   readonly transactions: Api.Broker["transactions"];

@@ -23,10 +23,23 @@ const RETRIABLE = {
   /** The subscription has another filter or order, or its topic rules that order out. */
   BROKER_SUBSCRIPTION_CONFLICT: false,
   BROKER_STALE_LEASE: false,
+  BROKER_INVALID_GROUP: false,
+  BROKER_UNKNOWN_GROUP: false,
+  /** The group has members, so nobody else may move or delete its offsets. */
+  BROKER_GROUP_IN_USE: false,
+  BROKER_INVALID_SESSION: false,
+  /** A member has no way of assigning in common with the others. */
+  BROKER_INCONSISTENT_PROTOCOL: false,
+  /** After each of these three, a member joins its group again. */
+  BROKER_REBALANCING: false,
+  BROKER_STALE_GENERATION: false,
+  BROKER_UNKNOWN_MEMBER: false,
+  /** Another member has taken its instance id. */
+  BROKER_MEMBER_FENCED: false,
   BROKER_UNKNOWN_TRANSACTION: false,
   /** The transaction has the other outcome, or is open with other contents. */
   BROKER_TRANSACTION_CONFLICT: false,
-  /** The broker holds as many subscriptions, members or open transactions as it may. */
+  /** The broker holds as many groups, members, offsets or open transactions as it may. */
   BROKER_LIMIT_REACHED: false,
   /** The name, the password or the token is wrong. Which, it does not say. */
   BROKER_LOGIN_FAILED: false,
@@ -76,6 +89,16 @@ export class BrokerError extends Error {
 
 export function isDamage(error: unknown): error is BrokerError {
   return error instanceof BrokerError && error.code === "BROKER_DAMAGED";
+}
+
+/** For a call that has an outcome for each of its parts. Anything but a refusal is thrown again. */
+export function refusalOr<Result>(attempt: () => Result): Result | BrokerError {
+  try {
+    return attempt();
+  } catch (error) {
+    if (error instanceof BrokerError) return error;
+    throw error;
+  }
 }
 
 export function closedError(): BrokerError {

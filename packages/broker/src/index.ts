@@ -18,6 +18,7 @@ export { openBroker } from "./open.ts";
 export type { BrokerOptions } from "./options.ts";
 export { compileSelector, type Selector, type SelectorValue } from "./selectors/index.ts";
 export type { TopicConfig, TopicSettings } from "./topics/config.ts";
+export type * from "./groups/types.ts";
 export type * from "./inspect/types.ts";
 export { type OfflineUsersOptions, withUsers } from "./access/offline.ts";
 export type * from "./access/types.ts";

@@ -29,6 +29,8 @@ export interface BrokerOptions extends Partial<FileEngineOptions>, MemoryEngineO
   readonly checkBackAfterMs?: number | undefined;
   readonly checkBackIntervalMs?: number | undefined;
   readonly checkBackTimes?: number | undefined;
+  /** How long an empty group waits, after each new member, for more. Default 3 s. */
+  readonly firstRebalanceDelayMs?: number | undefined;
 }
 
 export interface BrokerSettings {
@@ -42,6 +44,7 @@ export interface BrokerSettings {
   readonly checkBackAfterMs: number;
   readonly checkBackIntervalMs: number;
   readonly checkBackTimes: number;
+  readonly firstRebalanceDelayMs: number;
   readonly clock: Time;
   readonly randomBytes: (count: number) => Uint8Array;
 }
@@ -67,6 +70,7 @@ export function brokerSettings(options: BrokerOptions): BrokerSettings {
     checkBackAfterMs: wholeNumber("checkBackAfterMs", checkBackAfterMs, 0, YEAR_MS),
     checkBackIntervalMs: wholeNumber("checkBackIntervalMs", checkBackIntervalMs, 1, YEAR_MS),
     checkBackTimes: wholeNumber("checkBackTimes", checkBackTimes, 0),
+    firstRebalanceDelayMs: wholeNumber("firstRebalanceDelayMs", options.firstRebalanceDelayMs ?? 3000, 0, 300_000),
     onEvent,
     clock: new Time(options.clock ?? systemClock, onEvent),
     randomBytes: options.randomBytes ?? randomBytes,

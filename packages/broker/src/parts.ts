@@ -1,6 +1,7 @@
 import type { Context } from "./context.ts";
 import { Decisions } from "./decisions.ts";
 import type { Engine } from "./engine/engine.ts";
+import { Coordinator } from "./groups/coordinator.ts";
 import { GroupOffsets } from "./groups/offsets.ts";
 import { TrafficMeter } from "./inspect/traffic.ts";
 import { Journal } from "./journal.ts";
@@ -29,7 +30,7 @@ import { RunningTransactions } from "./transactions/transactions.ts";
 export interface Parts {
   readonly context: Context;
   readonly topics: TopicAdmin;
-  readonly groups: GroupOffsets;
+  readonly groups: Coordinator;
   readonly sequences: Sequences;
   readonly registry: Registry;
   readonly subscriptions: RunningSubscriptions;
@@ -50,9 +51,13 @@ export async function loadParts(
   const topics = new TopicAdmin(context, await loadTopics(engine), {
     discarded: () => cleaner.soon(),
     purged: (topic) => upkeep.purged(topic),
-    deleted: (topic) => upkeep.deleted(topic),
+    deleted(topic) {
+ upkeep.deleted(topic);
+ offsets.directory.removeTopic(topic.id);
+},
   });
-  const groups = new GroupOffsets(context);
+  const offsets = await GroupOffsets.load(context);
+  const groups = await Coordinator.load(context, offsets);
   const sequences = new Sequences(context);
 
   const shared = { ...context, totals: { pending: 0 } };
@@ -68,7 +73,7 @@ export async function loadParts(
 
   const dedupeIds = new Forgetter(context, KIND.dedupe);
   const producers = new Forgetter(context, KIND.producer, sequences.isCached);
-  const cleaner = new Cleaner(context, new Expiry(context, groups, upkeep), [
+  const cleaner = new Cleaner(context, new Expiry(context, offsets, upkeep), [
     () => context.time.save(),
     () => upkeep.cleanUp(),
     () => timers.cleanUp(),

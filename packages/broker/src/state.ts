@@ -43,6 +43,8 @@ export const KIND = {
   pending: 17,
   lastError: 18,
   deadLetter: 19,
+  /** + the length of a group's name, that name, the number of a piece */
+  groupMembers: 24,
   /** + slot */
   user: 32,
   /** Makes up the salts of users that do not exist. */
@@ -66,6 +68,7 @@ const LAYOUTS: Partial<Record<keyof typeof KIND, readonly (number | "name")[]>> 
   pending: [4, 4, 8],
   lastError: [4, 4, 8],
   deadLetter: [4, 4, 8],
+  groupMembers: ["name", 4],
   user: [4],
 };
 

@@ -5,8 +5,9 @@ import type { BatchLease } from "./engine/engine.ts";
 import type { EngineStats } from "./engine/stats.ts";
 import type { BrokerError } from "./errors.ts";
 import type { Progress } from "./events.ts";
+import type { Groups } from "./groups/types.ts";
 import type { Inspector } from "./inspect/types.ts";
-import type { DryRun, SeekResult, StartAt, Subscriptions } from "./subscriptions/types.ts";
+import type { Place, Subscriptions } from "./subscriptions/types.ts";
 import type { Repeatable, Timers } from "./timers/types.ts";
 import type { TopicConfig, TopicSettings } from "./topics/config.ts";
 import type { Transactions } from "./transactions/types.ts";
@@ -94,35 +95,13 @@ export interface Topics {
   addPartitions(name: string, partitions: number, options?: ChangeOptions): Promise<Topic>;
   /** Discards every message stored so far. Offsets go on from where they were. */
   purge(name: string): Promise<void>;
+  /**
+   * Discards the messages before each place. Resolves, for each, to where its partition now starts,
+   * or to why it was refused. A topic that is only compacted refuses them all.
+   */
+  trim(name: string, before: readonly Place[]): Promise<(number | BrokerError)[]>;
   /** Discards the topic, with its messages, groups, dead letters and timers. */
   delete(name: string): Promise<void>;
-}
-
-/** How far each group has read. Offsets never expire. */
-export interface Groups {
-  /** Records, for each partition, the next offset that the group will read. */
-  commit(group: string, offsets: readonly GroupOffset[]): Promise<void>;
-  position(group: string, topic: string, partition: number): Promise<GroupPosition | undefined>;
-  /** Of every group in a topic, by partition and then by name. */
-  positions(topic: string): AsyncIterableIterator<GroupPosition>;
-  /** For an operator: commits on a group's behalf. A consumer that is running commits over it. */
-  reset(group: string, topic: string, to: StartAt, options?: DryRun): Promise<SeekResult[]>;
-  /** Forgets a group's offsets in a topic, so that retention no longer waits for it. */
-  forget(group: string, topic: string): Promise<void>;
-}
-
-export interface GroupOffset {
-  readonly topic: string;
-  readonly partition: number;
-  readonly offset: number;
-}
-
-export interface GroupPosition extends GroupOffset {
-  readonly group: string;
-  /** The offsets that it has yet to read. */
-  readonly lag: number;
-  /** The offsets that retention took before it read them. */
-  readonly skipped: number;
 }
 
 export interface Topic {

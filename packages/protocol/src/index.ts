@@ -23,7 +23,9 @@ export {
   SIZE_PREFIX_BYTES,
 } from "./frames.ts";
 export { ApiVersions } from "./messages/api-versions.ts";
+export { DescribeCluster, DescribeLogDirs, EndpointType } from "./messages/cluster.ts";
 export {
+  AlterConfigs,
   ConfigOperation,
   ConfigResource,
   ConfigSource,
@@ -33,9 +35,13 @@ export {
 } from "./messages/configs.ts";
 export { CreatePartitions } from "./messages/create-partitions.ts";
 export { CreateTopics } from "./messages/create-topics.ts";
+export { DeleteRecords } from "./messages/delete-records.ts";
 export { DeleteTopics } from "./messages/delete-topics.ts";
 export { Fetch } from "./messages/fetch.ts";
 export { FindCoordinator } from "./messages/find-coordinator.ts";
+export { DeleteGroups, DescribeGroups, ListGroups } from "./messages/group-admin.ts";
+export { Heartbeat, JoinGroup, LeaveGroup, SyncGroup } from "./messages/group-members.ts";
+export { OffsetCommit, OffsetDelete, OffsetFetch } from "./messages/group-offsets.ts";
 export { InitProducerId } from "./messages/init-producer-id.ts";
 export { ListOffsets, OffsetQuery } from "./messages/list-offsets.ts";
 export { Metadata } from "./messages/metadata.ts";
@@ -47,7 +53,7 @@ export {
   ListTopicSizes,
 } from "./messages/private/inspect.ts";
 export { Find, GetMessage } from "./messages/private/look-up.ts";
-export { ForgetOffsets, ListOffsetGroups, ResetOffsets } from "./messages/private/offsets.ts";
+export { DescribeOffsetGroup, ForgetOffsets, ListOffsetGroups, ResetOffsets } from "./messages/private/offsets.ts";
 export { Backup, PurgeTopic, ResumeTimers } from "./messages/private/operations.ts";
 export {
   CountDeadLetters,

@@ -16,7 +16,7 @@ import { HealthBadge } from "./states.tsx";
 
 const ORDERS = ["lag", "name", "deadLetters"] as const;
 
-/** A group that commits offsets has no members or dead letters that the broker knows of. */
+/** A group that commits offsets has no dead letters that the broker knows of. */
 const NOT_KNOWN = <span className="quiet">–</span>;
 
 export const GROUP_COLUMNS: Column<GroupSummary, (typeof ORDERS)[number]>[] = [
@@ -32,7 +32,7 @@ export const GROUP_COLUMNS: Column<GroupSummary, (typeof ORDERS)[number]>[] = [
   {
     name: "Members",
     kind: "number",
-    cell: ({ kind, members }) => (kind === "offsets" ? NOT_KNOWN : <Count value={members} />),
+    cell: ({ members }) => <Count value={members} />,
   },
   {
     name: "Dead letters",

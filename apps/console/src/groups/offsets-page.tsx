@@ -1,3 +1,4 @@
+import type { OffsetGroup } from "@varve/server/api";
 import type { ReactNode } from "react";
 import { useParams } from "react-router";
 import { useResource } from "../api/resource.ts";
@@ -6,6 +7,7 @@ import { Loaded, Page } from "../ui/page.tsx";
 import { Figure, Figures } from "../ui/parts.tsx";
 import { DeleteGroup } from "./delete-group.tsx";
 import { LagCharts, LagFigures, Offsets } from "./lag.tsx";
+import { OffsetMembers } from "./offset-members.tsx";
 import { ResetGroup } from "./reset.tsx";
 import { offsetsApi, paramOf, trailOf } from "./routes.ts";
 
@@ -38,12 +40,21 @@ export function OffsetsPage(): ReactNode {
               <Figure name="Partitions" note="with a committed offset">
                 {formatCount(of.partitions.length)}
               </Figure>
+              <Figure name="Members" note={stateOf(of)}>
+                {formatCount(of.members.length)}
+              </Figure>
             </Figures>
             <LagCharts history={of.history} />
+            <OffsetMembers of={of} />
             <Offsets of={of} />
           </>
         )}
       </Loaded>
     </Page>
   );
+}
+
+function stateOf({ state, generation }: OffsetGroup): string {
+  if (state === "empty") return "none has joined";
+  return state === "stable" ? `in generation ${formatCount(generation)}` : "rebalancing";
 }

@@ -36,7 +36,8 @@ export function HealthBadge({ of }: { readonly of: Health }): ReactNode {
   if (of.stalled) return <Badge tone="bad">Stalled</Badge>;
   if (of.stuck) return <Badge tone="warn">{isStuck(of.stuck) ? "Stuck" : "Retrying"}</Badge>;
   if (of.lag === 0) return <Badge tone="good">Caught up</Badge>;
-  if (of.kind === "offsets") return <Badge tone="idle">Behind</Badge>;
+  // Consumers that choose their partitions themselves are no members.
+  if (of.kind === "offsets" && of.members === 0) return <Badge tone="idle">Behind</Badge>;
   return of.members > 0 ? (
     <Badge tone="good">Working</Badge>
   ) : (

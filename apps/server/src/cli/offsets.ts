@@ -1,10 +1,10 @@
-import type { Client, StartAt } from "@varve/client";
+import type { Client, OffsetGroupDetails, StartAt } from "@varve/client";
 import type { Command } from "commander";
 import { ServerError } from "../errors.ts";
 import { table } from "../text/terminal.ts";
 import { type ClientFlags, addClientOptions, withClient } from "./client-options.ts";
 import { PLACES, addGroupCommand, startAt } from "./groups/flags.ts";
-import { movesTable } from "./groups/tables.ts";
+import { movesTable, offsetTables } from "./groups/tables.ts";
 import { jsonLine, print, report } from "./output.ts";
 
 interface ResetFlags extends ClientFlags {
@@ -14,10 +14,11 @@ interface ResetFlags extends ClientFlags {
 
 export function define(command: Command): void {
   command.description(
-    "Shows and moves the groups that commit offsets. For subscriptions, see varve groups.",
+    "Shows and moves the groups that commit offsets, as Kafka's do. For subscriptions, see varve groups.",
   );
   const listing = command.command("list").description("list the groups, with their lag");
   addClientOptions(listing.argument("[topic]"), "print a JSON array").action(list);
+  addGroupCommand(command, "describe", "show a group's offsets and members").action(describe);
   addGroupCommand(command, "reset", "move a group's offsets; stop its consumers first")
     .requiredOption("--to <place>", PLACES, startAt)
     .option("--dry-run", "show the moves, and change nothing")
@@ -31,8 +32,13 @@ export function define(command: Command): void {
 
 async function list(topic: string | undefined, flags: ClientFlags): Promise<void> {
   const groups = await withClient(flags, ({ offsets }) => offsets.list(topic));
-  const rows = groups.map((each) => [each.topic, each.group, String(each.lag)]);
-  await print(flags.json ? jsonLine(groups) : table([["TOPIC", "GROUP", "LAG"], ...rows]));
+  const rows = groups.map((each) => [each.topic, each.group, `${each.members}`, `${each.lag}`]);
+  await print(flags.json ? jsonLine(groups) : table([["TOPIC", "GROUP", "MEMBERS", "LAG"], ...rows]));
+}
+
+async function describe(topic: string, group: string, flags: ClientFlags): Promise<void> {
+  const details = await withClient(flags, (client) => requireGroup(client, topic, group));
+  await print(flags.json ? jsonLine(details) : offsetTables(details));
 }
 
 async function reset(topic: string, group: string, flags: ResetFlags): Promise<void> {
@@ -55,8 +61,9 @@ async function forget(topic: string, group: string, flags: ClientFlags): Promise
 }
 
 /** A reset under a misspelt name would make a group, for which retention might then wait. */
-async function requireGroup({ offsets }: Client, topic: string, group: string): Promise<void> {
-  if ((await offsets.list(topic)).some((each) => each.group === group)) return;
-  const message = `No group ${JSON.stringify(group)} has committed an offset in ${topic}; see varve offsets list.`;
+async function requireGroup({ offsets }: Client, topic: string, group: string): Promise<OffsetGroupDetails> {
+  const found = await offsets.describe(topic, group);
+  if (found) return found;
+  const message = `No group ${JSON.stringify(group)} reads ${topic}, or has committed an offset in it; see varve offsets list.`;
   throw new ServerError("SERVER_NOT_FOUND", message);
 }

@@ -131,6 +131,11 @@ export const schema = z.object({
   checkBackTimes: whole(1, 10_000)
     .prefault(15)
     .register(help, { value: "<count>", about: "check-backs before it waits for an operator" }),
+  firstRebalanceDelay: duration("0s", "5m").prefault("3s").register(help, {
+    value: "<duration>",
+    about: "an empty Kafka group's wait for more members",
+    more: "It starts again with each new member, so that consumers that start together rebalance once.",
+  }),
   logLevel: oneOf("debug", "info", "warn", "error", "silent")
     .prefault("info")
     .register(help, { value: "<level>", about: "the least that is logged" }),

@@ -91,6 +91,7 @@ export class Connection {
       this.drain();
     });
     this.#login = login;
+    const clientId = (): string | undefined => this.#clientId ?? undefined;
     this.#session = {
       get broker(): Broker {
         return login.principal.broker;
@@ -104,6 +105,9 @@ export class Connection {
       replyTotals,
       ending: this.#ending.signal,
       peer: this.#peer,
+      get clientId(): string | undefined {
+ return clientId();
+ },
       state: (state) => this.#states.get(state, this.#session),
     };
     this.#reader = new RequestReader(pool, {

@@ -10,7 +10,7 @@ export interface KafkaLimits {
   readonly connectionRequestBytes: number;
   readonly totalRequests: number;
   readonly totalRequestBytes: number;
-  /** The batches in one Fetch response, whatever the client asks for. */
+  /** The batches in one Fetch response, or the offsets in one of OffsetFetch, whatever the client asks for. */
   readonly fetchBytes: number;
   readonly fetchWaitMs: number;
   /** Responses that sockets have not yet taken. Beyond it, fetches return little at a time. */

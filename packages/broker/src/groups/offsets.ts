@@ -1,68 +1,118 @@
 import type { Context } from "../context.ts";
-import type { StateEntry } from "../engine/engine.ts";
-import { BrokerError, wholeNumber } from "../errors.ts";
-import {
-  decodeValue,
-  deleteState,
-  encodeValue,
-  KIND,
-  nameBytes,
-  numberIn,
-  stateKey,
-  statePages,
-} from "../state.ts";
-import { placesAt } from "../subscriptions/seek.ts";
-import type { DryRun, SeekResult, StartAt } from "../subscriptions/types.ts";
-import type { GroupOffset, GroupPosition, Groups, Topic } from "../types.ts";
+import type { PartitionId, Reserve, StateEntry } from "../engine/engine.ts";
+import { inCommits } from "../engine/limits.ts";
+import { BrokerError, invalidArgument, wholeNumber } from "../errors.ts";
+import type { Change } from "../journal.ts";
+import { after, decodeValue, encodeValue, KIND, numberIn, stateKey, statePages } from "../state.ts";
+import type { Topic } from "../types.ts";
 import { Turns } from "../waiting.ts";
 import { Consumed } from "./consumed.ts";
+import { groupBytes } from "./errors.ts";
+import { METADATA_LENGTH_MAX } from "./limits.ts";
+import { OffsetDirectory } from "./offset-directory.ts";
+import type { GroupOffset, GroupPosition } from "./types.ts";
 
 const NAME_AT = 9;
+/** Small enough for the room that a full disk keeps back. */
+const DELETION_BYTES = 16 * 1024;
 
-/** The offsets that groups commit. */
-export class GroupOffsets implements Groups {
+interface OffsetRecord extends Pick<GroupOffset, "offset" | "metadata" | "leaderEpoch"> {
+  /** It was outside the partition when it was committed, and so tells nothing of what was read. */
+  readonly outside?: true | undefined;
+}
+
+/** An offset that may be stored. */
+export interface CheckedOffset extends PartitionId {
+  readonly record: OffsetRecord;
+}
+
+/** The offsets that groups commit. Who may commit them is the coordinator's to say. */
+export class GroupOffsets {
+  readonly directory = new OffsetDirectory();
   readonly #context: Context;
   readonly #watched = new Map<number, Consumed>();
 
-  constructor(context: Context) {
+  private constructor(context: Context) {
     this.#context = context;
   }
 
-  async commit(group: string, offsets: readonly GroupOffset[]): Promise<void> {
-    const { engine, catalog } = this.#context;
-    const changes = offsets.map(({ topic: name, partition, offset }) => {
-      const topic = catalog.requirePartition(catalog.require(name).name, partition);
-      const { start, end } = engine.offsets({ topicId: topic.id, partition });
-      // Beyond the end, it would count messages as consumed before they had come.
-      if (wholeNumber("offset", offset, 0) > end) {
-        const message = `Partition ${partition} of ${name} has offsets ${start} to ${end}, so ${offset} cannot be committed. Commit the offset after the last message read.`;
-        throw new BrokerError("BROKER_OFFSET_OUT_OF_RANGE", message);
+  /** The catalog must have its topics already. */
+  static async load(context: Context): Promise<GroupOffsets> {
+    const offsets = new GroupOffsets(context);
+    for await (const page of statePages(context.engine, KIND.groupOffset)) {
+      for (const { key } of page) {
+        const id = { topicId: numberIn(key, 0), partition: numberIn(key, 1) };
+        if (context.catalog.getById(id.topicId)) offsets.directory.add(groupIn(key), id);
       }
-      return {
-        topic,
-        partition,
-        offset,
-        key: keyOf(topic, partition, group),
-        value: encodeValue({ offset }),
-      };
-    });
+    }
+    return offsets;
+  }
+
+  check({ topic, partition, offset, metadata, leaderEpoch }: GroupOffset): CheckedOffset {
+    const { engine, catalog } = this.#context;
+    const topicId = catalog.requirePartition(catalog.require(topic).name, partition).id;
+    if (!Number.isSafeInteger(offset)) throw invalidArgument("offset", offset, "a whole number");
+    if (leaderEpoch !== undefined) wholeNumber("leaderEpoch", leaderEpoch, 0, 2 ** 31 - 1);
+    if (metadata !== undefined && typeof metadata !== "string")
+      throw invalidArgument("metadata", typeof metadata, "text");
+    if (metadata !== undefined && metadata.length > METADATA_LENGTH_MAX) {
+      const message = `An offset's metadata has ${metadata.length} characters, and the limit is ${METADATA_LENGTH_MAX}. Shorten it.`;
+      throw new BrokerError("BROKER_TOO_LARGE", message);
+    }
+    const outside = offset < 0 || offset > engine.offsets({ topicId, partition }).end || undefined;
+    const record = { offset, metadata: metadata || undefined, leaderEpoch, outside };
+    return { topicId, partition, record };
+  }
+
+  /** In one commit, unless they are too many for one. It takes its place before this returns. */
+  async store(group: string, offsets: readonly CheckedOffset[]): Promise<void> {
+    this.directory.requireRoom(group, offsets);
+    const keyBytes = NAME_AT + groupBytes(group).length;
+    const sizeOf = ({ record }: CheckedOffset): number => keyBytes + encodeValue(record).length;
+    const runs = inCommits(offsets, sizeOf, this.#context.engine.maxCommitBytes);
     // Consuming is a way out of a full disk.
-    const committed = engine.commit({ state: changes, reserve: "progress" });
-    for (const { topic, partition, offset } of changes)
-      this.#watched.get(topic.id)?.note(group, partition, offset);
-    await committed;
+    await this.#submit(runs, "progress", (change, offset) => this.addTo(change, group, offset));
+  }
+
+  /** Makes an offset part of a change, which may hold messages and other state too. */
+  addTo(change: Change, group: string, offset: CheckedOffset): void {
+    change.put(keyOf(offset, group), offset.record);
+    this.directory.add(group, offset);
+    this.#watched.get(offset.topicId)?.note(group, offset.partition, readUpTo(offset.record));
+  }
+
+  /** Also those whose commit still waits for its sync. */
+  async erase(
+    group: string,
+    topicIds: readonly number[],
+    partitions?: readonly number[],
+  ): Promise<void> {
+    const ids = topicIds.flatMap((topicId) =>
+      this.directory
+        .partitions(group, topicId, partitions)
+        .map((partition) => ({ topicId, partition })),
+    );
+    const keyBytes = NAME_AT + groupBytes(group).length;
+    const runs = inCommits(ids, () => keyBytes, DELETION_BYTES);
+    await this.#submit(runs, "freeing", (change, id) => {
+      change.delete(keyOf(id, group));
+      change.onceDurable(this.directory.removal(group, id));
+    });
   }
 
   /** What the topic's groups have all consumed. It follows their commits until it is disposed of. */
   async consumed(topic: Topic): Promise<Consumed & Disposable> {
+    const { engine } = this.#context;
     const consumed = new Consumed();
     const stop = (): void => void this.#watched.delete(topic.id);
     this.#watched.set(topic.id, consumed);
     try {
       // The commits made before the watch began.
-      await this.#context.engine.commit({});
-      for await (const { group, partition, offset } of this.positions(topic.name))
-        consumed.note(group, partition, offset);
+      await engine.commit({});
+      for await (const page of statePages(engine, KIND.groupOffset, topic.id)) {
+        for (const { key, value } of page)
+          consumed.note(groupIn(key), numberIn(key, 1), readUpTo(decodeValue(value) as OffsetRecord));
+      }
     } catch (error) {
       stop();
       throw error;
@@ -72,75 +122,73 @@ export class GroupOffsets implements Groups {
 
   async position(
     group: string,
-    name: string,
+    topic: Topic,
     partition: number,
   ): Promise<GroupPosition | undefined> {
-    const { engine, catalog } = this.#context;
-    const topic = catalog.requirePartition(name, partition);
-    const key = keyOf(topic, partition, group);
-    const [entry] = await engine.scan({
-      from: key,
-      to: Buffer.concat([key, Buffer.of(0)]),
-      limit: 1,
-    });
+    const key = keyOf({ topicId: topic.id, partition }, group);
+    const [entry] = await this.#context.engine.scan({ from: key, to: after(key), limit: 1 });
     return entry && this.#positionOf(topic, entry);
   }
 
-  async *positions(name: string): AsyncGenerator<GroupPosition, void> {
-    const topic = this.#context.catalog.require(name);
+  async *positionsOf(
+    group: string,
+    topic: Topic,
+    wanted?: readonly number[],
+  ): AsyncGenerator<GroupPosition, void> {
+    const turns = new Turns();
+    for (const partition of this.directory.partitions(group, topic.id, wanted)) {
+      const position = await this.position(group, topic, partition);
+      if (position) yield position;
+      await turns.step();
+    }
+  }
+
+  async *positions(topic: Topic): AsyncGenerator<GroupPosition, void> {
     for await (const page of statePages(this.#context.engine, KIND.groupOffset, topic.id)) {
       for (const entry of page) yield this.#positionOf(topic, entry);
     }
   }
 
-  async reset(group: string, name: string, to: StartAt, options?: DryRun): Promise<SeekResult[]> {
-    const { engine, catalog } = this.#context;
-    const topic = catalog.require(name);
-    const moves: SeekResult[] = [];
-    const turns = new Turns();
-    for (const { partition, offset } of await placesAt(this.#context, topic, to)) {
-      const committed = await this.position(group, name, partition);
-      const { start, end } = engine.offsets({ topicId: topic.id, partition });
-      moves.push({ partition, from: Math.max(start, committed?.offset ?? 0), to: offset, end });
-      await turns.step();
-    }
-    const offsets = moves.map(({ partition, to: offset }) => ({ topic: name, partition, offset }));
-    if (!options?.dryRun) await this.commit(group, offsets);
-    return moves;
-  }
-
-  async forget(group: string, name: string): Promise<void> {
-    const { engine, catalog } = this.#context;
-    const topic = catalog.require(name);
-    const wanted = nameBytes("The group", group);
-    // Offsets that were committed just before this call are to be forgotten too.
-    await engine.commit({});
-    for await (const page of statePages(engine, KIND.groupOffset, topic.id)) {
-      await deleteState(
-        engine,
-        page.filter(({ key }) => key.subarray(NAME_AT).equals(wanted)),
-      );
-    }
+  async #submit<Item>(
+    runs: Iterable<Item[]>,
+    reserve: Reserve,
+    add: (change: Change, item: Item) => void,
+  ): Promise<void> {
+    const { journal } = this.#context;
+    await Promise.all(
+      Array.from(runs, async (run) => {
+        const change = journal.begin();
+        for (const item of run) add(change, item);
+        await journal.submit(change, reserve);
+      }),
+    );
   }
 
   #positionOf(topic: Topic, { key, value }: StateEntry): GroupPosition {
     const partition = numberIn(key, 1);
-    const { offset } = decodeValue(value) as { offset: number };
+    const { outside: _outside, ...committed } = decodeValue(value) as OffsetRecord;
+    const { offset } = committed;
     const { start, end } = this.#context.engine.offsets({ topicId: topic.id, partition });
     return {
-      group: key.toString("utf8", NAME_AT),
+      group: groupIn(key),
       topic: topic.name,
       partition,
-      offset,
+      ...committed,
       lag: Math.max(0, end - Math.max(offset, start)),
-      skipped: Math.max(0, start - offset),
+      skipped: offset < 0 ? 0 : Math.max(0, start - offset),
     };
   }
 }
 
-function keyOf(topic: Topic, partition: number, group: string): Buffer {
-  return Buffer.concat([
-    stateKey(KIND.groupOffset, topic.id, partition),
-    nameBytes("The group", group),
-  ]);
+/** A consumer that finds its offset out of range may start from the beginning, so all is kept. */
+function readUpTo({ offset, outside }: OffsetRecord): number {
+  return outside ? 0 : offset;
+}
+
+function keyOf({ topicId, partition }: PartitionId, group: string): Buffer {
+  return Buffer.concat([stateKey(KIND.groupOffset, topicId, partition), groupBytes(group)]);
+}
+
+function groupIn(key: Buffer): string {
+  return key.toString("utf8", NAME_AT);
 }

@@ -1,10 +1,13 @@
 // Listing the groups of both kinds.
 
 import type { Context } from "../context.ts";
+import { assignedPartitions } from "../groups/consumer-protocol.ts";
+import type { Groups } from "../groups/types.ts";
 import { decodeValue, KIND, numberIn, statePages } from "../state.ts";
-import type { Place, SubscriptionInfo, Subscriptions } from "../subscriptions/types.ts";
+import type { Place, SubscriptionInfo } from "../subscriptions/types.ts";
+import type { Broker } from "../types.ts";
 import type { Turns } from "../waiting.ts";
-import type { GroupKind, GroupSummary } from "./types.ts";
+import type { GroupKind, GroupSummary, OffsetGroup } from "./types.ts";
 
 /** Of a group's partitions, those that are looked at for its oldest message. */
 export const PARTITIONS_MEASURED = 64;
@@ -17,6 +20,8 @@ export interface Listed extends Omit<GroupSummary, "lagMs" | "oldest" | "stuck">
   readonly behind: readonly Place[];
 }
 
+export type Readers = Pick<Broker, "subscriptions" | "groups">;
+
 const NO_COUNTS = { members: 0, pending: 0, leased: 0, retrying: 0, deadLetters: 0 };
 const NO_FLAGS = { paused: false, stalled: false, ephemeral: false };
 
@@ -27,12 +32,12 @@ export function keyOf(topic: string, kind: GroupKind, group: string): string {
 /** By topic and then name. */
 export async function listGroups(
   context: Context,
-  subscriptions: Subscriptions,
+  { subscriptions, groups: coordinator }: Readers,
   turns: Turns,
   topic?: string,
 ): Promise<Listed[]> {
   const topics = topic === undefined ? context.catalog.list().map(({ name }) => name) : [topic];
-  const committing = await offsetGroups(context, turns, topic);
+  const committing = await offsetGroups(context, coordinator, turns, topic);
   const groups: Listed[] = [];
   for (const name of topics) {
     // One that was asked for must exist. Any other may have gone meanwhile.
@@ -48,6 +53,32 @@ export async function listGroups(
   return groups;
 }
 
+export async function offsetGroupOf(
+  { engine, catalog }: Context,
+  groups: Groups,
+  topic: string,
+  group: string,
+): Promise<OffsetGroup | undefined> {
+  const topicId = catalog.require(topic).id;
+  const partitions = [];
+  for await (const { partition, offset, lag, skipped } of groups.positionsOf(group, topic)) {
+    const { start, end } = engine.offsets({ topicId, partition });
+    partitions.push({ partition, offset: offset < 0 ? start : offset, end, lag, skipped });
+  }
+  const members = groups
+    .members(group)
+    .filter(({ topics }) => topics?.includes(topic))
+    .map(({ memberId, instanceId, clientId, host, joinedAt, assignment }) => {
+      const assigned = assignedPartitions(assignment, topic);
+      return { memberId, instanceId, clientId, host, joinedAt, partitions: assigned };
+    });
+  const info = groups.get(group);
+  if (!info || members.length + partitions.length === 0) return undefined;
+  const { state, generation, protocol } = info;
+  const lag = partitions.reduce((sum, each) => sum + each.lag, 0);
+  return { topic, group, state, generation, protocol, lag, members, partitions };
+}
+
 function listed(info: SubscriptionInfo): Listed {
   const { topic, group, lag, members, pending, leased, retrying, deadLetters } = info;
   const { paused, stalled, ephemeral } = info;
@@ -55,35 +86,44 @@ function listed(info: SubscriptionInfo): Listed {
   return { topic, group, kind: "subscription", ...counts, paused, stalled, ephemeral, behind: [] };
 }
 
-type Tally = Listed & { lag: number; behind: Place[] };
+type Tally = Listed & { members: number; lag: number; behind: Place[] };
 
 /** By topic, and in each by name. */
 async function offsetGroups(
   { engine, catalog }: Context,
+  coordinator: Groups,
   turns: Turns,
   only?: string,
 ): Promise<Map<string, Map<string, Tally>>> {
   const topics = new Map<string, Map<string, Tally>>();
+  const tallyOf = (topic: string, group: string): Tally => {
+    const groups = topics.get(topic) ?? new Map<string, Tally>();
+    topics.set(topic, groups);
+    const known = groups.get(group) ?? {
+      topic,
+      group,
+      kind: "offsets",
+      ...NO_COUNTS,
+      ...NO_FLAGS,
+      lag: 0,
+      behind: [],
+    };
+    groups.set(group, known);
+    return known;
+  };
+  for (const { group, subscribed } of coordinator.list("with members")) {
+    for (const [topic, members] of subscribed ?? [])
+      if ((only ?? topic) === topic && catalog.get(topic)) tallyOf(topic, group).members = members;
+    await turns.step();
+  }
+
   const topicId = only === undefined ? undefined : catalog.require(only).id;
   for await (const page of statePages(engine, KIND.groupOffset, topicId)) {
     for (const { key, value } of page) {
       const id = { topicId: numberIn(key, 0), partition: numberIn(key, 1) };
       const topic = catalog.getById(id.topicId)?.name;
       if (topic === undefined) continue;
-      const group = key.toString("utf8", NAME_AT);
-      const groups = topics.get(topic) ?? new Map<string, Tally>();
-      topics.set(topic, groups);
-      const known = groups.get(group) ?? {
-        topic,
-        group,
-        kind: "offsets",
-        ...NO_COUNTS,
-        ...NO_FLAGS,
-        lag: 0,
-        behind: [],
-      };
-      groups.set(group, known);
-
+      const known = tallyOf(topic, key.toString("utf8", NAME_AT));
       const { start, end } = engine.offsets(id);
       const offset = Math.max(start, (decodeValue(value) as { offset: number }).offset);
       if (offset < end) {

@@ -5,7 +5,7 @@ import type { Place } from "../subscriptions/types.ts";
 import type { Broker } from "../types.ts";
 import { Turns } from "../waiting.ts";
 import { attentionOf } from "./attention.ts";
-import { listGroups } from "./groups.ts";
+import { listGroups, offsetGroupOf } from "./groups.ts";
 import { History, spaceOf } from "./history.ts";
 import { findParked } from "./parked.ts";
 import { locationOf, partitionSize } from "./places.ts";
@@ -26,12 +26,11 @@ export class BrokerInspector implements Api.Inspector {
   /** Shared, so that a caller who asks about one topic after another gives way too. */
   readonly #turns = new Turns();
 
-  /** `broker` must have its `subscriptions` already. */
   constructor(context: Context, broker: Broker) {
     this.#context = context;
     this.#broker = broker;
     this.#history = new History(context.time, context.traffic);
-    this.#survey = new GroupSurvey(context, broker.subscriptions);
+    this.#survey = new GroupSurvey(context, broker);
     this.#startedAt = context.time.calendar();
   }
 
@@ -90,9 +89,13 @@ export class BrokerInspector implements Api.Inspector {
   }
 
   async groups(topic?: string): Promise<Api.GroupSummary[]> {
-    const groups = await listGroups(this.#context, this.#broker.subscriptions, this.#turns, topic);
+    const groups = await listGroups(this.#context, this.#broker, this.#turns, topic);
     if (groups.some(({ lag }) => lag > 0)) await this.#survey.all(SURVEY_AGE_MS);
     return this.#survey.summariesOf(groups, this.#turns);
+  }
+
+  offsetGroup(topic: string, group: string): Promise<Api.OffsetGroup | undefined> {
+    return offsetGroupOf(this.#context, this.#broker.groups, topic, group);
   }
 
   traffic(): Api.Traffic {

@@ -1,8 +1,8 @@
 import type { Context } from "../context.ts";
 import { BrokerError } from "../errors.ts";
-import type { Place, Subscriptions } from "../subscriptions/types.ts";
+import type { Place } from "../subscriptions/types.ts";
 import { Turns } from "../waiting.ts";
-import { keyOf, type Listed, listGroups, PARTITIONS_MEASURED } from "./groups.ts";
+import { keyOf, type Listed, listGroups, PARTITIONS_MEASURED, type Readers } from "./groups.ts";
 import { POINTS_KEPT } from "./history.ts";
 import { locationOf } from "./places.ts";
 import type { GroupKind, GroupSummary, LagPoint } from "./types.ts";
@@ -21,7 +21,7 @@ const UNKNOWN: Measure = { lagMs: undefined, oldest: undefined, stuck: undefined
 /** Learns what takes reads to learn of the groups: once for all who ask, and at a bounded cost. */
 export class GroupSurvey {
   readonly #context: Context;
-  readonly #subscriptions: Subscriptions;
+  readonly #readers: Readers;
   /** Those that lag most first. */
   #groups: GroupSummary[] = [];
   #measures = new Map<string, Measure>();
@@ -30,9 +30,9 @@ export class GroupSurvey {
   #endedAt = -Infinity;
   #restMs = 0;
 
-  constructor(context: Context, subscriptions: Subscriptions) {
+  constructor(context: Context, readers: Readers) {
     this.#context = context;
-    this.#subscriptions = subscriptions;
+    this.#readers = readers;
   }
 
   /** Every group, those that lag most first: no older than `ageMs`, unless the survey must rest. */
@@ -84,7 +84,7 @@ export class GroupSurvey {
 
   async #goRound(): Promise<void> {
     const turns = new Turns();
-    const groups = await listGroups(this.#context, this.#subscriptions, turns);
+    const groups = await listGroups(this.#context, this.#readers, turns);
     groups.sort((a, b) => b.lag - a.lag);
     const measures = new Map<string, Measure>();
     for (const group of groups.slice(0, GROUPS_MEASURED).filter(({ lag }) => lag > 0)) {
@@ -108,7 +108,8 @@ export class GroupSurvey {
       const now = this.#context.time.calendar();
       return { lagMs: Math.max(0, now - (oldest?.storedAt ?? now)), oldest, stuck: undefined };
     }
-    const { lagMs, stuck, partitions } = await this.#subscriptions.describe(topic, group);
+    const { subscriptions } = this.#readers;
+const { lagMs, stuck, partitions } = await subscriptions.describe(topic, group);
     const lagging = partitions.filter(({ lag }) => lag > 0).slice(0, PARTITIONS_MEASURED);
     return { lagMs, stuck, oldest: await this.#oldest(topic, lagging, turns) };
   }

@@ -1,4 +1,5 @@
 import type { FramePage, IndexFile } from "../engine/files.ts";
+import type { GroupMember, GroupState } from "../groups/types.ts";
 import type { DeadLetter, PendingMessage, Place } from "../subscriptions/types.ts";
 import type { PendingTimer } from "../timers/types.ts";
 import type { HalfMessage } from "../transactions/types.ts";
@@ -20,6 +21,8 @@ export interface Inspector {
   locate(topic: string, places: readonly Place[]): Promise<(Located | undefined)[]>;
   /** The groups of both kinds, by topic and then name. Without a topic: of the whole broker. */
   groups(topic?: string): Promise<GroupSummary[]>;
+  /** A group that commits offsets, as far as it concerns a topic. Nothing, if it does not. */
+  offsetGroup(topic: string, group: string): Promise<OffsetGroup | undefined>;
 
   // About the whole broker.
   /** Counted since the start. */
@@ -98,8 +101,9 @@ export interface GroupSummary {
   readonly oldest: (Place & Location) | undefined;
   /** Its message that has failed most often. Known for the same 100. */
   readonly stuck: PendingMessage | undefined;
-  // For a group that commits offsets, these are zero and false.
+  /** Those that read this topic. */
   readonly members: number;
+  // For a group that commits offsets, these are zero and false.
   readonly pending: number;
   readonly leased: number;
   readonly retrying: number;
@@ -107,6 +111,22 @@ export interface GroupSummary {
   readonly paused: boolean;
   readonly stalled: boolean;
   readonly ephemeral: boolean;
+}
+
+export interface OffsetGroup {
+  readonly topic: string;
+  readonly group: string;
+  readonly state: GroupState;
+  readonly generation: number;
+  /** The way of assigning that its members have agreed on. */
+  readonly protocol: string | undefined;
+  readonly lag: number;
+  /** Those that read the topic, each with the partitions of it that it was last given. */
+  readonly members: readonly (Omit<GroupMember, "topics" | "metadata" | "assignment"> & {
+    readonly partitions: number[];
+  })[];
+  /** Those in which it has committed. */
+  readonly partitions: readonly (Place & Record<"end" | "lag" | "skipped", number>)[];
 }
 
 export interface LagPoint {

@@ -1,7 +1,8 @@
 import type { Context } from "../context.ts";
-import type { Reserve } from "../engine/engine.ts";
+import type { Reserve, Trim } from "../engine/engine.ts";
 import { inCommits } from "../engine/limits.ts";
-import { BrokerError, closedError } from "../errors.ts";
+import { BrokerError, closedError, refusalOr } from "../errors.ts";
+import type { Place } from "../subscriptions/types.ts";
 import type { ChangeOptions, CreateTopicOptions, Topic, Topics } from "../types.ts";
 import { requireKnownSettings, settingsOf } from "./config.ts";
 import {
@@ -105,11 +106,25 @@ export class TopicAdmin implements Topics {
         const { start, end } = engine.offsets({ topicId, partition });
         return start < end ? [{ topicId, partition, offset: end }] : [];
       }).flat();
-      for (const some of inCommits(trims, () => 0, engine.maxCommitBytes)) {
-        await engine.commit({ trims: some, reserve: "freeing" });
+      await this.#discard(topic, trims);
+    });
+  }
+
+  trim(name: string, before: readonly Place[]): Promise<(number | BrokerError)[]> {
+    return this.#inQueue(name, async () => {
+      const { engine, catalog } = this.#context;
+      const topic = catalog.require(name);
+      if (!topic.settings.expires) {
+        const message = `Topic ${name} keeps the last message of each key. Add delete to its cleanup.policy first.`;
+        throw new BrokerError("BROKER_INVALID_CONFIG", message);
       }
-      await this.#hooks.purged(topic);
-      this.#hooks.discarded();
+      const checked = before.map((place) => refusalOr(() => this.#trimAt(topic, place)));
+      const trims = checked.filter(
+        (one): one is Trim =>
+          !(one instanceof BrokerError) && one.offset > engine.offsets(one).start,
+      );
+      if (trims.length > 0) await this.#discard(topic, trims);
+      return checked.map((one) => (one instanceof BrokerError ? one : engine.offsets(one).start));
     });
   }
 
@@ -132,6 +147,24 @@ export class TopicAdmin implements Topics {
       this.#hooks.deleted(topic);
       this.#hooks.discarded();
     });
+  }
+
+  #trimAt({ name, id: topicId }: Topic, { partition, offset }: Place): Trim {
+    this.#context.catalog.requirePartition(name, partition);
+    const { end } = this.#context.engine.offsets({ topicId, partition });
+    if (Number.isInteger(offset) && offset >= 0 && offset <= end)
+      return { topicId, partition, offset };
+    const message = `Partition ${partition} of ${name} cannot start at ${offset}. Give an offset from 0 to ${end}.`;
+    throw new BrokerError("BROKER_OFFSET_OUT_OF_RANGE", message);
+  }
+
+  async #discard(topic: Topic, trims: readonly Trim[]): Promise<void> {
+    const { engine } = this.#context;
+    for (const some of inCommits(trims, () => 0, engine.maxCommitBytes)) {
+      await engine.commit({ trims: some, reserve: "freeing" });
+    }
+    await this.#hooks.purged(topic);
+    this.#hooks.discarded();
   }
 
   async #create(name: string, options: CreateTopicOptions): Promise<Topic> {

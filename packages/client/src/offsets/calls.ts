@@ -1,9 +1,9 @@
-import { ForgetOffsets, ListOffsetGroups, ResetOffsets } from "@varve/protocol";
+import { DescribeOffsetGroup, ForgetOffsets, ListOffsetGroups, ResetOffsets } from "@varve/protocol";
 import type { Caller } from "../calls/caller.ts";
 import { checkNames, dryRunIn, ifGiven, named, startFields } from "../groups/fields.ts";
 import { accepted } from "../network/refusals.ts";
 import { nameOf } from "../topics/define.ts";
-import type { OffsetGroups } from "./types.ts";
+import type { OffsetGroupDetails, OffsetGroups } from "./types.ts";
 
 const SUBJECT = "The group";
 
@@ -12,6 +12,22 @@ export function offsetsOf(caller: Caller): OffsetGroups {
     async list(topic) {
       const request = { topic: ifGiven(topic, nameOf) };
       return [...(await caller.query(ListOffsetGroups, request, SUBJECT)).groups];
+    },
+
+    async describe(topic, group) {
+      const name = named(topic, group);
+      const reply = await caller.query(DescribeOffsetGroup, name, SUBJECT);
+      const { state, generation, partitions } = reply;
+      if (state === null) return undefined;
+      return {
+        ...name,
+        state: state as OffsetGroupDetails["state"],
+        generation,
+        protocol: reply.protocol ?? undefined,
+        lag: partitions.reduce((sum, { lag }) => sum + lag, 0),
+        members: reply.members.map((one) => ({ ...one, instanceId: one.instanceId ?? undefined })),
+        partitions,
+      };
     },
 
     async reset(topic, group, to, options = {}) {

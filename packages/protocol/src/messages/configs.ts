@@ -62,3 +62,17 @@ export const IncrementalAlterConfigs = defineApi({
     resources: array({ ...outcome, ...resource }),
   },
 });
+
+/** Replaces a resource's settings: those that it does not name go back to their defaults. */
+export const AlterConfigs = defineApi({
+  key: 33,
+  name: "AlterConfigs",
+  minVersion: 0,
+  maxVersion: 2,
+  firstFlexibleVersion: 2,
+  request: {
+    resources: array({ ...resource, configs: array({ name: string, value: string.nullable() }) }),
+    validateOnly: boolean.default(false),
+  },
+  response: IncrementalAlterConfigs.response,
+});

@@ -1,7 +1,7 @@
 import { array, boolean, defineApi, int16, int32, string, uuid } from "../codec/index.ts";
 
 /** A bit set of rights, or by default "not asked for". */
-const authorizedOperations = int32.default(-(2 ** 31));
+export const authorizedOperations = int32.default(-(2 ** 31));
 
 /** The brokers, the topics, and which broker leads each partition. */
 export const Metadata = defineApi({

@@ -16,7 +16,7 @@ import {
   startAt,
 } from "./flags.ts";
 import { upTo } from "./pages.ts";
-import { detailTables, groupsTable, movesTable, pendingTable, settingsTable } from "./tables.ts";
+import { detailTables, groupsTable, type Listed, movesTable, offsetTables, pendingTable, settingsTable } from "./tables.ts";
 
 interface Flags extends SettingFlags {
   readonly from?: StartAt;
@@ -28,7 +28,7 @@ interface Flags extends SettingFlags {
 }
 
 export function define(command: Command): void {
-  command.description("Shows and changes subscriptions, and their dead letters.");
+  command.description("Shows and changes subscriptions, and their dead letters. Lists and describes Kafka's groups too.");
   const add = (name: string, about: string): Command => addGroupCommand(command, name, about);
 
   const listing = command.command("list").description("list the groups, with their lag");
@@ -61,13 +61,28 @@ export function define(command: Command): void {
 }
 
 async function list(topic: string | undefined, flags: ClientFlags): Promise<void> {
-  const groups = await withClient(flags, (client) => client.groups.list(topic));
+  const [subscriptions, committing] = await withClient(flags, ({ groups, offsets }) =>
+    Promise.all([groups.list(topic), offsets.list(topic)]),
+  );
+  const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
+  const groups = [
+    ...subscriptions.map((each): Listed => ({ kind: "subscription", ...each })),
+    ...committing.map((each): Listed => ({ kind: "offsets", ...each })),
+  ].sort((a, b) => order(a.topic, b.topic) || order(a.group, b.group));
   await print(flags.json ? jsonLine(groups) : groupsTable(groups));
 }
 
+/** Of a subscription and a Kafka group that have one name, the subscription. */
 async function describe(topic: string, group: string, flags: ClientFlags): Promise<void> {
-  const details = await withClient(flags, (client) => client.groups.describe(topic, group));
-  await print(flags.json ? jsonLine(details) : detailTables(details));
+  await withClient(flags, async ({ groups, offsets }) => {
+    const committing = await offsets.describe(topic, group);
+    if (committing && !(await groups.list(topic)).some((each) => each.group === group)) {
+      const details = { kind: "offsets", ...committing };
+      return print(flags.json ? jsonLine(details) : offsetTables(details));
+    }
+    const details = { kind: "subscription", ...(await groups.describe(topic, group)) };
+    await print(flags.json ? jsonLine(details) : detailTables(details));
+  });
 }
 
 async function create(topic: string, group: string, flags: Flags): Promise<void> {

@@ -1,6 +1,6 @@
 // Groups as people read them. `table` keeps every cell as text.
 
-import type { Group, GroupDetails, GroupSettings, Move, PendingMessage } from "@varve/client";
+import type { Group, GroupDetails, GroupSettings, Move, OffsetGroup, OffsetGroupDetails, PendingMessage } from "@varve/client";
 import { counted, printable, table, timeOf } from "../../text/terminal.ts";
 
 const UNITS = [
@@ -10,14 +10,46 @@ const UNITS = [
   ["s", 1000],
 ] as const;
 
-export function groupsTable(groups: readonly Group[]): string {
+export type Listed =
+  | (Group & { readonly kind: "subscription" })
+  | (OffsetGroup & { readonly kind: "offsets" });
+
+export function groupsTable(groups: readonly Listed[]): string {
   const rows = groups.map((each) => [
     each.topic,
     each.group,
-    stateOf(each),
-    ...[each.members, each.lag, each.leased, each.retrying, each.deadLetters].map(String),
+    each.kind === "offsets" ? "offsets" : stateOf(each),
+    ...[each.members, each.lag].map(String),
+    ...(each.kind === "offsets"
+      ? ["-", "-", "-"]
+      : [each.leased, each.retrying, each.deadLetters].map(String)),
   ]);
   return table(["TOPIC GROUP STATE MEMBERS LAG LEASED RETRYING DEAD".split(" "), ...rows]);
+}
+
+export function offsetTables(group: OffsetGroupDetails): string {
+  const facts = [
+    ["state", group.state],
+    ["generation", String(group.generation)],
+    ["assignor", group.protocol ?? ""],
+    ["lag", String(group.lag)],
+  ];
+  const partitions = group.partitions.map((each) =>
+    [each.partition, each.offset, each.end, each.lag, each.skipped].map(String),
+  );
+  const members = group.members.map((each) => [
+    each.clientId,
+    each.instanceId ?? "",
+    each.host,
+    timeOf(each.joinedAt),
+    each.partitions.join(),
+  ]);
+  const memberHeads = "MEMBER INSTANCE HOST JOINED PARTITIONS".split(" ");
+  return [
+    table(facts),
+    table(["PARTITION OFFSET END LAG SKIPPED".split(" "), ...partitions]),
+    ...(members.length > 0 ? [table([memberHeads, ...members])] : []),
+  ].join("\n");
 }
 
 export function detailTables(group: GroupDetails): string {

@@ -53,32 +53,26 @@ export async function offsetGroupOf(
   topic: string,
   group: string,
 ): Promise<Shown.OffsetGroup> {
-  const positions = await positionsOf(broker, topic, group);
-  const listed = mostBehind(positions);
-  const unread = await broker.inspect.locate(topic, listed);
+  const found = await requireOffsetGroup(broker, topic, group);
+  const partitions = mostBehind(found.partitions);
+  const unread = await broker.inspect.locate(topic, partitions);
   return {
-    topic,
-    group,
-    lag: positions.reduce((sum, { lag }) => sum + lag, 0),
+    ...nulled(found),
     lagMs: Math.max(0, ...unread.map((message) => message?.ageMs ?? 0)),
-    partitions: listed.map(({ partition, offset, lag, skipped }) => {
-      return { partition, offset, end: broker.offsets(topic, partition).end, lag, skipped };
-    }),
+    members: found.members.map(nulled),
+    partitions,
     history: broker.inspect.lagHistory(topic, "offsets", group).map(nulled),
   };
 }
 
-export async function positionsOf(
+export async function requireOffsetGroup(
   broker: Stored.Broker,
   topic: string,
   group: string,
-): Promise<Stored.GroupPosition[]> {
-  const positions: Stored.GroupPosition[] = [];
-  for await (const position of broker.groups.positions(topic)) {
-    if (position.group === group) positions.push(position);
-  }
-  if (positions.length > 0) return positions;
-  const detail = `No group ${JSON.stringify(group)} has committed an offset in ${topic}; check the name.`;
+): Promise<Stored.OffsetGroup> {
+  const found = await broker.inspect.offsetGroup(topic, group);
+  if (found) return found;
+  const detail = `No group ${JSON.stringify(group)} reads ${topic}, or has committed an offset in it; check the name.`;
   throw new HttpError("HTTP_NOT_FOUND", detail);
 }
 

@@ -1,5 +1,6 @@
 import type { Principal, Topic } from "@varve/broker";
 import {
+  AlterConfigs,
   ConfigOperation,
   ConfigResource,
   ConfigType,
@@ -19,6 +20,9 @@ type Asked = RequestOf<typeof DescribeConfigs>["resources"][number];
 type Described = ResponseInput<typeof DescribeConfigs>["resources"][number];
 type Wanted = RequestOf<typeof IncrementalAlterConfigs>["resources"][number];
 type Change = Wanted["configs"][number];
+type Altered = Answer<typeof IncrementalAlterConfigs>;
+/** What becomes of the settings that a request does not name. */
+type Rest = "keep the rest" | "reset the rest";
 
 const NOT_A_TOPIC = invalidRequest(
   "Only topics have settings here. The broker's are flags of varve serve.",
@@ -40,18 +44,37 @@ export const describeConfigs: Handler<typeof DescribeConfigs> = {
 export const incrementalAlterConfigs: Handler<typeof IncrementalAlterConfigs> = {
   api: IncrementalAlterConfigs,
 
-  async handle(request, { principal }): Promise<Answer<typeof IncrementalAlterConfigs>> {
-    const results = await changeEach(request.resources, keyOf, (wanted) =>
-      alter(principal, wanted, request.validateOnly),
-    );
-    const resources = results.map(([{ resourceType, name }, failure]) => ({
-      resourceType,
-      name,
-      ...failure,
+  handle: (request, { principal }) => alterEach(principal, request, "keep the rest"),
+};
+
+export const alterConfigs: Handler<typeof AlterConfigs> = {
+  api: AlterConfigs,
+
+  handle({ resources: given, validateOnly }, { principal }): Promise<Altered> {
+    const { SET, DELETE } = ConfigOperation;
+    const resources = given.map((wanted) => ({
+      ...wanted,
+      configs: wanted.configs.map((one) => ({ ...one, operation: one.value === null ? DELETE : SET })),
     }));
-    return { body: { resources } };
+    return alterEach(principal, { resources, validateOnly }, "reset the rest");
   },
 };
+
+async function alterEach(
+  principal: Principal,
+  request: RequestOf<typeof IncrementalAlterConfigs>,
+  rest: Rest,
+): Promise<Altered> {
+  const results = await changeEach(request.resources, keyOf, (wanted) =>
+    alter(principal, wanted, request.validateOnly, rest),
+  );
+  const resources = results.map(([{ resourceType, name }, failure]) => ({
+    resourceType,
+    name,
+    ...failure,
+  }));
+  return { body: { resources } };
+}
 
 function keyOf({ resourceType, name }: Asked | Wanted): string {
   return `${resourceType} ${name}`;
@@ -74,13 +97,15 @@ async function alter(
   principal: Principal,
   { resourceType, name, configs }: Wanted,
   validateOnly: boolean,
+  rest: Rest,
 ): Promise<Failure | undefined> {
   if (resourceType !== ConfigResource.TOPIC) return NOT_A_TOPIC;
   if (repeated(configs.map((change) => change.name)).size > 0) {
     return invalidRequest("The request changes a setting more than once. Name each once.");
   }
   const topic = requireTopic(principal, name);
-  const changes: [string, string | null][] = [];
+  const reset = rest === "reset the rest" ? describeSettings(topic) : [];
+  const changes = reset.map((setting): [string, string | null] => [setting.name, null]);
   for (const change of configs) {
     const value = valueAfter(topic, change);
     if (typeof value === "object" && value !== null) return value;

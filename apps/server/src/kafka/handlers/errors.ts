@@ -1,7 +1,7 @@
 import { BrokerError, type BrokerErrorCode } from "@varve/broker";
 import { ErrorCode } from "@varve/protocol";
 
-type Translation = Readonly<Partial<Record<BrokerErrorCode, number>>>;
+export type Translation = Readonly<Partial<Record<BrokerErrorCode, number>>>;
 
 /** Chosen for what clients do on seeing them: retry, refresh their metadata, or give up. */
 const USUAL: Translation = {
@@ -23,6 +23,15 @@ const USUAL: Translation = {
   BROKER_UNKNOWN_SUBSCRIPTION: ErrorCode.GROUP_ID_NOT_FOUND,
   BROKER_SUBSCRIPTION_CONFLICT: ErrorCode.INCONSISTENT_GROUP_PROTOCOL,
   BROKER_STALE_LEASE: ErrorCode.INVALID_REQUEST,
+  BROKER_INVALID_GROUP: ErrorCode.INVALID_GROUP_ID,
+  BROKER_UNKNOWN_GROUP: ErrorCode.GROUP_ID_NOT_FOUND,
+  BROKER_GROUP_IN_USE: ErrorCode.NON_EMPTY_GROUP,
+  BROKER_INVALID_SESSION: ErrorCode.INVALID_SESSION_TIMEOUT,
+  BROKER_INCONSISTENT_PROTOCOL: ErrorCode.INCONSISTENT_GROUP_PROTOCOL,
+  BROKER_REBALANCING: ErrorCode.REBALANCE_IN_PROGRESS,
+  BROKER_STALE_GENERATION: ErrorCode.ILLEGAL_GENERATION,
+  BROKER_UNKNOWN_MEMBER: ErrorCode.UNKNOWN_MEMBER_ID,
+  BROKER_MEMBER_FENCED: ErrorCode.FENCED_INSTANCE_ID,
   BROKER_UNKNOWN_TRANSACTION: ErrorCode.INVALID_TXN_STATE,
   BROKER_TRANSACTION_CONFLICT: ErrorCode.INVALID_TXN_STATE,
   BROKER_LIMIT_REACHED: ErrorCode.POLICY_VIOLATION,

@@ -1,18 +1,22 @@
 import { ErrorCode, FindCoordinator } from "@varve/protocol";
 import type { Failure } from "./errors.ts";
-import type { Handler } from "./handler.ts";
+import { type Answer, type Handler, NODE_ID } from "./handler.ts";
+
+const GROUP = 0;
 
 /** Not COORDINATOR_NOT_AVAILABLE, which clients retry for ever. */
 const NONE: Failure = {
   errorCode: ErrorCode.UNSUPPORTED_VERSION,
   errorMessage:
-    "Varve does not serve Kafka's groups or transactions. Assign partitions by hand, with no group id or transactional id.",
+    "Varve does not serve Kafka's transactions or share groups. Produce without a transactional id.",
 };
 
-/** Always refuses. It is listed because older librdkafka otherwise sends lz4 uncompressed. */
+/** This server runs every group. Whether the client may use one, its next call finds out. */
 export const findCoordinator: Handler<typeof FindCoordinator> = {
   api: FindCoordinator,
-  handle: ({ keys }) => ({
-    body: { ...NONE, coordinators: keys.map((key) => ({ key, ...NONE })) },
-  }),
+
+  handle({ keyType, keys }, { endpoint }): Answer<typeof FindCoordinator> {
+    const found = keyType === GROUP ? { nodeId: NODE_ID, ...endpoint } : NONE;
+    return { body: { ...found, coordinators: keys.map((key) => ({ key, ...found })) } };
+  },
 };

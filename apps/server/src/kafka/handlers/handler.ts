@@ -26,6 +26,8 @@ export interface Session {
   readonly ending: AbortSignal;
   /** The client's `ADDRESS:PORT`. */
   readonly peer: string;
+  /** What it first called itself, in a request's header. */
+  readonly clientId: string | undefined;
   /** This connection's value of `state`, which is opened on first use. */
   state<Value>(state: ConnectionState<Value>): Value;
 }

@@ -8,12 +8,15 @@ import {
   type RequestOf,
 } from "@varve/protocol";
 import { apiVersions, refuseApiVersions } from "./api-versions.ts";
-import { describeConfigs, incrementalAlterConfigs } from "./configs.ts";
+import { describeCluster, describeLogDirs } from "./cluster.ts";
+import { alterConfigs, describeConfigs, incrementalAlterConfigs } from "./configs.ts";
 import { createPartitions } from "./create-partitions.ts";
 import { createTopics } from "./create-topics.ts";
+import { deleteRecords } from "./delete-records.ts";
 import { deleteTopics } from "./delete-topics.ts";
 import { fetch } from "./fetch.ts";
 import { findCoordinator } from "./find-coordinator.ts";
+import { GROUP_HANDLERS } from "./groups/index.ts";
 import type { Handler } from "./handler.ts";
 import { initProducerId } from "./init-producer-id.ts";
 import { INSPECT_HANDLERS } from "./inspect.ts";
@@ -43,11 +46,16 @@ const HANDLERS: readonly Handler[] = [
   listOffsets,
   metadata,
   findCoordinator,
+  ...GROUP_HANDLERS,
   createTopics,
   deleteTopics,
   createPartitions,
   describeConfigs,
   incrementalAlterConfigs,
+  alterConfigs,
+  deleteRecords,
+  describeCluster,
+  describeLogDirs,
   find,
   getMessage,
   purgeTopic,

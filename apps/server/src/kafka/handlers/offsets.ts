@@ -1,4 +1,4 @@
-import { ForgetOffsets, ListOffsetGroups, ResetOffsets } from "@varve/protocol";
+import { DescribeOffsetGroup, ForgetOffsets, ListOffsetGroups, ResetOffsets } from "@varve/protocol";
 import { answerOrFailure } from "./errors.ts";
 import type { Handler } from "./handler.ts";
 import { requireStart } from "./subscriptions/fields.ts";
@@ -11,6 +11,13 @@ const listOffsetGroups: Handler<typeof ListOffsetGroups> = {
       const groups = await broker.inspect.groups(topic ?? undefined);
       return { groups: groups.filter(({ kind }) => kind === "offsets") };
     }),
+};
+
+const describeOffsetGroup: Handler<typeof DescribeOffsetGroup> = {
+  api: DescribeOffsetGroup,
+
+  handle: ({ topic, group }, { broker }) =>
+    answerOrFailure(async () => (await broker.inspect.offsetGroup(topic, group)) ?? {}),
 };
 
 const resetOffsets: Handler<typeof ResetOffsets> = {
@@ -29,4 +36,4 @@ const forgetOffsets: Handler<typeof ForgetOffsets> = {
     answerOrFailure(() => broker.groups.forget(group, topic).then(() => ({}))),
 };
 
-export const OFFSET_HANDLERS: readonly Handler[] = [listOffsetGroups, resetOffsets, forgetOffsets];
+export const OFFSET_HANDLERS: readonly Handler[] = [listOffsetGroups, describeOffsetGroup, resetOffsets, forgetOffsets];

@@ -29,3 +29,16 @@ export function changeEach<Wanted, Result>(
     ]),
   );
 }
+
+/** Each partition that a request names, once, in the order of its first mention. */
+export function partitionsByTopic(
+  topics: readonly { readonly name: string; readonly partitions: readonly number[] }[],
+): Map<string, number[]> {
+  const distinct = new Map<string, Set<number>>();
+  for (const { name, partitions } of topics) {
+    const known = distinct.get(name) ?? new Set();
+    for (const partition of partitions) known.add(partition);
+    distinct.set(name, known);
+  }
+  return new Map([...distinct].map(([name, partitions]) => [name, [...partitions]]));
+}

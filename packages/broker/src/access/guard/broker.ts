@@ -1,6 +1,7 @@
 import { BrokerError } from "../../errors.ts";
 import type { Broker, OutgoingMessage } from "../../types.ts";
 import { audited } from "./audit.ts";
+import { GROUPS } from "./groups.ts";
 import { INSPECT } from "./inspect.ts";
 import { guardProduce, requireDestination } from "./produce.ts";
 import { guardFetch, guardFind, guardMessage } from "./reads.ts";
@@ -16,7 +17,7 @@ import {
 } from "./rules.ts";
 import { SUBSCRIPTIONS } from "./subscriptions.ts";
 import { TIMERS } from "./timers.ts";
-import { GROUPS, TOPICS } from "./topics.ts";
+import { TOPICS } from "./topics.ts";
 import { TRANSACTIONS } from "./transactions.ts";
 import { USERS } from "./users.ts";
 

@@ -18,6 +18,7 @@ export const INSPECT: Rules<Inspector> = {
   story: checked(toTopic("read")),
   lagHistory: checkedNow(toTopic("read")),
   locate: checked(toTopic("read")),
+  offsetGroup: checked(toTopic("read")),
   groups: (groups, gate) => async (topic) => {
     requireListing(gate, topic);
     return readable(gate, await groups(topic));

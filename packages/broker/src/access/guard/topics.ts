@@ -1,8 +1,7 @@
-import type { DryRun } from "../../subscriptions/types.ts";
-import type { GroupOffset, Groups, Topic, Topics } from "../../types.ts";
+import type { Topic, Topics } from "../../types.ts";
 import { audited } from "./audit.ts";
 import type { Gate } from "./gate.ts";
-import { type Call, checked, type Rules, toBroker, whileReadable } from "./rules.ts";
+import { type Call, checked, type Rules, toBroker } from "./rules.ts";
 
 export const TOPICS: Rules<Topics> = {
   list: (list, gate) => () => {
@@ -21,20 +20,8 @@ export const TOPICS: Rules<Topics> = {
   configure: audited(toBroker("administer")),
   addPartitions: audited(toBroker("administer")),
   purge: audited(toBroker("administer")),
+  trim: audited(toBroker("administer")),
   delete: audited(toBroker("administer")),
-};
-
-export const GROUPS: Rules<Groups> = {
-  commit: checked((gate, _group: string, offsets: readonly GroupOffset[]) => {
-    gate.requireWriter();
-    for (const { topic } of offsets) gate.require("consume", topic);
-  }),
-  position: checked((gate, _group: string, topic: string) => gate.require("read", topic)),
-  positions: whileReadable,
-  reset: audited((gate, _group: string, topic: string, _to: unknown, options?: DryRun) =>
-    gate.require(options?.dryRun ? "read" : "consume", topic),
-  ),
-  forget: audited(toBroker("administer")),
 };
 
 function ifVisible<Key>(

@@ -49,6 +49,7 @@ export const KEY = {
   ListOffsetGroups: FIRST_PRIVATE_KEY + 75,
   ResetOffsets: FIRST_PRIVATE_KEY + 76,
   ForgetOffsets: FIRST_PRIVATE_KEY + 77,
+  DescribeOffsetGroup: FIRST_PRIVATE_KEY + 78,
 } as const;
 
 export const firstVersion = { minVersion: 0, maxVersion: 0, firstFlexibleVersion: 0 } as const;

@@ -11,7 +11,36 @@ export const ListOffsetGroups = defineApi({
   name: "ListOffsetGroups",
   ...firstVersion,
   request: { topic: optionalText },
-  response: { ...outcome, groups: array({ ...name, lag: int64 }).default([]) },
+  response: { ...outcome, groups: array({ ...name, members: int32, lag: int64 }).default([]) },
+});
+
+/** `state` is null if the group has neither offsets in the topic, nor members that read it. */
+export const DescribeOffsetGroup = defineApi({
+  key: KEY.DescribeOffsetGroup,
+  name: "DescribeOffsetGroup",
+  ...firstVersion,
+  request: name,
+  response: {
+    ...outcome,
+    state: optionalText,
+    generation: int32.default(0),
+    protocol: optionalText,
+    members: array({
+      memberId: string,
+      instanceId: optionalText,
+      clientId: string,
+      host: string,
+      joinedAt: int64,
+      partitions: array(int32),
+    }).default([]),
+    partitions: array({
+      partition: int32,
+      offset: int64,
+      end: int64,
+      lag: int64,
+      skipped: int64,
+    }).default([]),
+  },
 });
 
 export const ResetOffsets = defineApi({

@@ -1,5 +1,5 @@
 import { createRoute, z } from "@hono/zod-openapi";
-import { offsetGroupOf, positionsOf, summaryOf } from "../group-view.ts";
+import { offsetGroupOf, requireOffsetGroup, summaryOf } from "../group-view.ts";
 import { DONE, answers, router, takes } from "../route.ts";
 import { GroupPath, SkipQuery } from "../schemas/common.ts";
 import { GroupPage, OffsetGroup, Reset, ResetResult } from "../schemas/groups.ts";
@@ -25,7 +25,7 @@ const getOffsets = createRoute({
   operationId: "getOffsets",
   method: "get",
   path,
-  summary: "A group that commits offsets",
+  summary: "A group that commits offsets, with its members",
   request: { params: GroupPath },
   responses: answers(OffsetGroup),
 });
@@ -35,7 +35,7 @@ const resetOffsets = createRoute({
   method: "post",
   path: `${path}/reset`,
   summary: "Move a group's offsets",
-  description: "Stop its consumers first, or their next commit undoes it.",
+  description: "Refused while the group has members, whose next commit would undo it.",
   request: { params: GroupPath, body: takes(Reset) },
   responses: answers(ResetResult),
 });
@@ -45,6 +45,7 @@ const forgetOffsets = createRoute({
   method: "delete",
   path,
   summary: "Forget a group's offsets, so that retention no longer waits for it",
+  description: "Refused while a member of the group reads the topic.",
   request: { params: GroupPath },
   responses: DONE,
 });
@@ -70,12 +71,12 @@ export function groupRoutes() {
       const { topic, group } = c.req.valid("param");
       const { to, dryRun } = c.req.valid("json");
       const { broker } = c.var;
-      await positionsOf(broker, topic, group);
+      await requireOffsetGroup(broker, topic, group);
       return c.json({ moves: await broker.groups.reset(group, topic, to, { dryRun }) }, 200);
     })
     .openapi(forgetOffsets, async (c) => {
       const { topic, group } = c.req.valid("param");
-      await positionsOf(c.var.broker, topic, group);
+      await requireOffsetGroup(c.var.broker, topic, group);
       await c.var.broker.groups.forget(group, topic);
       return c.body(null, 204);
     });

@@ -99,6 +99,23 @@ export const OffsetGroup = z
     group: z.string(),
     lag: count,
     lagMs: z.number().describe("The age of its oldest unread message."),
+    state: z
+      .enum(["empty", "joining", "syncing", "stable"])
+      .describe("`joining` and `syncing` are the two halves of a rebalance."),
+    generation: count,
+    protocol: z.string().nullable().describe("How its members assign partitions, such as `range`."),
+    members: z
+      .array(
+        z.object({
+          memberId: z.string(),
+          instanceId: z.string().nullable().describe("A static member's."),
+          clientId: z.string(),
+          host: z.string(),
+          joinedAt: time,
+          partitions: z.array(z.int()).describe("Those of this topic that it was last given."),
+        }),
+      )
+      .describe("Those that read this topic."),
     partitions: z.array(progress.extend({ skipped: count })).describe(MOST_BEHIND),
     history,
   })

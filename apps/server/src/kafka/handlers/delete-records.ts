@@ -1,0 +1,37 @@
+import type { Principal } from "@varve/broker";
+import { DeleteRecords, ErrorCode, type RequestOf, type ResponseInput } from "@varve/protocol";
+import { translate, type Translation } from "./errors.ts";
+import type { Answer, Handler } from "./handler.ts";
+
+type Wanted = RequestOf<typeof DeleteRecords>["topics"][number];
+type Trimmed = ResponseInput<typeof DeleteRecords>["topics"][number];
+
+const END = -1;
+const ONLY_COMPACTED: Translation = { BROKER_INVALID_CONFIG: ErrorCode.POLICY_VIOLATION };
+
+export const deleteRecords: Handler<typeof DeleteRecords> = {
+  api: DeleteRecords,
+
+  async handle(request, { principal }): Promise<Answer<typeof DeleteRecords>> {
+    const topics = await Promise.all(request.topics.map((wanted) => trim(principal, wanted)));
+    return { body: { topics } };
+  },
+};
+
+async function trim({ broker }: Principal, { name, partitions: wanted }: Wanted): Promise<Trimmed> {
+  const count = broker.topics.get(name)?.partitions ?? 0;
+  const places = wanted.map(({ partition, offset }) => {
+    const toEnd = offset === END && partition >= 0 && partition < count;
+    return { partition, offset: toEnd ? broker.offsets(name, partition).end : offset };
+  });
+  const outcomes = await broker.topics
+    .trim(name, places)
+    .catch((error: unknown) => places.map(() => error));
+  const partitions = places.map(({ partition }, at) => {
+    const outcome = outcomes[at];
+    return typeof outcome === "number"
+      ? { partition, startOffset: outcome }
+      : { partition, ...translate(outcome, ONLY_COMPACTED) };
+  });
+  return { name, partitions };
+}

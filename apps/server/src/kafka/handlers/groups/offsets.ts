@@ -1,0 +1,166 @@
+import { BrokerError, type GroupPosition, type Groups } from "@varve/broker";
+import {
+  ErrorCode,
+  OffsetCommit,
+  OffsetDelete,
+  OffsetFetch,
+  type RequestOf,
+  type ResponseInput,
+} from "@varve/protocol";
+import { translate, type Translation } from "../errors.ts";
+import type { Answer, Handler } from "../handler.ts";
+import { partitionsByTopic } from "../repeats.ts";
+import { answerOrCode, groupCode, membershipIn } from "./fields.ts";
+
+type Wanted = RequestOf<typeof OffsetFetch>["topics"];
+type Fetched = NonNullable<ResponseInput<typeof OffsetFetch>["groups"]>[number];
+type FetchedTopic = Fetched["topics"][number];
+
+const FIRST_FETCH_WITH_GROUP_ERROR = 2;
+const FIRST_FETCH_OF_SEVERAL = 8;
+/** What an offset takes in a response, beside its metadata. */
+const OFFSET_BYTES = 20;
+
+const OF_A_COMMIT: Translation = {
+  BROKER_GROUP_IN_USE: ErrorCode.UNKNOWN_MEMBER_ID,
+  BROKER_LIMIT_REACHED: ErrorCode.INVALID_COMMIT_OFFSET_SIZE,
+};
+const OF_ONE_OFFSET: Translation = {
+  BROKER_INVALID_TOPIC: ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
+  BROKER_TOO_LARGE: ErrorCode.OFFSET_METADATA_TOO_LARGE,
+};
+/** As in Kafka, a topic that does not exist merely has no offsets. */
+const OF_A_MISSING_TOPIC: Translation = {
+  BROKER_INVALID_TOPIC: ErrorCode.NONE,
+  BROKER_UNKNOWN_TOPIC: ErrorCode.NONE,
+};
+const OF_A_DELETION: Translation = {
+  BROKER_INVALID_TOPIC: ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
+  BROKER_GROUP_IN_USE: ErrorCode.GROUP_SUBSCRIBED_TO_TOPIC,
+};
+
+export const offsetCommit: Handler<typeof OffsetCommit> = {
+  api: OffsetCommit,
+  // A consumer that commits without waiting then shares syncs, and does not queue up behind them.
+  overlaps: true,
+
+  async handle(request, { broker }): Promise<Answer<typeof OffsetCommit>> {
+    const offsets = request.topics.flatMap(({ name: topic, partitions }) =>
+      partitions.map(({ partition, offset, metadata, leaderEpoch }) => ({
+        topic,
+        partition,
+        offset,
+        metadata: metadata ?? undefined,
+        leaderEpoch: leaderEpoch < 0 ? undefined : leaderEpoch,
+      })),
+    );
+    const outsider = request.generation < 0 && !request.memberId && request.instanceId === null;
+    const by = outsider ? undefined : membershipIn(request);
+    const codes = await broker.groups.commitEach(request.group, offsets, by).then(
+      (outcomes) => outcomes.map((error) => error && translate(error, OF_ONE_OFFSET).errorCode),
+      (error: unknown) => Array<number>(offsets.length).fill(groupCode(error, OF_A_COMMIT)),
+    );
+    let next = 0;
+    const topics = request.topics.map(({ name, partitions }) => ({
+      name,
+      partitions: partitions.map(({ partition }) => ({ partition, errorCode: codes[next++] })),
+    }));
+    return { body: { topics } };
+  },
+};
+
+export const offsetFetch: Handler<typeof OffsetFetch> = {
+  api: OffsetFetch,
+
+  async handle(request, { broker, limits }, version): Promise<Answer<typeof OffsetFetch>> {
+    const reader = new OffsetReader(broker.groups, limits.fetchBytes);
+    if (version >= FIRST_FETCH_OF_SEVERAL) {
+      const groups = [];
+      // Each once: a few bytes can ask for all of a group's offsets.
+      for (const [group, topics] of new Map(request.groups.map((one) => [one.group, one.topics])))
+        groups.push(await reader.ofGroup(group, topics));
+      return { body: { groups } };
+    }
+    const fetched = await reader.ofGroup(request.group, request.topics);
+    const { errorCode } = fetched;
+    if (!errorCode || version >= FIRST_FETCH_WITH_GROUP_ERROR) return { body: fetched };
+    const topics = (request.topics ?? []).map(({ name, partitions }) => ({
+      name,
+      partitions: partitions.map((partition) => ({ partition, errorCode })),
+    }));
+    return { body: { topics } };
+  },
+};
+
+export const offsetDelete: Handler<typeof OffsetDelete> = {
+  api: OffsetDelete,
+
+  handle: ({ group, topics: wanted }, { broker }) =>
+    answerOrCode(async () => {
+      const info = broker.groups.get(group);
+      if (!info) return { errorCode: ErrorCode.GROUP_ID_NOT_FOUND };
+      if (!info.subscribed) return { errorCode: ErrorCode.NON_EMPTY_GROUP };
+      const topics = [];
+      for (const [name, partitions] of partitionsByTopic(wanted)) {
+        const refused = await broker.groups.forget(group, name, partitions).then(
+          () => undefined,
+          (error: unknown) => groupCode(error, OF_A_DELETION),
+        );
+        const count = broker.topics.get(name)?.partitions ?? 0;
+        const codeOf = (partition: number): number =>
+          partition >= 0 && partition < count ? 0 : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+        topics.push({
+          name,
+          partitions: partitions.map((partition) => ({
+            partition,
+            errorCode: refused ?? codeOf(partition),
+          })),
+        });
+      }
+      return { topics };
+    }),
+};
+
+/** Reads the offsets for one response, up to a limit in bytes. */
+class OffsetReader {
+  readonly #groups: Groups;
+  #roomBytes: number;
+
+  constructor(groups: Groups, roomBytes: number) {
+    this.#groups = groups;
+    this.#roomBytes = roomBytes;
+  }
+
+  async ofGroup(group: string, wanted: Wanted): Promise<Fetched> {
+    try {
+      const committedIn = this.#groups.get(group)?.committedIn ?? [];
+      const topics = [];
+      for (const [name, partitions] of wanted ? partitionsByTopic(wanted) : [])
+        topics.push(await this.#ofTopic(group, name, partitions));
+      for (const name of wanted ? [] : committedIn) topics.push(await this.#ofTopic(group, name));
+      return { group, topics };
+    } catch (error) {
+      return { group, topics: [], errorCode: groupCode(error) };
+    }
+  }
+
+  async #ofTopic(group: string, name: string, wanted?: readonly number[]): Promise<FetchedTopic> {
+    const found = new Map<number, GroupPosition>();
+    let errorCode: number | undefined;
+    try {
+      for await (const position of this.#groups.positionsOf(group, name, wanted)) {
+        this.#roomBytes -= OFFSET_BYTES + Buffer.byteLength(position.metadata ?? "");
+        if (this.#roomBytes < 0) throw new BrokerError("BROKER_TOO_LARGE", "Ask for fewer offsets.");
+        found.set(position.partition, position);
+      }
+    } catch (error) {
+      ({ errorCode } = translate(error, OF_A_MISSING_TOPIC));
+      if (errorCode !== ErrorCode.NONE && errorCode !== ErrorCode.TOPIC_AUTHORIZATION_FAILED)
+        throw error;
+    }
+    const partitions = (wanted ?? [...found.keys()]).map(
+      (partition) => found.get(partition) ?? { partition, errorCode },
+    );
+    return { name, partitions };
+  }
+}

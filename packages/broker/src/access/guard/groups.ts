@@ -1,0 +1,100 @@
+import { quote } from "../../errors.ts";
+import { subscribedTopics } from "../../groups/consumer-protocol.ts";
+import type { GroupInfo, GroupOffset, Groups, JoinRequest } from "../../groups/types.ts";
+import type { DryRun } from "../../subscriptions/types.ts";
+import { audited } from "./audit.ts";
+import type { Gate } from "./gate.ts";
+import { checked, checkedNow, type Rules, toBroker, whileReadable } from "./rules.ts";
+
+/** A group has no rights of its own: it takes the right to every topic that its members read. */
+export const GROUPS: Rules<Groups> = {
+  list: (list, gate) => (only) => {
+    gate.requireLogin();
+    if (gate.may("observe")) return list(only);
+    return list(only)
+      .filter(({ subscribed }) => allows(gate, "read", subscribed?.keys()))
+      .map((info) => shown(gate, info))
+      .filter(({ subscribed, committedIn }) => committedIn.length > 0 || subscribed?.size);
+  },
+  get: (get, gate) => (group) => {
+    requireGroup(gate, "read", group);
+    const info = get(group);
+    return info && shown(gate, info);
+  },
+  members: checkedNow((gate, group: string) => requireGroup(gate, "read", group)),
+  delete: audited(toBroker("administer")),
+
+  reserve: checkedNow(requireJoin),
+  join: (join, gate) => async (group, request) => {
+    requireJoin(gate, group, request);
+    const joined = await join(group, request);
+    // Asked again, since it has waited, and is told of those who came meanwhile.
+    requireMember(gate, group);
+    return joined;
+  },
+  sync: checked(requireMember),
+  heartbeat: checkedNow(requireMember),
+  leave: checkedNow(requireMember),
+
+  commit: checked((gate, group: string, offsets: readonly GroupOffset[]) => {
+    requireMember(gate, group);
+    for (const { topic } of offsets) gate.require("consume", topic);
+  }),
+  commitEach: (commitEach, gate) => async (group, offsets, by) => {
+    requireMember(gate, group);
+    const forbidden = offsets.filter(({ topic }) => !gate.may("consume", topic));
+    const topics = new Set(forbidden.map(({ topic }) => topic));
+    const refusals = new Map([...topics].map((topic) => [topic, gate.refusal("consume", topic)]));
+    const allowed = offsets.filter(({ topic }) => !refusals.has(topic));
+    const outcomes = await commitEach(group, allowed, by);
+    let next = 0;
+    return offsets.map(({ topic }) => refusals.get(topic) ?? outcomes[next++]);
+  },
+  position: checked((gate, _group: string, topic: string) => gate.require("read", topic)),
+  positions: whileReadable,
+  positionsOf: (positionsOf, gate) => (group, topic, partitions) =>
+    whileReadable((name: string) => positionsOf(group, name, partitions), gate)(topic),
+  reset: audited((gate, _group: string, topic: string, _to: unknown, options?: DryRun) =>
+    gate.require(options?.dryRun ? "read" : "consume", topic),
+  ),
+  forget: audited(toBroker("administer")),
+};
+
+function requireJoin(gate: Gate, group: string, request: JoinRequest): void {
+  requireMember(gate, group);
+  if (gate.may("administer")) return;
+  const topics = subscribedTopics(request);
+  if (!topics) throw gate.refuse("may join a group only as a consumer. Any other takes an admin");
+  for (const topic of topics) gate.require("consume", topic);
+}
+
+function requireMember(gate: Gate, group: string): void {
+  gate.requireWriter();
+  requireGroup(gate, "consume", group);
+}
+
+/** The refusal names no topic, since the user may not be meant to know of it. */
+function requireGroup(gate: Gate, action: "read" | "consume", group: string): void {
+  gate.requireLogin();
+  if (gate.may("administer")) return;
+  const info = gate.guarded.broker.groups.get(group);
+  if (!info || allows(gate, action, info.subscribed?.keys())) return;
+  throw gate.refuse(
+    `may not ${action} all that the members of group ${quote(group)} read. Use another group, or ask an admin for the right`,
+  );
+}
+
+/** Without `topics`, they could be any. */
+function allows(
+  gate: Gate,
+  action: "read" | "consume",
+  topics: Iterable<string> | undefined,
+): boolean {
+  if (!topics) return gate.may(action === "read" ? "observe" : "administer");
+  for (const topic of topics) if (!gate.may(action, topic)) return false;
+  return true;
+}
+
+function shown(gate: Gate, info: GroupInfo): GroupInfo {
+  return { ...info, committedIn: info.committedIn.filter((topic) => gate.may("read", topic)) };
+}
