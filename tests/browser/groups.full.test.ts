@@ -1,6 +1,7 @@
 import { restoreDataDirectory } from "@varve/broker";
 import { connect } from "@varve/client";
 import { expect, test } from "vitest";
+import { formGroup } from "../../packages/broker/test/groups-support.ts";
 import { scratchDirectory } from "../support/index.ts";
 import {
   confirm,
@@ -50,6 +51,18 @@ test("a subscription shows its members and leases, and is retried, paused, chang
   await press(page, "Delete…");
   await confirm(page, "Delete", { "Type billing to confirm": "billing" });
   await soon(() => firstColumn(page)).toEqual(["mail", "archive", "shipping"]);
+});
+
+test("a Kafka group shows its members and their partitions, and is not reset under them", async () => {
+  const { broker, url } = await serve();
+  await openShop(broker);
+  const members = [{ clientId: "<b>one" }, { instanceId: "pod-2" }];
+  await formGroup(broker, "archive", "orders", ...members.map((one) => ({ ...one, sessionMs: 60_000 })));
+  const page = await openPage(`${url}/groups/offsets/orders/archive`);
+  await soon(() => firstColumn(panel(page, "Members"))).toEqual(["<b>one", "pod-2"]);
+  expect(await row(page, "pod-2").textContent()).toContain("Static127.0.0.11");
+  await press(page, "Reset…");
+  await soon(() => page.getByRole("dialog").textContent()).toContain("Stop its consumers first.");
 });
 
 test.each([

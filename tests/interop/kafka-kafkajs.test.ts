@@ -2,7 +2,7 @@ import kafkajs from "kafkajs";
 import { expect, onTestFinished, test } from "vitest";
 import { serve, storedBatches, storedMessages } from "./kafka-support.ts";
 
-// KafkaJS reads only as a member of a group, so its consumer is not here.
+// KafkaJS reads only as a member of a group, so its consumer is in groups-kafkajs.test.ts.
 const { CompressionTypes, ConfigResourceTypes, Kafka, logLevel, Partitioners } = kafkajs;
 
 async function connected() {

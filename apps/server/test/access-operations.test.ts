@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ApiVersions, ErrorCode, Join } from "@varve/protocol";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { formGroup } from "../../../packages/broker/test/groups-support.ts";
 import { BEFORE_LOGIN, OPERATIONS, type Scene } from "./access-operations.ts";
 import { startSecured, USER_NAMES, USERS, type UserName } from "./access-support.ts";
 import { dial, logIn } from "./access-wire.ts";
@@ -11,7 +12,7 @@ let secured: Awaited<ReturnType<typeof startSecured>>;
 let scenes = 0;
 
 beforeAll(async () => {
-  const config = { flush: "async", checkBackAfter: "10ms", checkBackInterval: "1h" } as const;
+  const config = { flush: "async", checkBackAfter: "10ms", checkBackInterval: "1h", firstRebalanceDelay: "0s" } as const;
   secured = await startSecured({ config });
 });
 // A handler that throws closes the connection too, and must not pass for a refusal.
@@ -33,6 +34,7 @@ async function setScene(
   await secured.server.broker.send(topic, [{ value: "v", delayMs: 3_600_000, timerId: "timer" }]);
   await transactions.prepare(name, "t", { messages: [{ topic, value: "v" }] });
   await secured.server.broker.groups.commit("g", [{ topic, partition: 0, offset: 0 }]);
+  const [joined] = await formGroup(secured.server.broker, name, topic, { sessionMs: 600_000 });
   const member = await subscriptions.join(topic, "g");
   const [dead, lease] = await member.receive({ maxMessages: 2, leaseMs: 3_600_000 });
   await subscriptions.settle([{ ...dead, outcome: "reject" }]);
@@ -51,6 +53,7 @@ async function setScene(
     topicId,
     uuid,
     lease: { subscriptionId, partition, offset, token },
+    member: { group: name, memberId: joined.memberId, generation: joined.generation },
     tokenId: hasUser ? (await users.createToken(name)).id : "",
     directory: join(secured.directory, name),
     async join() {
@@ -74,6 +77,7 @@ async function stateOf({ name, topic, directory }: Scene) {
       .filter((each) => each.topic === topic)
       .map((each) => ({ ...each, members: 0 })),
     committed: broker.topics.get(topic) && (await broker.groups.position("g", topic, 0)),
+    groups: [name, `${name}-new`].map((group) => broker.groups.get(group)),
     timers: broker.topics.get(topic) && broker.timers.count(topic),
     transactions: transactions.map(({ id, checks }) => ({ id, checks })),
     users: broker.users.list().filter((each) => each.name.startsWith(name)),

@@ -2,6 +2,7 @@
 
 import * as wire from "@varve/protocol";
 import { DELAY_TOPIC, encodeBatch } from "@varve/protocol/records";
+import { reading } from "../../../packages/broker/test/groups-support.ts";
 import { USER_NAMES, type UserName } from "./access-support.ts";
 import { BY_NAME, batchOf, fetching, producing, type RawClient } from "./kafka-support.ts";
 
@@ -16,6 +17,8 @@ export interface Scene {
   readonly topicId: number;
   readonly uuid: string;
   readonly lease: { subscriptionId: number; partition: number; offset: number; token: number };
+  /** The one member of the Kafka group `name`, which reads the topic. */
+  readonly member: { group: string; memberId: string; generation: number };
   readonly tokenId: string;
   readonly directory: string;
   /** Joins `g` on this connection, with the right to do so lent for the moment. */
@@ -42,6 +45,7 @@ const SEERS = [...READERS, "producer"] as const;
 
 const { CLUSTER_AUTHORIZATION_FAILED, UNKNOWN_TOPIC_ID } = wire.ErrorCode;
 const CLUSTER = { refusal: CLUSTER_AUTHORIZATION_FAILED };
+const GROUP = { refusal: wire.ErrorCode.GROUP_AUTHORIZATION_FAILED };
 const HIDES_TOPIC = { hides: ({ topic }: Scene) => topic };
 const MESSAGE = { key: null, value: Buffer.from("v"), headers: [], timestamp: 1 };
 
@@ -60,6 +64,8 @@ function row<A extends wire.Api>(
 }
 
 const group = ({ topic }: Scene) => ({ topic, group: "g" });
+const firstPartition = ({ topic }: Scene) => [{ name: topic, partitions: [0] }];
+const atOffset = ({ topic }: Scene) => [{ name: topic, partitions: [{ partition: 0, offset: 1 }] }];
 const timer = ({ topic }: Scene) => ({ topic, timer: "timer" });
 const delayed = (topic: string) =>
   encodeBatch([{ value: "v", headers: { "varve-topic": topic, "varve-delay": "3600000" } }]);
@@ -114,10 +120,29 @@ export const OPERATIONS: readonly Operation[] = [
     () => ({ topics: [{ name: DELAY_TOPIC }] }),
     { variant: "of the delay topic" },
   ),
-  // It refuses everyone alike, and tells nothing.
-  row(wire.FindCoordinator, [], () => ({ keys: ["g"] }), {
-    refusal: wire.ErrorCode.UNSUPPORTED_VERSION,
-  }),
+  row(wire.FindCoordinator, USER_NAMES, () => ({ keys: ["g"] })),
+  row(wire.JoinGroup, CONSUMERS, ({ name, topic }) => ({
+    group: `${name}-new`,
+    sessionTimeoutMs: 600_000,
+    protocolType: "consumer",
+    protocols: [{ name: "range", metadata: reading(topic) }],
+  }), { version: 3, ...GROUP }),
+  row(wire.SyncGroup, CONSUMERS, ({ member }) => member, GROUP),
+  row(wire.Heartbeat, CONSUMERS, ({ member }) => member, GROUP),
+  row(wire.LeaveGroup, CONSUMERS, ({ member }) => ({ ...member, members: [member] }), GROUP),
+  row(wire.OffsetCommit, CONSUMERS, (scene) => ({ ...scene.member, topics: atOffset(scene) }), GROUP),
+  row(wire.OffsetFetch, READERS, (scene) => ({ groups: [{ group: "g", topics: firstPartition(scene) }] })),
+  row(wire.OffsetFetch, READERS, () => ({ groups: [{ group: "g", topics: null }] }), { variant: "of all topics", ...HIDES_TOPIC }),
+  row(wire.OffsetDelete, ADMIN, (scene) => ({ group: "g", topics: firstPartition(scene) }), GROUP),
+  row(wire.DescribeGroups, READERS, ({ name }) => ({ groups: [name] }), GROUP),
+  row(wire.ListGroups, READERS, () => ({}), { hides: ({ name }) => name }),
+  row(wire.DeleteGroups, ADMIN, () => ({ groups: ["g"] }), GROUP),
+  row(wire.DeleteRecords, ADMIN, (scene) => ({ topics: atOffset(scene) })),
+  row(wire.DescribeCluster, USER_NAMES, () => ({})),
+  row(wire.DescribeLogDirs, OBSERVERS, (scene) => ({ topics: firstPartition(scene) }), CLUSTER),
+  row(wire.AlterConfigs, ADMIN, ({ topic }) => ({
+    resources: [{ resourceType: 2, name: topic, configs: [{ name: "retention.ms", value: "99999999" }] }],
+  })),
   row(wire.DescribeConfigs, SEERS, ({ topic }) => ({
     resources: [{ resourceType: 2, name: topic, configNames: null }],
   })),
@@ -245,6 +270,7 @@ export const OPERATIONS: readonly Operation[] = [
 
   row(wire.ListOffsetGroups, READERS, ({ topic }) => ({ topic })),
   row(wire.ListOffsetGroups, READERS, () => ({}), { variant: "of all topics", ...HIDES_TOPIC }),
+  row(wire.DescribeOffsetGroup, READERS, group),
   row(wire.ResetOffsets, CONSUMERS, (scene) => ({ ...group(scene), startEdge: "latest" })),
   row(
     wire.ResetOffsets,

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { formGroup } from "../../../packages/broker/test/groups-support.ts";
 import { openServer, patience, valuesOf } from "./http-client.ts";
 
 const GROUP = "billing/eu 1%";
@@ -175,6 +176,22 @@ describe("a group that commits offsets", () => {
     });
     expect((await api.get("overview")).attention).toMatchObject([{ kind: "group-lagging" }]);
     expect((await api.get("topics/orders")).groups).toBe(2);
+  });
+
+  test("shows its members before it has committed, and is not reset or forgotten under them", async () => {
+    const { api, broker, clock } = await withOrders();
+    const forming = formGroup(broker, "reports", "orders", { instanceId: "pod-1" });
+    clock.advance(3000);
+    await forming;
+    expect((await api.get("groups?q=rep")).groups).toMatchObject([{ kind: "offsets", members: 1 }]);
+    expect(await api.get(path)).toMatchObject({
+      state: "stable",
+      protocol: "range",
+      members: [{ instanceId: "pod-1", clientId: "c", host: "127.0.0.1", partitions: [0] }],
+    });
+    const inUse = { status: 409, code: "BROKER_GROUP_IN_USE" };
+    expect(await api.refusal("POST", `${path}/reset`, { to: "latest" })).toMatchObject(inUse);
+    expect(await api.refusal("DELETE", path)).toMatchObject(inUse);
   });
 
   test("is reset after a preview, and forgotten", async () => {

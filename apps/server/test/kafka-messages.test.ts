@@ -297,13 +297,17 @@ test("ListOffsets finds both ends and a time, in every version", async () => {
   }
 });
 
-test("FindCoordinator says that there is none, in every version", async () => {
-  const client = await (await serve()).dial();
+test("FindCoordinator names this server for a group, and none for a transaction", async () => {
+  const { listener, dial } = await serve();
+  const client = await dial();
   for (const version of versionsOf(FindCoordinator)) {
-    const response = await client.call(FindCoordinator, { key: "g", keys: ["g"] }, version);
+    const found = await client.call(FindCoordinator, { key: "g", keys: ["g"] }, version);
+    expect(found.coordinators[0] ?? found).toMatchObject({ errorCode: 0, port: listener.address.port });
+    if (version === 0) continue;
+    const response = await client.call(FindCoordinator, { key: "x", keyType: 1, keys: ["x"] }, version);
     expect(version < 4 ? response : response.coordinators[0]).toMatchObject({
       errorCode: ErrorCode.UNSUPPORTED_VERSION,
-      errorMessage: version === 0 ? null : expect.stringContaining("Assign partitions by hand"),
+      errorMessage: expect.stringContaining("without a transactional id"),
       nodeId: -1,
     });
   }

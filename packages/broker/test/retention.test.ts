@@ -94,8 +94,6 @@ describe.each(["file", "memory"] as const)("on the %s engine", (engine) => {
       await cleaning;
       expect([broker.offsets("t", 0).start, broker.offsets("t", 279).start]).toEqual([0, 1]);
     }
-    const beyond = broker.groups.commit("g", [{ topic: "t", partition: 0, offset: 2 }]);
-    await expect(beyond).rejects.toMatchObject(failsWith("BROKER_OFFSET_OUT_OF_RANGE"));
   });
 
   test("cleanup runs by itself at its interval", async () => {

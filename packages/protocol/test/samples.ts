@@ -1,11 +1,15 @@
 import {
+  AlterConfigs,
   type Api,
   ApiVersions,
   Backup,
   CreatePartitions,
   CreateTopics,
+  DeleteRecords,
   DeleteTopics,
+  DescribeCluster,
   DescribeConfigs,
+  DescribeLogDirs,
   Fetch,
   Find,
   FindCoordinator,
@@ -20,6 +24,7 @@ import {
   SaslAuthenticate,
   SaslHandshake,
 } from "../src/index.ts";
+import { GROUP_SAMPLES } from "./samples-groups.ts";
 
 const topicId = "01234567-89ab-cdef-0123-456789abcdef";
 const name = "湖".repeat(50);
@@ -256,6 +261,27 @@ export const SAMPLES: [Api, Fields, Fields][] = [
       ...node,
       coordinators: twice({ key: name, ...node, ...failed }),
     },
+  ],
+  ...GROUP_SAMPLES,
+  [
+    AlterConfigs,
+    { resources: twice({ ...resource, configs: twice({ name, value: "v" }) }), validateOnly: true },
+    { throttleTimeMs: 1, resources: twice({ ...failed, ...resource }) },
+  ],
+  [
+    DeleteRecords,
+    { topics: twice({ name, partitions: twice({ partition: 1, offset: 2 ** 40 }) }), timeoutMs: 2 },
+    { throttleTimeMs: 1, topics: twice({ name, partitions: twice({ partition: 1, startOffset: 2 ** 40, errorCode: 3 }) }) },
+  ],
+  [
+    DescribeCluster,
+    { includeAuthorizedOperations: true, endpointType: 2, includeFencedBrokers: true },
+    { throttleTimeMs: 1, ...failed, endpointType: 2, clusterId: "c", controllerId: 5, brokers: twice({ ...node, rack: "r", isFenced: true }), authorizedOperations: 6 },
+  ],
+  [
+    DescribeLogDirs,
+    { topics: twice({ name, partitions: [1, 2] }) },
+    { throttleTimeMs: 1, errorCode: 2, directories: twice({ errorCode: 3, path: name, topics: twice({ name, partitions: twice({ partition: 1, sizeBytes: 2 ** 40, offsetLag: 4, isFuture: true }) }), totalBytes: 2 ** 41, usableBytes: 5 }) },
   ],
   [
     InitProducerId,

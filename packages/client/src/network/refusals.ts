@@ -37,6 +37,7 @@ const REFUSALS: Readonly<Record<number, readonly [ClientErrorCode, string]>> = {
 /** The broker's codes that say more than Kafka's numbers for them do. */
 const EXACT: ReadonlyMap<string, ClientErrorCode> = new Map([
   ["BROKER_INVALID_ARGUMENT", "CLIENT_INVALID_ARGUMENT"],
+  ["BROKER_INVALID_GROUP", "CLIENT_INVALID_ARGUMENT"],
   ["BROKER_INVALID_TOPIC", "CLIENT_INVALID_TOPIC"],
   ["BROKER_UNKNOWN_TOPIC", "CLIENT_UNKNOWN_TOPIC"],
   ["BROKER_TOO_LARGE", "CLIENT_TOO_LARGE"],
