@@ -57,7 +57,12 @@ test("a Kafka group shows its members and their partitions, and is not reset und
   const { broker, url } = await serve();
   await openShop(broker);
   const members = [{ clientId: "<b>one" }, { instanceId: "pod-2" }];
-  await formGroup(broker, "archive", "orders", ...members.map((one) => ({ ...one, sessionMs: 60_000 })));
+  await formGroup(
+    broker,
+    "archive",
+    "orders",
+    ...members.map((one) => ({ ...one, sessionMs: 60_000 })),
+  );
   const page = await openPage(`${url}/groups/offsets/orders/archive`);
   await soon(() => firstColumn(panel(page, "Members"))).toEqual(["<b>one", "pod-2"]);
   expect(await row(page, "pod-2").textContent()).toContain("Static127.0.0.11");

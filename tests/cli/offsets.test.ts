@@ -18,7 +18,9 @@ test("offsets lists, resets and forgets a group that commits offsets, and no oth
     moves: [{ partition: 0, from: 2, to: 1, end: 5 }],
   });
   expectOneLine(await run(varveCommand(...args("reset t reprots --to latest"))), 1, /No group/);
-  expect(await client.offsets.list("t")).toEqual([{ topic: "t", group: "reports", members: 0, lag: 4 }]);
+  expect(await client.offsets.list("t")).toEqual([
+    { topic: "t", group: "reports", members: 0, lag: 4 },
+  ]);
   await cli("forget t reports");
   expect(await client.offsets.list()).toEqual([]);
 });
@@ -30,7 +32,9 @@ test("a Kafka group's members are shown, and keep it from being reset", async ()
   await formGroup(server.broker, "live", "t", { clientId: "one" }, { instanceId: "pod-2" });
   const args = (line: string) => [...line.split(" "), "--server", server.address];
 
-  expect(await varve(...args("groups list"))).toMatch(/live +offsets +2 +0 +-.*\nt +subscribed +active/);
+  expect(await varve(...args("groups list"))).toMatch(
+    /live +offsets +2 +0 +-.*\nt +subscribed +active/,
+  );
   for (const command of ["groups", "offsets"]) {
     expect(await varve(...args(`${command} describe t live`))).toMatch(
       /state +stable[^]*\none +127.0.0.1 .* 0\nc +pod-2 +127.0.0.1 .* 1\n$/,

@@ -38,7 +38,9 @@ test("flags override variables, which override the file", async () => {
 
   const { code, stdout, stderr } = await running.outcome;
   expect(code).toBe(0);
-  expect(stdout.toString()).toMatch(/127\.0\.0\.1:\d{4,}\n.*\n +Access +open.*\n.*\/from-file\n +Flush +async/);
+  expect(stdout.toString()).toMatch(
+    /127\.0\.0\.1:\d{4,}\n.*\n +Access +open.*\n.*\/from-file\n +Flush +async/,
+  );
   const logged = stderr
     .trimEnd()
     .split("\n")

@@ -47,7 +47,11 @@ class Conversation {
 
   /** On a connection of its own, since it may wait. */
   async join(memberId: string, instanceId: string | null = null, version = 9) {
-    const joined = await this.#dial().call(wire.JoinGroup, joining({ memberId, instanceId }), version);
+    const joined = await this.#dial().call(
+      wire.JoinGroup,
+      joining({ memberId, instanceId }),
+      version,
+    );
     if (!this.#ids.includes(joined.memberId)) this.#ids.push(joined.memberId);
     this.#generation = Math.max(this.#generation, joined.generation);
     return { ...joined, group, instanceId };
@@ -86,16 +90,35 @@ class Conversation {
     const topics = [{ name, partitions: [partition] }];
     const metadata = oneOf(null, "", "m", "x".repeat(4097));
     const offset = { partition, offset: between(-2, 9), leaderEpoch: between(-1, 2), metadata };
-    const odd = oneOf<object>({ sessionTimeoutMs: 1 }, { protocols: [] }, { memberId: "stranger" }, { group: "" });
+    const odd = oneOf<object>(
+      { sessionTimeoutMs: 1 },
+      { protocols: [] },
+      { memberId: "stranger" },
+      { group: "" },
+    );
     const inUse = state !== "Empty" && state !== "Dead";
     return oneOf(
       () => call(wire.Heartbeat, member),
       // In that state a good one would wait, or assign.
-      () => call(wire.SyncGroup, state === "CompletingRebalance" ? { ...member, generation: 99 } : member),
+      () =>
+        call(
+          wire.SyncGroup,
+          state === "CompletingRebalance" ? { ...member, generation: 99 } : member,
+        ),
       () => call(wire.JoinGroup, joining(odd)),
-      () => call(wire.LeaveGroup, { group, memberId: "stranger", members: [{ ...member, memberId: "stranger" }] }),
+      () =>
+        call(wire.LeaveGroup, {
+          group,
+          memberId: "stranger",
+          members: [{ ...member, memberId: "stranger" }],
+        }),
       // The first commit would create the group.
-      () => call(wire.OffsetCommit, { group, ...(state === "Dead" ? { ...member, generation: 1 } : by), topics: [{ name, partitions: [offset] }] }),
+      () =>
+        call(wire.OffsetCommit, {
+          group,
+          ...(state === "Dead" ? { ...member, generation: 1 } : by),
+          topics: [{ name, partitions: [offset] }],
+        }),
       () => call(wire.OffsetFetch, { group, topics, groups: [{ group, topics }] }),
       () => call(wire.OffsetDelete, { group, topics }),
       () => call(wire.DeleteGroups, { groups: [inUse ? group : "none"] }),
@@ -132,7 +155,10 @@ function joining(more: object) {
 async function converse(port: number) {
   const talk = new Conversation(port);
   const assign = (...members: Awaited<ReturnType<Conversation["join"]>>[]) => {
-    const assignments = members.map(({ memberId }, at) => ({ memberId, assignment: given("t", at) }));
+    const assignments = members.map(({ memberId }, at) => ({
+      memberId,
+      assignment: given("t", at),
+    }));
     return talk.call(wire.SyncGroup, { ...members[0], assignments });
   };
   await talk.prepare();
@@ -155,7 +181,8 @@ async function converse(port: number) {
   await talk.probe("Stable");
 
   talk.note("The second joins again", await talk.join(reserved.memberId));
-  for (const version of [5, 9]) talk.note("The first starts again", await talk.join("", "static", version));
+  for (const version of [5, 9])
+    talk.note("The first starts again", await talk.join("", "static", version));
   await talk.probe("Stable");
 
   await talk.call(wire.LeaveGroup, { group, members: [{ instanceId: "static" }] });

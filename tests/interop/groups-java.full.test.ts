@@ -52,36 +52,42 @@ test("a static Java consumer is replaced without a rebalance, and the old one is
   expect(await rig.group()).toMatchObject({ state: "stable", generation });
 });
 
-test("Kafka's tools manage a group, delete records and describe the broker", { timeout: 120_000 }, async () => {
-  const rig = await groupRig();
-  const { address, dataDir } = rig.server;
-  const tool = (main: string, args: string) =>
-    runWithKafka(
-      `org.apache.kafka.tools.${main}`,
-      [...args.split(" "), "--bootstrap-server", address],
-      QUICK_START,
+test(
+  "Kafka's tools manage a group, delete records and describe the broker",
+  { timeout: 120_000 },
+  async () => {
+    const rig = await groupRig();
+    const { address, dataDir } = rig.server;
+    const tool = (main: string, args: string) =>
+      runWithKafka(
+        `org.apache.kafka.tools.${main}`,
+        [...args.split(" "), "--bootstrap-server", address],
+        QUICK_START,
+      );
+    const groups = (args: string) => tool("consumer.group.ConsumerGroupCommand", args);
+    const offsets = async () => (await rig.group()).partitions.map(({ offset }) => offset);
+    const reset = "--group g --topic t --reset-offsets --to-earliest --execute";
+    const consumer = rig.start(member(address, "client.id=reader"));
+    await rig.round();
+
+    expect(await groups("--list --state")).toMatch(/g +Stable/);
+    expect(await groups("--group g --describe")).toMatch(
+      /g +t +3 +1 +1 +0 +reader-\S+ +\/127.0.0.1 +reader/,
     );
-  const groups = (args: string) => tool("consumer.group.ConsumerGroupCommand", args);
-  const offsets = async () => (await rig.group()).partitions.map(({ offset }) => offset);
-  const reset = "--group g --topic t --reset-offsets --to-earliest --execute";
-  const consumer = rig.start(member(address, "client.id=reader"));
-  await rig.round();
+    expect(await groups(reset)).toContain("current state is Stable");
+    await stop(consumer);
+    await groups(reset);
+    expect(await offsets()).toEqual([0, 0, 0, 0]);
+    await groups("--group g --topic t:0,1 --delete-offsets");
+    expect(await offsets()).toEqual([0, 0]);
+    expect(await groups("--group g --delete")).toContain("was successful");
+    expect(await rig.varve.offsets.list()).toEqual([]);
 
-  expect(await groups("--list --state")).toMatch(/g +Stable/);
-  expect(await groups("--group g --describe")).toMatch(/g +t +3 +1 +1 +0 +reader-\S+ +\/127.0.0.1 +reader/);
-  expect(await groups(reset)).toContain("current state is Stable");
-  await stop(consumer);
-  await groups(reset);
-  expect(await offsets()).toEqual([0, 0, 0, 0]);
-  await groups("--group g --topic t:0,1 --delete-offsets");
-  expect(await offsets()).toEqual([0, 0]);
-  expect(await groups("--group g --delete")).toContain("was successful");
-  expect(await rig.varve.offsets.list()).toEqual([]);
-
-  const file = join(directory, "offsets.json");
-  const partitions = [{ topic: "t", partition: 2, offset: -1 }];
-  writeFileSync(file, JSON.stringify({ version: 1, partitions }));
-  const deleted = await tool("DeleteRecordsCommand", `--offset-json-file ${file}`);
-  expect(deleted).toMatch(/t-2\s+low_watermark: 1/);
-  expect(await tool("LogDirsCommand", "--describe")).toContain(`"logDir":"${dataDir}"`);
-});
+    const file = join(directory, "offsets.json");
+    const partitions = [{ topic: "t", partition: 2, offset: -1 }];
+    writeFileSync(file, JSON.stringify({ version: 1, partitions }));
+    const deleted = await tool("DeleteRecordsCommand", `--offset-json-file ${file}`);
+    expect(deleted).toMatch(/t-2\s+low_watermark: 1/);
+    expect(await tool("LogDirsCommand", "--describe")).toContain(`"logDir":"${dataDir}"`);
+  },
+);

@@ -28,11 +28,16 @@ test("KafkaJS describes and deletes groups, deletes records and replaces setting
   ]);
   await expect(admin.deleteGroups(["live"])).rejects.toThrow("DeleteGroups");
   await admin.deleteGroups(["g"]);
-  expect((await admin.listGroups()).groups).toEqual([{ groupId: "live", protocolType: "consumer" }]);
+  expect((await admin.listGroups()).groups).toEqual([
+    { groupId: "live", protocolType: "consumer" },
+  ]);
 
   await admin.deleteTopicRecords({ topic: "t", partitions: [{ partition: 0, offset: "1" }] });
   expect(broker.offsets("t", 0)).toEqual({ start: 1, end: 2 });
   const configEntries = [{ name: "retention.ms", value: "5000" }];
-  await admin.alterConfigs({ validateOnly: false, resources: [{ type: 2, name: "t", configEntries }] });
+  await admin.alterConfigs({
+    validateOnly: false,
+    resources: [{ type: 2, name: "t", configEntries }],
+  });
   expect(broker.topics.get("t")!.config).toEqual({ "retention.ms": "5000" });
 });

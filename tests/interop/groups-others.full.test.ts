@@ -23,7 +23,18 @@ test.for(["range", "cooperative-sticky"])("kcat -G shares a topic with %s", asyn
     `partition.assignment.strategy=${protocol}`,
   ].flatMap((setting) => ["-X", setting]);
   await expectToShareATopic({
-    command: (address) => ["kcat", "-Eu", "-b", address, ...settings, "-f", "read %s\n", "-G", "g", "t"],
+    command: (address) => [
+      "kcat",
+      "-Eu",
+      "-b",
+      address,
+      ...settings,
+      "-f",
+      "read %s\n",
+      "-G",
+      "g",
+      "t",
+    ],
     protocol,
   });
 });

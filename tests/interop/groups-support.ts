@@ -62,8 +62,11 @@ export async function groupRig() {
 }
 
 /** What follows the word, in each line that begins with it. */
-export function said(member: Running, word: string) {
-  return Array.from(member.stdout().matchAll(new RegExp(`^${word} (.*)`, "gm")), ([, rest]) => rest);
+export function said(member: Running, word: string): string[] {
+  return Array.from(
+    member.stdout().matchAll(new RegExp(`^${word} (.*)`, "gm")),
+    ([, rest]) => rest,
+  );
 }
 
 export async function stop({ child, outcome }: Running) {

@@ -3,9 +3,9 @@ import { createCipheriv, createHash, randomInt } from "node:crypto";
 export interface Random {
   /** Put it in the test's name. `SEED=…` repeats that run's choices. */
   readonly seed: number;
-  bytes(count: number): Buffer;
+  readonly bytes: (count: number) => Buffer;
   /** A whole number from `least` to `most`, both included. */
-  between(least: number, most: number): number;
+  readonly between: (least: number, most: number) => number;
 }
 
 export function seededRandom(seed = Number(process.env.SEED ?? randomInt(2 ** 31))): Random {

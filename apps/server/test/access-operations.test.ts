@@ -12,7 +12,12 @@ let secured: Awaited<ReturnType<typeof startSecured>>;
 let scenes = 0;
 
 beforeAll(async () => {
-  const config = { flush: "async", checkBackAfter: "10ms", checkBackInterval: "1h", firstRebalanceDelay: "0s" } as const;
+  const config = {
+    flush: "async",
+    checkBackAfter: "10ms",
+    checkBackInterval: "1h",
+    firstRebalanceDelay: "0s",
+  } as const;
   secured = await startSecured({ config });
 });
 // A handler that throws closes the connection too, and must not pass for a refusal.

@@ -121,18 +121,33 @@ export const OPERATIONS: readonly Operation[] = [
     { variant: "of the delay topic" },
   ),
   row(wire.FindCoordinator, USER_NAMES, () => ({ keys: ["g"] })),
-  row(wire.JoinGroup, CONSUMERS, ({ name, topic }) => ({
-    group: `${name}-new`,
-    sessionTimeoutMs: 600_000,
-    protocolType: "consumer",
-    protocols: [{ name: "range", metadata: reading(topic) }],
-  }), { version: 3, ...GROUP }),
+  row(
+    wire.JoinGroup,
+    CONSUMERS,
+    ({ name, topic }) => ({
+      group: `${name}-new`,
+      sessionTimeoutMs: 600_000,
+      protocolType: "consumer",
+      protocols: [{ name: "range", metadata: reading(topic) }],
+    }),
+    { version: 3, ...GROUP },
+  ),
   row(wire.SyncGroup, CONSUMERS, ({ member }) => member, GROUP),
   row(wire.Heartbeat, CONSUMERS, ({ member }) => member, GROUP),
   row(wire.LeaveGroup, CONSUMERS, ({ member }) => ({ ...member, members: [member] }), GROUP),
-  row(wire.OffsetCommit, CONSUMERS, (scene) => ({ ...scene.member, topics: atOffset(scene) }), GROUP),
-  row(wire.OffsetFetch, READERS, (scene) => ({ groups: [{ group: "g", topics: firstPartition(scene) }] })),
-  row(wire.OffsetFetch, READERS, () => ({ groups: [{ group: "g", topics: null }] }), { variant: "of all topics", ...HIDES_TOPIC }),
+  row(
+    wire.OffsetCommit,
+    CONSUMERS,
+    (scene) => ({ ...scene.member, topics: atOffset(scene) }),
+    GROUP,
+  ),
+  row(wire.OffsetFetch, READERS, (scene) => ({
+    groups: [{ group: "g", topics: firstPartition(scene) }],
+  })),
+  row(wire.OffsetFetch, READERS, () => ({ groups: [{ group: "g", topics: null }] }), {
+    variant: "of all topics",
+    ...HIDES_TOPIC,
+  }),
   row(wire.OffsetDelete, ADMIN, (scene) => ({ group: "g", topics: firstPartition(scene) }), GROUP),
   row(wire.DescribeGroups, READERS, ({ name }) => ({ groups: [name] }), GROUP),
   row(wire.ListGroups, READERS, () => ({}), { hides: ({ name }) => name }),
@@ -141,7 +156,9 @@ export const OPERATIONS: readonly Operation[] = [
   row(wire.DescribeCluster, USER_NAMES, () => ({})),
   row(wire.DescribeLogDirs, OBSERVERS, (scene) => ({ topics: firstPartition(scene) }), CLUSTER),
   row(wire.AlterConfigs, ADMIN, ({ topic }) => ({
-    resources: [{ resourceType: 2, name: topic, configs: [{ name: "retention.ms", value: "99999999" }] }],
+    resources: [
+      { resourceType: 2, name: topic, configs: [{ name: "retention.ms", value: "99999999" }] },
+    ],
   })),
   row(wire.DescribeConfigs, SEERS, ({ topic }) => ({
     resources: [{ resourceType: 2, name: topic, configNames: null }],

@@ -34,7 +34,11 @@ const codesIn = ({ topics }) =>
   topics.flatMap(({ partitions }) => partitions.map(({ errorCode }) => errorCode));
 
 async function fetchOffsets(client: RawClient, group: string, topics, version = 9) {
-  const reply = await client.call(OffsetFetch, { group, topics, groups: [{ group, topics }] }, version);
+  const reply = await client.call(
+    OffsetFetch,
+    { group, topics, groups: [{ group, topics }] },
+    version,
+  );
   return version < 8 ? reply : reply.groups[0];
 }
 
@@ -86,7 +90,10 @@ test("a static leader that comes back is kept from assigning, in the way its ver
   const client = await dial();
   const [{ memberId }] = await formGroup(broker, "g", "t", { instanceId: "i" });
   const request = joining({ instanceId: "i" });
-  expect(await client.call(JoinGroup, request, 8)).toMatchObject({ leaderId: memberId, members: [] });
+  expect(await client.call(JoinGroup, request, 8)).toMatchObject({
+    leaderId: memberId,
+    members: [],
+  });
   const joined = await client.call(JoinGroup, request, 9);
   expect(joined).toMatchObject({ leaderId: joined.memberId, skipAssignment: true, members: [{}] });
   expect(await client.call(Heartbeat, { ...request, memberId, generation: 1 })).toMatchObject({
@@ -119,7 +126,10 @@ test("each refusal has Kafka's code", async () => {
     [await commit(member, "missing"), "UNKNOWN_TOPIC_OR_PARTITION"],
     [await commit(member, "t", { metadata: "x".repeat(4097) }), "OFFSET_METADATA_TOO_LARGE"],
     [await commit(member, "t", { offset: Infinity }), "INVALID_REQUEST"],
-    [codesIn(await fetchOffsets(client, "", [{ name: "t", partitions: [0] }], 1))[0], "INVALID_GROUP_ID"],
+    [
+      codesIn(await fetchOffsets(client, "", [{ name: "t", partitions: [0] }], 1))[0],
+      "INVALID_GROUP_ID",
+    ],
     [(await forget("none", "t")).errorCode, "GROUP_ID_NOT_FOUND"],
     [codesIn(await forget("g", "t"))[0], "GROUP_SUBSCRIBED_TO_TOPIC"],
     [codesIn(await forget("g", "missing"))[0], "UNKNOWN_TOPIC_OR_PARTITION"],
@@ -171,7 +181,8 @@ describe("an administrator", () => {
     );
     const trim = async (offset: number, name = "t", partition = 0) => {
       const topics = [{ name, partitions: [{ partition, offset }] }];
-      const { startOffset, errorCode } = (await client.call(DeleteRecords, { topics })).topics[0].partitions[0];
+      const { startOffset, errorCode } = (await client.call(DeleteRecords, { topics })).topics[0]
+        .partitions[0];
       return [startOffset, errorCode];
     };
     expect([await trim(2), await trim(1), await trim(4), await trim(-2)]).toEqual([
@@ -213,7 +224,10 @@ describe("an administrator", () => {
       ErrorCode.MISMATCHED_ENDPOINT_TYPE,
     );
     const [{ sizeBytes }] = await broker.inspect.sizes(["t"]);
-    for (const topics of [null, ["t", "missing"].map((name) => ({ name, partitions: [0, 0, 5] }))]) {
+    for (const topics of [
+      null,
+      ["t", "missing"].map((name) => ({ name, partitions: [0, 0, 5] })),
+    ]) {
       expect((await client.call(DescribeLogDirs, { topics })).directories).toMatchObject([
         { path: dataDir, topics: [{ name: "t", partitions: [{ partition: 0, sizeBytes }] }] },
       ]);

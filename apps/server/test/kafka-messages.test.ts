@@ -302,9 +302,16 @@ test("FindCoordinator names this server for a group, and none for a transaction"
   const client = await dial();
   for (const version of versionsOf(FindCoordinator)) {
     const found = await client.call(FindCoordinator, { key: "g", keys: ["g"] }, version);
-    expect(found.coordinators[0] ?? found).toMatchObject({ errorCode: 0, port: listener.address.port });
+    expect(found.coordinators[0] ?? found).toMatchObject({
+      errorCode: 0,
+      port: listener.address.port,
+    });
     if (version === 0) continue;
-    const response = await client.call(FindCoordinator, { key: "x", keyType: 1, keys: ["x"] }, version);
+    const response = await client.call(
+      FindCoordinator,
+      { key: "x", keyType: 1, keys: ["x"] },
+      version,
+    );
     expect(version < 4 ? response : response.coordinators[0]).toMatchObject({
       errorCode: ErrorCode.UNSUPPORTED_VERSION,
       errorMessage: expect.stringContaining("without a transactional id"),

@@ -70,7 +70,12 @@ export function brokerSettings(options: BrokerOptions): BrokerSettings {
     checkBackAfterMs: wholeNumber("checkBackAfterMs", checkBackAfterMs, 0, YEAR_MS),
     checkBackIntervalMs: wholeNumber("checkBackIntervalMs", checkBackIntervalMs, 1, YEAR_MS),
     checkBackTimes: wholeNumber("checkBackTimes", checkBackTimes, 0),
-    firstRebalanceDelayMs: wholeNumber("firstRebalanceDelayMs", options.firstRebalanceDelayMs ?? 3000, 0, 300_000),
+    firstRebalanceDelayMs: wholeNumber(
+      "firstRebalanceDelayMs",
+      options.firstRebalanceDelayMs ?? 3000,
+      0,
+      300_000,
+    ),
     onEvent,
     clock: new Time(options.clock ?? systemClock, onEvent),
     randomBytes: options.randomBytes ?? randomBytes,

@@ -52,9 +52,9 @@ export async function loadParts(
     discarded: () => cleaner.soon(),
     purged: (topic) => upkeep.purged(topic),
     deleted(topic) {
- upkeep.deleted(topic);
- offsets.directory.removeTopic(topic.id);
-},
+      upkeep.deleted(topic);
+      offsets.directory.removeTopic(topic.id);
+    },
   });
   const offsets = await GroupOffsets.load(context);
   const groups = await Coordinator.load(context, offsets);

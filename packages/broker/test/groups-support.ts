@@ -39,7 +39,12 @@ export function syncAll(broker: Broker, group: string, members: Joined[], topic 
 }
 
 /** A stable group, on a broker whose first rebalance does not wait. */
-export async function formGroup(broker: Broker, group: string, topic = "t", ...requests: Partial<JoinRequest>[]) {
+export async function formGroup(
+  broker: Broker,
+  group: string,
+  topic = "t",
+  ...requests: Partial<JoinRequest>[]
+) {
   const all = (requests.length > 0 ? requests : [{}]).map((more) => consumer(more, topic));
   // The group waits for an id that is reserved, so nobody is left out of the first generation.
   const memberId = broker.groups.reserve(group, all[0]);

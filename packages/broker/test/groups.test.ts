@@ -38,7 +38,7 @@ async function setUp(options: BrokerOptions = {}) {
     ids: () => rig.groups.members("g").map(({ memberId }) => memberId),
     state: () => rig.groups.get("g")?.state,
     /** Lets time pass while these members send heartbeats, and do not join again when told to. */
-    pass(ms: number, ...beating: Joined[]) {
+    pass: (ms: number, ...beating: Joined[]) => {
       for (let left = ms; left > 0; left -= 1000) {
         for (const member of beating) {
           try {
@@ -428,7 +428,9 @@ describe("limits", () => {
     const members = await Promise.all(upTo(8).map((n) => groups.join(`large${n}`, request)));
     await expect(groups.join("g", request)).rejects.toMatchObject(LIMIT);
     const assignments = [{ ...members[0], assignment: Buffer.alloc(2 * KIB * KIB) }];
-    await expect(groups.sync("large0", { ...members[0], assignments })).rejects.toMatchObject(LIMIT);
+    await expect(groups.sync("large0", { ...members[0], assignments })).rejects.toMatchObject(
+      LIMIT,
+    );
     machine.clock.advance(SESSION_MS);
 
     for (const n of upTo(10_000)) groups.reserve(`g${n}`, consumer());

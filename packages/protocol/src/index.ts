@@ -53,7 +53,12 @@ export {
   ListTopicSizes,
 } from "./messages/private/inspect.ts";
 export { Find, GetMessage } from "./messages/private/look-up.ts";
-export { DescribeOffsetGroup, ForgetOffsets, ListOffsetGroups, ResetOffsets } from "./messages/private/offsets.ts";
+export {
+  DescribeOffsetGroup,
+  ForgetOffsets,
+  ListOffsetGroups,
+  ResetOffsets,
+} from "./messages/private/offsets.ts";
 export { Backup, PurgeTopic, ResumeTimers } from "./messages/private/operations.ts";
 export {
   CountDeadLetters,

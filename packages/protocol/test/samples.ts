@@ -271,17 +271,44 @@ export const SAMPLES: [Api, Fields, Fields][] = [
   [
     DeleteRecords,
     { topics: twice({ name, partitions: twice({ partition: 1, offset: 2 ** 40 }) }), timeoutMs: 2 },
-    { throttleTimeMs: 1, topics: twice({ name, partitions: twice({ partition: 1, startOffset: 2 ** 40, errorCode: 3 }) }) },
+    {
+      throttleTimeMs: 1,
+      topics: twice({
+        name,
+        partitions: twice({ partition: 1, startOffset: 2 ** 40, errorCode: 3 }),
+      }),
+    },
   ],
   [
     DescribeCluster,
     { includeAuthorizedOperations: true, endpointType: 2, includeFencedBrokers: true },
-    { throttleTimeMs: 1, ...failed, endpointType: 2, clusterId: "c", controllerId: 5, brokers: twice({ ...node, rack: "r", isFenced: true }), authorizedOperations: 6 },
+    {
+      throttleTimeMs: 1,
+      ...failed,
+      endpointType: 2,
+      clusterId: "c",
+      controllerId: 5,
+      brokers: twice({ ...node, rack: "r", isFenced: true }),
+      authorizedOperations: 6,
+    },
   ],
   [
     DescribeLogDirs,
     { topics: twice({ name, partitions: [1, 2] }) },
-    { throttleTimeMs: 1, errorCode: 2, directories: twice({ errorCode: 3, path: name, topics: twice({ name, partitions: twice({ partition: 1, sizeBytes: 2 ** 40, offsetLag: 4, isFuture: true }) }), totalBytes: 2 ** 41, usableBytes: 5 }) },
+    {
+      throttleTimeMs: 1,
+      errorCode: 2,
+      directories: twice({
+        errorCode: 3,
+        path: name,
+        topics: twice({
+          name,
+          partitions: twice({ partition: 1, sizeBytes: 2 ** 40, offsetLag: 4, isFuture: true }),
+        }),
+        totalBytes: 2 ** 41,
+        usableBytes: 5,
+      }),
+    },
   ],
   [
     InitProducerId,

@@ -33,7 +33,9 @@ export function define(command: Command): void {
 async function list(topic: string | undefined, flags: ClientFlags): Promise<void> {
   const groups = await withClient(flags, ({ offsets }) => offsets.list(topic));
   const rows = groups.map((each) => [each.topic, each.group, `${each.members}`, `${each.lag}`]);
-  await print(flags.json ? jsonLine(groups) : table([["TOPIC", "GROUP", "MEMBERS", "LAG"], ...rows]));
+  await print(
+    flags.json ? jsonLine(groups) : table([["TOPIC", "GROUP", "MEMBERS", "LAG"], ...rows]),
+  );
 }
 
 async function describe(topic: string, group: string, flags: ClientFlags): Promise<void> {
@@ -61,7 +63,11 @@ async function forget(topic: string, group: string, flags: ClientFlags): Promise
 }
 
 /** A reset under a misspelt name would make a group, for which retention might then wait. */
-async function requireGroup({ offsets }: Client, topic: string, group: string): Promise<OffsetGroupDetails> {
+async function requireGroup(
+  { offsets }: Client,
+  topic: string,
+  group: string,
+): Promise<OffsetGroupDetails> {
   const found = await offsets.describe(topic, group);
   if (found) return found;
   const message = `No group ${JSON.stringify(group)} reads ${topic}, or has committed an offset in it; see varve offsets list.`;

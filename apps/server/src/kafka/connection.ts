@@ -106,8 +106,8 @@ export class Connection {
       ending: this.#ending.signal,
       peer: this.#peer,
       get clientId(): string | undefined {
- return clientId();
- },
+        return clientId();
+      },
       state: (state) => this.#states.get(state, this.#session),
     };
     this.#reader = new RequestReader(pool, {

@@ -179,7 +179,12 @@ export class Group {
     return (await Promise.all([joined, this.#store(this.state === "stable")]))[0];
   }
 
-  #add(id: string | undefined, instanceId: string | undefined, terms: Terms, given: Buffer): Member {
+  #add(
+    id: string | undefined,
+    instanceId: string | undefined,
+    terms: Terms,
+    given: Buffer,
+  ): Member {
     const { time } = this.#context;
     const member = new Member(time, {
       id: id ?? this.#newId(instanceId ?? terms.clientId),

@@ -111,7 +111,11 @@ export class GroupOffsets {
       await engine.commit({});
       for await (const page of statePages(engine, KIND.groupOffset, topic.id)) {
         for (const { key, value } of page)
-          consumed.note(groupIn(key), numberIn(key, 1), readUpTo(decodeValue(value) as OffsetRecord));
+          consumed.note(
+            groupIn(key),
+            numberIn(key, 1),
+            readUpTo(decodeValue(value) as OffsetRecord),
+          );
       }
     } catch (error) {
       stop();

@@ -131,7 +131,13 @@ function snapshotIn([first, ...rest]: readonly (Buffer | undefined)[]): Snapshot
       metadata: Buffer.from(metadata, "base64"),
     }));
     const terms = termsOf({ ...said, protocols });
-    return { id, instanceId, joinedAt, terms, assignment: copyOf(Buffer.from(assignment, "base64")) };
+    return {
+      id,
+      instanceId,
+      joinedAt,
+      terms,
+      assignment: copyOf(Buffer.from(assignment, "base64")),
+    };
   });
   return { ...stored, members };
 }

@@ -109,7 +109,7 @@ export class GroupSurvey {
       return { lagMs: Math.max(0, now - (oldest?.storedAt ?? now)), oldest, stuck: undefined };
     }
     const { subscriptions } = this.#readers;
-const { lagMs, stuck, partitions } = await subscriptions.describe(topic, group);
+    const { lagMs, stuck, partitions } = await subscriptions.describe(topic, group);
     const lagging = partitions.filter(({ lag }) => lag > 0).slice(0, PARTITIONS_MEASURED);
     return { lagMs, stuck, oldest: await this.#oldest(topic, lagging, turns) };
   }

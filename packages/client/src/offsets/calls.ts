@@ -1,4 +1,9 @@
-import { DescribeOffsetGroup, ForgetOffsets, ListOffsetGroups, ResetOffsets } from "@varve/protocol";
+import {
+  DescribeOffsetGroup,
+  ForgetOffsets,
+  ListOffsetGroups,
+  ResetOffsets,
+} from "@varve/protocol";
 import type { Caller } from "../calls/caller.ts";
 import { checkNames, dryRunIn, ifGiven, named, startFields } from "../groups/fields.ts";
 import { accepted } from "../network/refusals.ts";

@@ -16,7 +16,15 @@ import {
   startAt,
 } from "./flags.ts";
 import { upTo } from "./pages.ts";
-import { detailTables, groupsTable, type Listed, movesTable, offsetTables, pendingTable, settingsTable } from "./tables.ts";
+import {
+  detailTables,
+  groupsTable,
+  type Listed,
+  movesTable,
+  offsetTables,
+  pendingTable,
+  settingsTable,
+} from "./tables.ts";
 
 interface Flags extends SettingFlags {
   readonly from?: StartAt;
@@ -28,7 +36,9 @@ interface Flags extends SettingFlags {
 }
 
 export function define(command: Command): void {
-  command.description("Shows and changes subscriptions, and their dead letters. Lists and describes Kafka's groups too.");
+  command.description(
+    "Shows and changes subscriptions, and their dead letters. Lists and describes Kafka's groups too.",
+  );
   const add = (name: string, about: string): Command => addGroupCommand(command, name, about);
 
   const listing = command.command("list").description("list the groups, with their lag");
@@ -81,7 +91,7 @@ async function describe(topic: string, group: string, flags: ClientFlags): Promi
       return print(flags.json ? jsonLine(details) : offsetTables(details));
     }
     const details = { kind: "subscription", ...(await groups.describe(topic, group)) };
-    await print(flags.json ? jsonLine(details) : detailTables(details));
+    return print(flags.json ? jsonLine(details) : detailTables(details));
   });
 }
 

@@ -1,6 +1,14 @@
 // Groups as people read them. `table` keeps every cell as text.
 
-import type { Group, GroupDetails, GroupSettings, Move, OffsetGroup, OffsetGroupDetails, PendingMessage } from "@varve/client";
+import type {
+  Group,
+  GroupDetails,
+  GroupSettings,
+  Move,
+  OffsetGroup,
+  OffsetGroupDetails,
+  PendingMessage,
+} from "@varve/client";
 import { counted, printable, table, timeOf } from "../../text/terminal.ts";
 
 const UNITS = [

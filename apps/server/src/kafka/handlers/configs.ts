@@ -54,7 +54,10 @@ export const alterConfigs: Handler<typeof AlterConfigs> = {
     const { SET, DELETE } = ConfigOperation;
     const resources = given.map((wanted) => ({
       ...wanted,
-      configs: wanted.configs.map((one) => ({ ...one, operation: one.value === null ? DELETE : SET })),
+      configs: wanted.configs.map((one) => ({
+        ...one,
+        operation: one.value === null ? DELETE : SET,
+      })),
     }));
     return alterEach(principal, { resources, validateOnly }, "reset the rest");
   },

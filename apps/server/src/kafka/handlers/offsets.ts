@@ -1,4 +1,9 @@
-import { DescribeOffsetGroup, ForgetOffsets, ListOffsetGroups, ResetOffsets } from "@varve/protocol";
+import {
+  DescribeOffsetGroup,
+  ForgetOffsets,
+  ListOffsetGroups,
+  ResetOffsets,
+} from "@varve/protocol";
 import { answerOrFailure } from "./errors.ts";
 import type { Handler } from "./handler.ts";
 import { requireStart } from "./subscriptions/fields.ts";
@@ -36,4 +41,9 @@ const forgetOffsets: Handler<typeof ForgetOffsets> = {
     answerOrFailure(() => broker.groups.forget(group, topic).then(() => ({}))),
 };
 
-export const OFFSET_HANDLERS: readonly Handler[] = [listOffsetGroups, describeOffsetGroup, resetOffsets, forgetOffsets];
+export const OFFSET_HANDLERS: readonly Handler[] = [
+  listOffsetGroups,
+  describeOffsetGroup,
+  resetOffsets,
+  forgetOffsets,
+];

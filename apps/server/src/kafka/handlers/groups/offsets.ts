@@ -150,7 +150,8 @@ class OffsetReader {
     try {
       for await (const position of this.#groups.positionsOf(group, name, wanted)) {
         this.#roomBytes -= OFFSET_BYTES + Buffer.byteLength(position.metadata ?? "");
-        if (this.#roomBytes < 0) throw new BrokerError("BROKER_TOO_LARGE", "Ask for fewer offsets.");
+        if (this.#roomBytes < 0)
+          throw new BrokerError("BROKER_TOO_LARGE", "Ask for fewer offsets.");
         found.set(position.partition, position);
       }
     } catch (error) {
