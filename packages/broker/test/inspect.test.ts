@@ -41,6 +41,23 @@ test("a failed sync needs attention, and the status can still be had", async () 
   await broker.close().catch(() => {});
 });
 
+test("a point of the history that closely follows another shows no dip", async () => {
+  const machine = new Machine();
+  const broker = await machine.open();
+  await broker.inspect.record();
+  await broker.send(
+    "t",
+    upTo(100).map(() => ({ value: "v" })),
+  );
+  await machine.pass(1000);
+  await broker.inspect.record();
+  await broker.inspect.record();
+  const [first, second] = broker.inspect.history().map((point) => point.messagesInPerSecond);
+  expect(first).toBeGreaterThan(0);
+  expect(second).toBe(first);
+  await broker.close();
+});
+
 test.for([
   ["all groups", (broker: Broker) => broker.inspect.groups()],
   ["the status", (broker: Broker) => broker.inspect.status()],

@@ -39,8 +39,7 @@ export class History {
     const counts = this.#meter.takeByTopic();
     // The first call only begins the history, so that no point holds what was sent at the start.
     if (this.#begun) {
-      if (this.points.push(this.#between(this.#last, reading, engine, lag)) > POINTS_KEPT)
-        this.points.shift();
+      if (this.points.push(this.#pointAt(reading, engine, lag)) > POINTS_KEPT) this.points.shift();
       this.#topics.push({ counts, from: this.#last });
       const covered = (): boolean => at - (this.#topics[1]?.from.at ?? at) >= TOPIC_SPAN.ms;
       while (this.#topics.length > TOPIC_SPAN.intervals || covered()) this.#topics.shift();
@@ -55,9 +54,7 @@ export class History {
   }
 
   now(engine: EngineStats, lag: number): HistoryPoint {
-    const reading = this.#read();
-    const from = reading.at - this.#last.at < RATE_SPAN_MS_MIN ? this.#beforeLast : this.#last;
-    return this.#between(from, reading, engine, lag);
+    return this.#pointAt(this.#read(), engine, lag);
   }
 
   messagesPerSecond(topicId: number): number {
@@ -89,7 +86,8 @@ export class History {
     return { at: this.#time.monotonic(), traffic: this.#meter.read() };
   }
 
-  #between(from: Reading, to: Reading, engine: EngineStats, lag: number): HistoryPoint {
+  #pointAt(to: Reading, engine: EngineStats, lag: number): HistoryPoint {
+    const from = to.at - this.#last.at < RATE_SPAN_MS_MIN ? this.#beforeLast : this.#last;
     const rate = (name: Exclude<keyof Traffic, "sendLatency">): number =>
       (to.traffic[name] - from.traffic[name]) / secondsFrom(from, to);
     const syncs =
