@@ -296,10 +296,16 @@ importers:
       smol-toml:
         specifier: ^1.9.1
         version: 1.9.1
+      ws:
+        specifier: ^8.23.4
+        version: 8.23.4
       zod:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@types/ws':
+        specifier: ^8.18.2
+        version: 8.18.2
       '@varve/store':
         specifier: workspace:*
         version: link:../../packages/store
@@ -431,6 +437,12 @@ importers:
       '@opentelemetry/core':
         specifier: ^2
         version: 2.12.2(@opentelemetry/api@1.9.1)
+      '@stomp/stompjs':
+        specifier: ^7.5.0
+        version: 7.5.0
+      '@types/ws':
+        specifier: ^8.18.2
+        version: 8.18.2
       '@varve/bench':
         specifier: workspace:*
         version: link:../bench
@@ -458,6 +470,9 @@ importers:
       playwright-core:
         specifier: ^1.66.1
         version: 1.66.1
+      ws:
+        specifier: ^8.23.4
+        version: 8.23.4
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -1536,6 +1551,9 @@ packages:
 
   '@standard-schema/spec@1.1.0':
     resolution: {integrity: sha512-l2aFy5jALhniG5HgqrD6jXLi/rUWrKvqN/qJx6yoJsgKhblVd+iqqU4RCXavm/jPityDo5TCvKMnpjKnOriy0w==}
+
+  '@stomp/stompjs@7.5.0':
+    resolution: {integrity: sha512-xh3sdzEYH8M+krQGBOgj+U0BLBHd7ccTj8YM3mVxaULMTW/wx2QBWf448pilRiWZKjglhDmNILxM3W+j/Ch9uw==}
 
   '@tanstack/query-core@5.108.9':
     resolution: {integrity: sha512-ymbA7PTXmWQPAxCnw6FyOzsQuUQih6RbA0SE3hUIVitjIbgR0uni2RBg/hmCs5TiPJlQTidtDfwK6DRUrb7zRw==}
@@ -3552,6 +3570,8 @@ snapshots:
   '@rolldown/pluginutils@1.1.2': {}
 
   '@standard-schema/spec@1.1.0': {}
+
+  '@stomp/stompjs@7.5.0': {}
 
   '@tanstack/query-core@5.108.9': {}
 

@@ -8,3 +8,13 @@ export function activeMqClassPath(): Promise<string> {
     `org.apache.activemq:activemq-client:${ACTIVEMQ_VERSION}`,
   ]);
 }
+
+/** The class path of ActiveMQ's broker, with STOMP and the scheduler's store. */
+export function activeMqBrokerClassPath(): Promise<string> {
+  return fetchJars(
+    `activemq-broker-${ACTIVEMQ_VERSION}`,
+    ["broker", "stomp", "kahadb-store"].map(
+      (part) => `org.apache.activemq:activemq-${part}:${ACTIVEMQ_VERSION}`,
+    ),
+  );
+}
