@@ -72,6 +72,7 @@ export async function serve(config: ServerConfig = {}) {
     dataDir,
     port: 0,
     httpPort: 0,
+    stompPort: 0,
     segmentSize: "256KiB",
     logLevel: "silent",
     ...config,

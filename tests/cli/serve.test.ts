@@ -13,7 +13,7 @@ import {
   varveCommand,
 } from "../support/index.ts";
 
-const ANY_PORTS = ["--port", "0", "--http-port", "0"];
+const ANY_PORTS = ["--port", "0", "--http-port", "0", "--stomp-port", "0"];
 
 let server: ServerProcess;
 beforeAll(async () => {
@@ -60,13 +60,16 @@ test("SIGTERM ends the server cleanly while a reader waits, and keeps what was s
   expect(texts(await readAll(server.address, "kept"))).toEqual(["before"]);
 });
 
-test.for(["--port", "--http-port"])("%s in use fails before any file is made", async (flag) => {
-  const dataDir = join(scratchDirectory(), "data");
-  const args = ["--data-dir", dataDir, ...ANY_PORTS, flag, `${server.port}`];
-  const outcome = await run(varveCommand("serve", ...args));
-  expectOneLine(outcome, 1, new RegExp(`${server.port} .*in use.* ${flag}`));
-  expect(existsSync(dataDir)).toBe(false);
-});
+test.for(["--port", "--http-port", "--stomp-port"])(
+  "%s in use fails before any file is made",
+  async (flag) => {
+    const dataDir = join(scratchDirectory(), "data");
+    const args = ["--data-dir", dataDir, ...ANY_PORTS, flag, `${server.port}`];
+    const outcome = await run(varveCommand("serve", ...args));
+    expectOneLine(outcome, 1, new RegExp(`${server.port} .*in use.* ${flag}`));
+    expect(existsSync(dataDir)).toBe(false);
+  },
+);
 
 test("a directory that another server holds is refused", async () => {
   const outcome = await run(varveCommand("serve", "--data-dir", server.dataDir, ...ANY_PORTS));

@@ -5,7 +5,13 @@ import { expectOneLine, readAll, run, varve, varveCommand } from "../support/ind
 
 let server: Server;
 beforeAll(async () => {
-  server = await startServer({ port: 0, httpPort: 0, engine: "memory", logLevel: "silent" });
+  server = await startServer({
+    port: 0,
+    httpPort: 0,
+    stompPort: 0,
+    engine: "memory",
+    logLevel: "silent",
+  });
   await server.broker.topics.create("fixed", { partitions: 2 });
 });
 afterAll(() => server.close());

@@ -7,7 +7,13 @@ import { collect, scratchDirectory, texts } from "../support/index.ts";
 import { Proxy } from "./proxy.ts";
 
 async function started(engine: "file" | "memory" = "memory") {
-  const config = { port: 0, httpPort: 0, segmentSize: "1MiB", logLevel: "silent" } as const;
+  const config = {
+    port: 0,
+    httpPort: 0,
+    stompPort: 0,
+    segmentSize: "1MiB",
+    logLevel: "silent",
+  } as const;
   const server = await startServer({ ...config, engine, dataDir: scratchDirectory() });
   const client = await connect(server.address);
   onTestFinished(() => client.close().then(() => server.close()));

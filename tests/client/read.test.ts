@@ -11,7 +11,13 @@ const now = Date.now();
 let server: Server;
 let client: Client;
 beforeAll(async () => {
-  server = await startServer({ port: 0, httpPort: 0, engine: "memory", logLevel: "silent" });
+  server = await startServer({
+    port: 0,
+    httpPort: 0,
+    stompPort: 0,
+    engine: "memory",
+    logLevel: "silent",
+  });
   client = await connect(server.address);
   await client.topics.create("hours", { partitions: 2 });
   const hoursAgo = [4, 3, 2, 1].map((hours) =>

@@ -7,7 +7,13 @@ import { collect, seededRandom, texts } from "../support/index.ts";
 import { Proxy } from "./proxy.ts";
 import { numbers } from "./support.ts";
 
-const CONFIG = { port: 0, httpPort: 0, engine: "memory", logLevel: "silent" } as const;
+const CONFIG = {
+  port: 0,
+  httpPort: 0,
+  stompPort: 0,
+  engine: "memory",
+  logLevel: "silent",
+} as const;
 const random = seededRandom();
 
 let server: Server;

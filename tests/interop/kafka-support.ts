@@ -9,6 +9,7 @@ export async function serve() {
     dataDir: scratchDirectory(),
     port: 0,
     httpPort: 0,
+    stompPort: 0,
     segmentSize: "8MiB",
     logLevel: "error",
   });

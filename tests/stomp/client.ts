@@ -102,7 +102,7 @@ export class Client implements Disposable {
   }
 
   /** Takes the first frame that is wanted, and leaves the others. */
-  async next(wanted = (_: Frame) => true): Promise<Frame> {
+  async next(wanted: (frame: Frame) => boolean = () => true): Promise<Frame> {
     for (;;) {
       const at = this.#frames.findIndex(wanted);
       if (at >= 0) return this.#frames.splice(at, 1)[0];

@@ -12,7 +12,8 @@ export interface ServerOptions {
   readonly under?: readonly string[];
 }
 
-const BANNER = /Kafka and SDK +\S+:(\d+)\n +Console +https?:\/\/\S+:(\d+)\n[^]*Flush .*\n/;
+const BANNER =
+  /Kafka and SDK +\S+:(\d+)\n +Console +https?:\/\/\S+:(\d+)\n +STOMP +\S+:(\d+),[^]*Flush .*\n/;
 
 /**
  * A real `varve serve` process on loopback, with a temporary data directory and free ports.
@@ -22,6 +23,7 @@ export class ServerProcess implements AsyncDisposable {
   readonly dataDir: string;
   port = 0;
   httpPort = 0;
+  stompPort = 0;
   readonly #options: ServerOptions;
   #running: Running | undefined;
 
@@ -64,6 +66,7 @@ export class ServerProcess implements AsyncDisposable {
       ...varveCommand("serve", "--data-dir", this.dataDir, "--segment-size", "4MiB"),
       `--port=${this.port}`,
       `--http-port=${this.httpPort}`,
+      `--stomp-port=${this.stompPort}`,
       ...(this.#options.flags ?? []),
       ...flags,
     ]);
@@ -80,6 +83,7 @@ export class ServerProcess implements AsyncDisposable {
     });
     this.port = Number(banner[1]);
     this.httpPort = Number(banner[2]);
+    this.stompPort = Number(banner[3]);
   }
 
   /** Sends a signal without waiting: SIGSTOP and SIGCONT freeze and thaw the server. */

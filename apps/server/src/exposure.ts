@@ -7,7 +7,7 @@ import { type Broker, BrokerError } from "@varve/broker";
 import type { Logger } from "pino";
 import type { Settings } from "./config/settings.ts";
 import { ServerError } from "./errors.ts";
-import { isLoopback } from "./kafka/transport/loopback.ts";
+import { isLoopback } from "./net/loopback.ts";
 
 const FIRST_ADMIN = "admin";
 

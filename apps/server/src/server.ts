@@ -3,17 +3,21 @@ import type { Logger } from "pino";
 import { openConfiguredBroker } from "./broker.ts";
 import { fromProgram, resolveSettings } from "./config/resolve.ts";
 import type { ServerConfig, Settings } from "./config/settings.ts";
+import type { ConnectionInfo } from "./connections.ts";
 import { ServerError, codeOf, messageOf } from "./errors.ts";
 import { mustFindUsers, secure } from "./exposure.ts";
 import { type ServerState, listenHttp } from "./http/index.ts";
 import { listenKafka } from "./kafka/index.ts";
 import { createLogger } from "./log.ts";
+import { listenStomp } from "./stomp/index.ts";
 import { readSecret } from "./text/secret.ts";
 import { Certificates } from "./tls/certificates.ts";
 
 export interface Server extends AsyncDisposable {
   /** `HOST:PORT` of the Kafka protocol, with the port that was really taken. */
   readonly address: string;
+  /** `HOST:PORT` of STOMP over TCP. Over WebSocket it is on the port of `url`. */
+  readonly stompAddress: string;
   /** `http://HOST:PORT` of the console and the health checks; `https` with a certificate. */
   readonly url: string;
   /** For use in this process, without a socket and without a login. */
@@ -51,12 +55,12 @@ export async function startWith(settings: Settings, options: StartOptions): Prom
 
   let state: ServerState = { status: "recovering" };
   // In the order of closing: the broker outlives its clients, and the health checks outlive both.
-  const parts: Partial<Record<"kafka" | "broker" | "http" | "tls", { close(): Promise<void> }>> =
-    {};
+  const order = ["kafka", "stomp", "broker", "http", "tls"] as const;
+  const parts: Partial<Record<(typeof order)[number], { close(): Promise<void> }>> = {};
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => {
     state = { status: "closing" };
-    return (closing ??= closeInTurn([parts.kafka, parts.broker, parts.http, parts.tls]));
+    return (closing ??= closeInTurn(order.map((name) => parts[name])));
   };
 
   const adminPassword = adminPasswordFile && (await readSecret(adminPasswordFile));
@@ -83,18 +87,29 @@ export async function startWith(settings: Settings, options: StartOptions): Prom
 
     let admitClients: (broker: Broker) => void = () => {};
     const opened = new Promise<Broker>((resolve) => (admitClients = resolve));
-    const kafkaOptions = { broker: opened, host, port, advertisedHost, certificates, logger };
+    const listeners: { connections(): ConnectionInfo[] }[] = [];
+    const connections = (): ConnectionInfo[] =>
+      listeners.flatMap((one) => one.connections()).sort((a, b) => a.connectedAt - b.connectedAt);
+    const common = { host, certificates, logger };
+    const kafkaOptions = { ...common, broker: opened, port, advertisedHost, connections };
     const kafka = await listenKafka(kafkaOptions).catch(explainListenFailure(host, port, "--port"));
     parts.kafka = kafka;
 
+    const stomp = await listenStomp({
+      ...common,
+      port: settings.stompPort,
+      broker: () => (state.status === "ready" ? state.broker : undefined),
+    }).catch(explainListenFailure(host, settings.stompPort, "--stomp-port"));
+    parts.stomp = stomp;
+    listeners.push(kafka, stomp);
+
     const allowedHosts = advertisedHost === undefined ? [] : [advertisedHost];
     const httpOptions = {
-      host,
+      ...common,
       port: httpPort,
-      logger,
       allowedHosts,
-      certificates,
-      connections: () => kafka.connections(),
+      connections,
+      webSockets: { origins: settings.stompOrigins ?? [], accept: stomp.upgrade },
       state: () => currently(state),
     };
     const http = await listenHttp(httpOptions).catch(
@@ -110,7 +125,16 @@ export async function startWith(settings: Settings, options: StartOptions): Prom
     const url = `${certificates ? "https" : "http"}://${hostAndPort(http.address)}`;
     if (broker.timers.paused) logger.warn({ code: "timers-paused" }, timersPaused(address));
     const reloadCertificate = async (): Promise<boolean> => (await certificates?.reload()) ?? false;
-    return { address, url, broker, reloadCertificate, close, [Symbol.asyncDispose]: close };
+    const stompAddress = hostAndPort(stomp.address);
+    return {
+      address,
+      stompAddress,
+      url,
+      broker,
+      reloadCertificate,
+      close,
+      [Symbol.asyncDispose]: close,
+    };
   } catch (error) {
     await close();
     throw error;

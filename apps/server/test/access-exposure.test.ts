@@ -9,7 +9,7 @@ import { type ServerConfig, startServer } from "../src/index.ts";
 import { scratchDirectory } from "./kafka-support.ts";
 
 // The server listens on 127.0.0.1 as ever, and is made to believe that other machines can reach it.
-vi.mock("../src/kafka/transport/loopback.ts", () => ({
+vi.mock("../src/net/loopback.ts", () => ({
   isLoopback: () => false,
   originOf: (address: string) => ({ address, local: false }),
 }));
@@ -25,7 +25,10 @@ function exposed() {
   const listens = vi.spyOn(Server.prototype, "listen");
   onTestFinished(() => listens.mockRestore());
   const start = (more: ServerConfig = {}) =>
-    startServer({ dataDir, segmentSize: "1MiB", port: 0, httpPort: 0, ...more }, { logger });
+    startServer(
+      { dataDir, segmentSize: "1MiB", port: 0, httpPort: 0, stompPort: 0, ...more },
+      { logger },
+    );
   return { directory, dataDir, codes, listens, start };
 }
 

@@ -197,6 +197,7 @@ export const OPERATIONS: readonly Operation[] = [
   row(wire.PurgeTopic, ADMIN, ({ topic }) => ({ topic })),
   row(wire.Backup, ADMIN, ({ directory }) => ({ directory }), CLUSTER),
   row(wire.CleanUp, ADMIN, () => ({}), CLUSTER),
+  row(wire.ListConnections, OBSERVERS, () => ({}), CLUSTER),
   row(wire.GetStatus, OBSERVERS, () => ({}), CLUSTER),
   row(wire.ListTopicSizes, SEERS, () => ({ limit: 1000 }), HIDES_TOPIC),
   row(wire.GetStory, READERS, ({ topic }) => ({ topic, partition: 0, offset: 0 })),

@@ -87,6 +87,7 @@ export async function startSecured({ tls = false, config, clock }: Options = {})
       segmentSize: "1MiB",
       port: 0,
       httpPort: 0,
+      stompPort: 0,
       ...(tls && { tlsCert, tlsKey }),
       ...config,
     },

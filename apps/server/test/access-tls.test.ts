@@ -169,7 +169,7 @@ describe("reloading", () => {
 test("a server does not start with half a pair, or a wrong one", async () => {
   const { tlsCert, caFile } = await writeCertificates(scratchDirectory());
   const start = (more: object) =>
-    startServer({ engine: "memory", port: 0, httpPort: 0, tlsCert, ...more });
+    startServer({ engine: "memory", port: 0, httpPort: 0, stompPort: 0, tlsCert, ...more });
   await expect(start({})).rejects.toThrow(/give both/);
   await expect(start({ tlsKey: caFile })).rejects.toThrow(/ca\.pem holds no usable key/);
 });

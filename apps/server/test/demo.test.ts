@@ -10,7 +10,7 @@ test("the demo shows every kind of trouble, touches no real data, and leaves not
   const dataDir = scratch();
   const logged: string[] = [];
   const logger = pino({ level: "debug" }, { write: (line) => void logged.push(line) });
-  const given = fromProgram({ dataDir, port: 0, httpPort: 0 });
+  const given = fromProgram({ dataDir, port: 0, httpPort: 0, stompPort: 0 });
   const { server, settings } = await startDemo([given], { logger });
   onTestFinished(() => server.close());
   const api = clientOf(server.url);

@@ -106,7 +106,7 @@ export function clientOf(url: string, always: Headers = {}) {
 /** A server without users. With `simulated`, only the test moves its clock and takes its history. */
 export async function openServer(config: ServerConfig = {}, { simulated = false } = {}) {
   const clock = new SimulatedClock();
-  const defaults = { dataDir: scratch(), segmentSize: "1MiB", port: 0, httpPort: 0 };
+  const defaults = { dataDir: scratch(), segmentSize: "1MiB", port: 0, httpPort: 0, stompPort: 0 };
   if (simulated) vi.useFakeTimers({ toFake: ["setInterval"] });
   const server = await startServer(
     { ...defaults, logLevel: "silent", ...config },

@@ -11,7 +11,14 @@ function scratchConfig() {
   const parent = mkdtempSync(join(tmpdir(), "varve-test-"));
   onTestFinished(() => rmSync(parent, { recursive: true, force: true }));
   const dataDir = join(parent, "data");
-  return { dataDir, port: 0, httpPort: 0, segmentSize: "64KiB", logLevel: "silent" } as const;
+  return {
+    dataDir,
+    port: 0,
+    httpPort: 0,
+    stompPort: 0,
+    segmentSize: "64KiB",
+    logLevel: "silent",
+  } as const;
 }
 
 test("serves both ports, and closing frees them and the directory", async () => {
@@ -46,6 +53,8 @@ test.for<[ServerConfig, RegExp]>([
   [{ maxBatchSize: "4M" }, /give a size/],
   [{ port: "0x50" }, /give a whole number from 0 to 65535/],
   [{ port: 5000, httpPort: 5000 }, /both 5000/],
+  [{ httpPort: 5000, stompPort: 5000 }, /--http-port and --stomp-port are both 5000/],
+  [{ stompOrigins: "https://shop.example/cart" }, /give origins without a path/],
   [{ host: "localhost:9092" }, /without a port/],
   [{ autoCreateTopics: "perhaps" }, /true or false/],
   [{ datadir: "x" } as never, /^datadir is not a setting; the nearest is dataDir\.$/],

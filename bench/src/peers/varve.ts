@@ -8,7 +8,7 @@ const BANNER = /Kafka and SDK +127\.0\.0\.1:(\d+)\n +Console +(http:\S+)\n/;
 const CATCH_UP_MS_MAX = 120_000;
 
 export function varveArguments(dataDir: string): string[] {
-  return ["serve", "--data-dir", dataDir, "--port", "0", "--http-port", "0"];
+  return ["serve", "--data-dir", dataDir, "--port", "0", "--http-port", "0", "--stomp-port", "0"];
 }
 
 /** What Node is given to run the real command, with its defaults. */

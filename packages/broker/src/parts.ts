@@ -81,6 +81,7 @@ export async function loadParts(
     () => dedupeIds.pass(),
     () => producers.pass(),
   ]);
+  await topics.deleteTemporaries();
   return {
     context,
     topics,

@@ -84,7 +84,12 @@ export interface Topics {
   getByUuid(uuid: string): Topic | undefined;
   create(name: string, options?: CreateTopicOptions): Promise<Topic>;
   /** The topic, created with the defaults if it is missing and `autoCreateTopics` allows. */
-  ensure(name: string): Promise<Topic>;
+  ensure(name: string, options?: EnsureTopicOptions): Promise<Topic>;
+  /**
+   * A topic for replies, with a name that cannot be guessed. Whoever is told it may send there, and
+   * only its maker may consume. If it is not deleted before, it is when the broker next opens.
+   */
+  createTemporary(): Promise<TemporaryTopic>;
   /** Changes the settings named. `null` brings back the default. */
   configure(
     name: string,
@@ -125,6 +130,17 @@ export interface ChangeOptions {
 export interface CreateTopicOptions extends ChangeOptions {
   readonly partitions?: number;
   readonly config?: TopicConfig;
+}
+
+export interface EnsureTopicOptions {
+  /** If this call creates it, it gets `retention.consumed`. */
+  readonly untilConsumed?: boolean;
+}
+
+export interface TemporaryTopic {
+  readonly name: string;
+  /** May be called more than once. */
+  delete(): Promise<void>;
 }
 
 export interface ProduceBatch {

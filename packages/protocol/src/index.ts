@@ -50,6 +50,7 @@ export {
   FindParked,
   GetStatus,
   GetStory,
+  ListConnections,
   ListTopicSizes,
 } from "./messages/private/inspect.ts";
 export { Find, GetMessage } from "./messages/private/look-up.ts";

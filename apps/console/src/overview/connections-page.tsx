@@ -9,6 +9,8 @@ import { Empty } from "../ui/parts.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Clipped, Time } from "../ui/text.tsx";
 
+const PROTOCOLS = { kafka: "Kafka", stomp: "STOMP", "stomp-websocket": "STOMP, WebSocket" };
+
 const COLUMNS: Column<Connection>[] = [
   { name: "Address", cell: ({ address }) => <code>{address}</code> },
   {
@@ -17,6 +19,7 @@ const COLUMNS: Column<Connection>[] = [
     cell: ({ clientId }) => clientId && <Clipped>{clientId}</Clipped>,
   },
   { name: "User", cell: ({ user }) => user ?? <span className="quiet">anonymous</span> },
+  { name: "Protocol", cell: ({ protocol }) => PROTOCOLS[protocol] },
   { name: "Transport", cell: ({ tls }) => (tls ? "TLS" : "Plain") },
   { name: "In", kind: "number", cell: ({ bytesIn }) => formatBytes(bytesIn) },
   { name: "Out", kind: "number", cell: ({ bytesOut }) => formatBytes(bytesOut) },
@@ -37,7 +40,7 @@ export function ConnectionsPage(): ReactNode {
       title="Connections"
       trail={[{ label: "Overview", to: "/" }]}
       live={page}
-      subtitle={page.value && `${counted(page.value.total, "connection")} to the Kafka port`}
+      subtitle={page.value && counted(page.value.total, "connection")}
     >
       <Loaded from={page}>
         {({ connections, total }) => (
@@ -48,7 +51,9 @@ export function ConnectionsPage(): ReactNode {
               rows={connections}
               keyOf={({ address }) => address}
               empty={
-                <Empty title="No client is connected">Kafka clients and the SDK show here.</Empty>
+                <Empty title="No client is connected">
+                  Kafka, SDK and STOMP clients show here.
+                </Empty>
               }
             />
             <SkipPager total={total} />

@@ -87,7 +87,7 @@ function Counts({ overview }: { readonly overview: Overview }): ReactNode {
       >
         {link("/transactions", counts.openTransactions)}
       </Figure>
-      <Figure name="Connections" note="Kafka and SDK">
+      <Figure name="Connections" note="Kafka, SDK, STOMP">
         {link("/connections", counts.connections)}
       </Figure>
       <Figure

@@ -81,7 +81,10 @@ function reloadOnHangUp(): (server: Server) => void {
   };
 }
 
-function banner({ address, url, broker }: Server, { engine, dataDir, flush }: Settings): string {
+function banner(
+  { address, stompAddress, url, broker }: Server,
+  { engine, dataDir, flush }: Settings,
+): string {
   const durability = {
     sync: "sync: acknowledged means on disk",
     async: "async: a power cut can lose the last acknowledged messages",
@@ -90,6 +93,7 @@ function banner({ address, url, broker }: Server, { engine, dataDir, flush }: Se
   return `Varve is ready.
   Kafka and SDK   ${address}
   Console         ${url}
+  STOMP           ${stompAddress}, and ${url.replace("http", "ws")}/stomp
   Access          ${broker.access.loginRequired ? "by login" : "open: there are no users"}${url.startsWith("https") ? ", over TLS" : ""}
   Data directory  ${inMemory ? "none: the engine is memory" : printable(resolve(dataDir))}
   Flush           ${inMemory ? "none: messages are lost when the server stops" : durability[flush]}

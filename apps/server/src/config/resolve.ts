@@ -47,12 +47,20 @@ function settingCalled(name: string, source: Source): Setting {
 }
 
 function checkTogether(settings: Settings): void {
-  const { port, httpPort, dataDir, archiveDir, tlsCert, tlsKey } = settings;
+  const { port, httpPort, stompPort, dataDir, archiveDir, tlsCert, tlsKey } = settings;
   if ((tlsCert === undefined) !== (tlsKey === undefined)) {
     throw invalid("Only one of --tls-cert and --tls-key is given; give both.");
   }
-  if (port !== 0 && port === httpPort) {
-    throw invalid(`--port and --http-port are both ${port}; give each its own.`);
+  const flags = new Map<number, string>();
+  for (const [flag, taken] of Object.entries({
+    port,
+    "http-port": httpPort,
+    "stomp-port": stompPort,
+  })) {
+    if (taken !== 0 && flags.has(taken)) {
+      throw invalid(`--${flags.get(taken)} and --${flag} are both ${taken}; give each its own.`);
+    }
+    flags.set(taken, flag);
   }
   for (const own of [resolve(dataDir, "commitlog"), resolve(dataDir, "index")]) {
     if (archiveDir !== undefined && (resolve(archiveDir) + sep).startsWith(own + sep)) {

@@ -1,5 +1,15 @@
 import { z } from "zod";
-import { duration, durations, expectations, oneOf, size, text, truth, whole } from "./values.ts";
+import {
+  duration,
+  durations,
+  expectations,
+  oneOf,
+  origins,
+  size,
+  text,
+  truth,
+  whole,
+} from "./values.ts";
 
 interface Help {
   /** What follows the flag in `--help`. In square brackets, the flag may stand alone for true. */
@@ -33,6 +43,14 @@ export const schema = z.object({
   httpPort: whole(0, 65535)
     .prefault(8092)
     .register(help, { value: "<port>", about: "for the console and the API; 0 picks a free one" }),
+  stompPort: whole(0, 65535)
+    .prefault(61613)
+    .register(help, { value: "<port>", about: "for STOMP clients; 0 picks a free one" }),
+  stompOrigins: origins().optional().register(help, {
+    value: "<origins>",
+    about: "web pages that may use STOMP over WebSocket",
+    more: "Without it a browser is refused, unless the page has this server's own origin. See [STOMP](stomp.md#websocket).",
+  }),
   advertisedHost: host().optional().register(help, {
     value: "<host>",
     about: "the name that clients are told to connect to",

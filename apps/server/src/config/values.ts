@@ -84,6 +84,15 @@ export function durations(
   });
 }
 
+/** Parted by spaces or commas, or as an array. */
+export function origins(): z.ZodType<string[], string | readonly string[]> {
+  const each = z.string().refine((one) => URL.canParse(one) && new URL(one).origin === one);
+  return kind(`origins without a path, like "https://shop.example"`, (value) => {
+    const items: unknown = typeof value === "string" ? value.trim().split(/[\s,]+/) : value;
+    return z.array(each).safeParse(items).data;
+  });
+}
+
 export function oneOf<const Choice extends string>(
   ...choices: Choice[]
 ): z.ZodType<Choice, Choice> {

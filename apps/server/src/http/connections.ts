@@ -1,10 +1,11 @@
 // The HTTP port's sockets: how many, for how long, and how they end.
 
 import { once } from "node:events";
-import { type RequestListener, type Server, createServer } from "node:http";
+import { type IncomingMessage, type RequestListener, type Server, createServer } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 import type { Socket } from "node:net";
 import type { Certificates } from "../tls/certificates.ts";
+import { WebSocketOnlyRequest } from "./upgrades.ts";
 
 const MAX_CONNECTIONS = 256;
 /** A connection that moves no bytes for this long is closed, such as a stream that nobody reads. */
@@ -20,14 +21,27 @@ export interface BoundedServer {
 export function boundedServer(
   listener: RequestListener,
   certificates: Certificates | undefined,
+  upgrade?: (request: IncomingMessage, head: Buffer) => void,
 ): BoundedServer {
-  const limits = { headersTimeout: IDLE_MS, requestTimeout: IDLE_MS };
+  const limits = {
+    headersTimeout: IDLE_MS,
+    requestTimeout: IDLE_MS,
+    IncomingMessage: WebSocketOnlyRequest,
+  };
   const server = certificates
     ? certificates.serve(createSecureServer({ ...limits, handshakeTimeout: IDLE_MS }))
     : createServer(limits);
   server.maxConnections = MAX_CONNECTIONS;
   server.timeout = IDLE_MS;
   server.on("request", inTurn(listener));
+  if (upgrade) {
+    server.on("upgrade", (request, socket, head) => {
+      // WebSockets have a limit of their own, and must not crowd out the health checks.
+      server.maxConnections++;
+      socket.once("close", () => server.maxConnections--);
+      upgrade(request, head);
+    });
+  }
 
   // `closeAllConnections` would miss those that are still in their TLS handshake.
   const sockets = new Set<Socket>();

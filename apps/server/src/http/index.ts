@@ -3,6 +3,7 @@ import type { AddressInfo } from "node:net";
 import { type HttpBindings, getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import type { Logger } from "pino";
+import type { ConnectionList } from "../connections.ts";
 import type { Certificates } from "../tls/certificates.ts";
 import { boundedServer } from "./connections.ts";
 import { BUILT_CONSOLE, consoleFiles } from "./console.ts";
@@ -10,9 +11,10 @@ import { knownHostsOnly, ownPagesOnly, readsOnly, safeHeaders } from "./guards.t
 import { Logins } from "./logins.ts";
 import { probes } from "./probes.ts";
 import { HttpError, answerTo, notFound } from "./problem.ts";
-import type { ConnectionList, ServerState } from "./state.ts";
+import type { ServerState } from "./state.ts";
+import { guardedUpgrades, type WebSockets } from "./upgrades.ts";
 
-export type { ConnectionList, RecoveryProgress, ServerState } from "./state.ts";
+export type { RecoveryProgress, ServerState } from "./state.ts";
 
 const HISTORY_INTERVAL_MS = 5000;
 
@@ -30,6 +32,8 @@ export interface HttpOptions {
   /** With these it speaks HTTPS. */
   readonly certificates?: Certificates | undefined;
   readonly connections?: ConnectionList;
+  /** Takes the WebSockets, on whatever path. */
+  readonly webSockets?: WebSockets;
 }
 
 export interface HttpListener {
@@ -49,9 +53,11 @@ export async function listenHttp(options: HttpOptions): Promise<HttpListener> {
         "The request's Host header or path is malformed; check the URL.",
       ).toResponse(),
   });
+  const { host, allowedHosts = [], webSockets, logger } = options;
   const sockets = boundedServer(
     (request, response) => void listener(request, response),
     options.certificates,
+    webSockets && guardedUpgrades(webSockets, [host, ...allowedHosts], logger),
   );
   const { server } = sockets;
   await once(server.listen(options.port, options.host), "listening");

@@ -5,7 +5,7 @@ import type { HttpBindings } from "@hono/node-server";
 import type { Origin, Principal } from "@varve/broker";
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import { originOf } from "../kafka/transport/loopback.ts";
+import { originOf } from "../net/loopback.ts";
 import { HttpError } from "./problem.ts";
 import { type ServerState, brokerOf } from "./state.ts";
 

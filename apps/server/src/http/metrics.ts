@@ -16,7 +16,7 @@ type Values = number | undefined | readonly (readonly [Labels, number | undefine
 export async function scrape(broker: Broker, connections: number): Promise<Response> {
   const sheet = new Sheet();
   await addStatus(sheet, broker);
-  sheet.gauge("connections", "Connections to the Kafka port.", connections);
+  sheet.gauge("connections", "Connections of Kafka, SDK and STOMP clients.", connections);
   addTraffic(sheet, broker);
   addEngine(sheet, broker.stats());
   await addTopics(sheet, broker);

@@ -1,5 +1,4 @@
 import type { Broker } from "@varve/broker";
-import type { ConnectionInfo } from "../kafka/index.ts";
 import { HttpError } from "./problem.ts";
 
 export interface RecoveryProgress {
@@ -13,9 +12,6 @@ export type ServerState =
   | { readonly status: "recovering"; readonly progress?: RecoveryProgress | undefined }
   | { readonly status: "ready"; readonly broker: Broker }
   | { readonly status: "closing" };
-
-/** The connections to the Kafka port, oldest first. */
-export type ConnectionList = () => readonly ConnectionInfo[];
 
 /** The open broker. When there is none, throws the 503 that says why. */
 export function brokerOf(state: ServerState): Broker {

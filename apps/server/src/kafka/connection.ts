@@ -2,13 +2,14 @@ import type { Socket } from "node:net";
 import type { Broker, Principal } from "@varve/broker";
 import { encodeResponse, ProtocolError } from "@varve/protocol";
 import type { Logger } from "pino";
+import type { ConnectionInfo, ConnectionList } from "../connections.ts";
+import { originOf } from "../net/loopback.ts";
 import { ConnectionStates } from "./connection-states.ts";
 import type { Answer, Endpoint, Session } from "./handlers/handler.ts";
 import { type Call, route, routeBare } from "./handlers/index.ts";
 import type { KafkaLimits } from "./limits.ts";
 import { Login } from "./login.ts";
 import type { BufferPool } from "./transport/buffer-pool.ts";
-import { originOf } from "./transport/loopback.ts";
 import { ReplyQueue, type ReplySlot, type ReplyTotals } from "./transport/reply-queue.ts";
 import type { RequestBudget } from "./transport/request-budget.ts";
 import { RequestReader, SMALL_REQUEST_BYTES } from "./transport/request-reader.ts";
@@ -22,17 +23,7 @@ export interface Shared {
   readonly budget: RequestBudget;
   readonly replyTotals: ReplyTotals;
   readonly readInPlace: boolean;
-}
-
-/** What an operator is shown of a connection. */
-export interface ConnectionInfo {
-  readonly address: string;
-  readonly clientId: string | undefined;
-  readonly user: string | undefined;
-  readonly connectedAt: number;
-  readonly tls: boolean;
-  readonly bytesIn: number;
-  readonly bytesOut: number;
+  readonly connections: ConnectionList;
 }
 
 /** A key, a version, a correlation id and a null client id. */
@@ -108,6 +99,7 @@ export class Connection {
       get clientId(): string | undefined {
         return clientId();
       },
+      connections: shared.connections,
       state: (state) => this.#states.get(state, this.#session),
     };
     this.#reader = new RequestReader(pool, {
@@ -143,6 +135,7 @@ export class Connection {
 
   describe(): ConnectionInfo {
     return {
+      protocol: "kafka",
       address: this.#peer,
       clientId: this.#clientId?.slice(0, 255),
       user: this.#login.principal.name,

@@ -1,11 +1,12 @@
 import { once } from "node:events";
 import type { AddressInfo, Socket } from "node:net";
 import type { Broker } from "@varve/broker";
+import type { ConnectionInfo, ConnectionList } from "../connections.ts";
+import { Acceptor } from "../net/acceptor.ts";
 import type { Certificates } from "../tls/certificates.ts";
-import { Connection, type ConnectionInfo, type Shared } from "./connection.ts";
+import { Connection, type Shared } from "./connection.ts";
 import type { Endpoint } from "./handlers/handler.ts";
 import { DEFAULT_LIMITS, type KafkaLimits } from "./limits.ts";
-import { Acceptor } from "./transport/acceptor.ts";
 import { BufferPool } from "./transport/buffer-pool.ts";
 import { RequestBudget } from "./transport/request-budget.ts";
 
@@ -23,6 +24,8 @@ export interface KafkaOptions {
   readonly limits?: Partial<KafkaLimits>;
   /** False reads through `data` events, as on a Node whose sockets cannot read in place. */
   readonly readInPlace?: boolean;
+  /** What operators are shown. The default is this listener's own. */
+  readonly connections?: ConnectionList;
   readonly logger: Shared["logger"];
 }
 
@@ -40,7 +43,7 @@ const WILDCARDS = new Set(["0.0.0.0", "::"]);
 /** Serves the Kafka protocol. Resolves once the port is bound, and rejects with the system's error. */
 export async function listenKafka(options: KafkaOptions): Promise<KafkaListener> {
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
-  const acceptor = new Acceptor(options.certificates, limits, options.logger);
+  const acceptor = new Acceptor(options.certificates, limits, options.logger, "Kafka");
   const { server } = acceptor;
   await once(server.listen({ host: options.host, port: options.port, backlog: 4096 }), "listening");
   return new Listener(acceptor, options, limits);
@@ -77,6 +80,7 @@ class Listener implements KafkaListener {
       budget: new RequestBudget(limits.totalRequestBytes, limits.totalRequests),
       replyTotals: { unwrittenBytes: 0 },
       readInPlace: options.readInPlace ?? true,
+      connections: options.connections ?? (() => this.connections()),
     };
 
     // One timer for all connections costs a request nothing, where one each would be reset by it.

@@ -23,7 +23,13 @@ export interface TestClock {
   advance(by: number | string): Promise<void>;
 }
 
-const DEFAULTS: ServerConfig = { engine: "memory", port: 0, httpPort: 0, logLevel: "warn" };
+const DEFAULTS: ServerConfig = {
+  engine: "memory",
+  port: 0,
+  httpPort: 0,
+  stompPort: 0,
+  logLevel: "warn",
+};
 const SKIP = duration("0ms", "36500d");
 
 /** Starts a server that keeps everything in memory, on free loopback ports. */

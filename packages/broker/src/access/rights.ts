@@ -1,4 +1,4 @@
-import { DELAY_TOPIC } from "@varve/protocol/records";
+import { DELAY_TOPIC, isTemporaryTopic } from "@varve/protocol/records";
 import type { BrokerAction, Rights, TopicAction } from "./types.ts";
 
 const SYSTEM_PREFIX = "__varve";
@@ -30,6 +30,8 @@ export class Grant {
   allows(action: BrokerAction | TopicAction, topic = ""): boolean {
     switch (action) {
       case "produce":
+        // Its name cannot be guessed, so to know it is to have been asked for a reply.
+        if (isTemporaryTopic(topic)) return this.writes;
         return this.administers || this.#produce.match(topic);
       case "consume":
         return this.administers || this.#consume.match(topic);
@@ -38,7 +40,7 @@ export class Grant {
       case "see":
         // A Kafka client sends nothing to a topic until Metadata has shown it.
         if (topic === DELAY_TOPIC && this.rights.produce.length > 0) return true;
-        return this.allows("read", topic) || this.#produce.match(topic);
+        return this.allows("read", topic) || this.allows("produce", topic);
       case "observe":
         return this.observes;
       case "administer":

@@ -5,6 +5,7 @@ import { type BrokerError, isDamage } from "../errors.ts";
 import { DEFAULT_PRIORITY, expiryOf, PRIORITIES, priorityOf } from "../messages/labels.ts";
 import type { Topic } from "../types.ts";
 import { bury } from "./answers.ts";
+import type { Choice } from "./choice.ts";
 import { type Entry, type Holder, newEntry } from "./entry.ts";
 import { hasRoom, isPrioritized, turnKeyFor } from "./intake.ts";
 import type { Lane } from "./lane.ts";
@@ -17,6 +18,7 @@ const DAMAGED_WAIT_MS = 60_000;
 
 export interface Order {
   readonly holder: Holder;
+  readonly choice: Choice | undefined;
   readonly maxMessages: number;
   readonly maxBytes: number;
   readonly leaseMs: number;
@@ -65,6 +67,7 @@ export class Deal {
     const banded = lanes.filter(({ cursor }) => cursor.bands.size > 0);
     for (let priority = PRIORITIES - 1; priority >= 0 && !this.unfinished; priority--) {
       for (const entry of ledger.queues.ready[priority] ?? []) {
+        if (this.#order.choice?.skips(entry, this.#now.calendar)) continue;
         if (!this.#goesOn(0)) break;
         await this.#offerAgain(entry);
       }
@@ -156,10 +159,11 @@ export class Deal {
     }
   }
 
-  /** Leases it, unless it has expired. Only then is there something to wait for. */
+  /** Leases it, unless it is declined or has expired. Only the last is something to wait for. */
   #offer(entry: Entry, record: DecodedRecord, bytes: number): Promise<void> | undefined {
     if (expiryOf(record) <= this.#now.calendar) return this.#expire(entry);
-    const { holder, leaseMs } = this.#order;
+    const { holder, choice, leaseMs } = this.#order;
+    if (choice && !choice.takes(entry, record)) return undefined;
     const lane = this.#turn.laneOf(entry);
     const token = this.#tokens.get(lane) ?? lane.count("token");
     this.#tokens.set(lane, token);

@@ -55,6 +55,10 @@ function lookUpIn(record: DecodedRecord): (name: string) => SelectorValue {
         return header(HEADER.tag);
       case "JMSXGroupID":
         return header(name) ?? record.key?.toString();
+      case "JMSCorrelationID":
+        return header(name) ?? header("correlation-id");
+      case "JMSDeliveryMode":
+        return header(name) ?? (header("persistent") === "true" ? "PERSISTENT" : "NON_PERSISTENT");
       default:
         return header(name);
     }

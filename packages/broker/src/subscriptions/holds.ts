@@ -17,12 +17,13 @@ const BYTES_PER_LEASE = 512;
 type Action = "hold" | "acknowledge" | "return";
 
 /**
- * Adds the action to a change, and calls `submit` in the same tick. Only `hold` minds a stale
- * lease: later, one means that a seek or a deletion has taken the message away.
+ * Adds the action to a change, and calls `submit` in the same tick. `settle` is `hold` and
+ * `acknowledge` at once. Only those that hold mind a stale lease: later, one means that a seek or
+ * a deletion has taken the message away.
  */
 export type Apply = <Result>(
   change: Change,
-  action: Action,
+  action: Action | "settle",
   submit: () => Decided<Result>,
 ) => Decided<Result>;
 
@@ -56,7 +57,8 @@ export class Holds {
       lanes.add(`${subscriptionId}/${partition}`);
       blocks.add(`${subscriptionId}/${partition}/${Math.floor(offset / BLOCK_OFFSETS)}`);
       // The next with its key gets its turn, wherever that lies.
-      if (this.#registry.byId(subscriptionId)?.standing.settings.ordered !== "none") successors++;
+      const lane = this.#registry.byId(subscriptionId)?.ledger.lanes.get(partition);
+      if (lane?.entries.get(offset)?.turnKey !== 0) successors++;
     }
     const { block, lane } = SAVE_BYTES;
     return (blocks.size + successors) * block + lanes.size * lane + leases.length * BYTES_PER_LEASE;
@@ -77,10 +79,12 @@ export class Holds {
         const turnOf = ({ subscriptionId }: Lease): Turn | undefined =>
           turns.find(({ standing }) => standing.id === subscriptionId);
         if (turns.some(({ ledger }) => ledger.spoiled)) throw earlierFailure();
-        const stale = action === "hold" && leases.find((one) => !turnOf(one)?.ledger.leased(one));
+        const steps: Action[] = action === "settle" ? ["hold", "acknowledge"] : [action];
+        const stale = steps[0] === "hold" && leases.find((one) => !turnOf(one)?.ledger.leased(one));
         if (stale) throw staleError(stale);
         try {
-          for (const lease of leases) this.#add(change, turnOf(lease), lease, action);
+          for (const step of steps)
+            for (const lease of leases) this.#add(change, turnOf(lease), lease, step);
           for (const turn of turns) turn.join(change);
           return submit();
         } catch (error) {

@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { BrokerError, wholeNumber } from "../errors.ts";
 import { Turns, WAIT_MS_MAX } from "../waiting.ts";
 import { passTime, takeLeasesFrom } from "./answers.ts";
+import type { Choice } from "./choice.ts";
 import { Deal, type Order } from "./dealing.ts";
 import { checkLeaseMs, oneOf } from "./settings.ts";
 import { gone, type Membership, type Subscription } from "./subscription.ts";
@@ -19,18 +20,25 @@ export class RunningMember implements Api.Member, Membership {
   readonly label: string;
   readonly joinedAt: number;
   readonly #subscription: Subscription;
+  readonly #choice: Choice | undefined;
   readonly #onLeft: () => void;
   readonly #left = new AbortController();
   readonly #turns = new Turns();
   #leaving: Promise<void> | undefined;
 
-  constructor(subscription: Subscription, label: string, onLeft: () => void) {
+  constructor(
+    subscription: Subscription,
+    label: string,
+    choice: Choice | undefined,
+    onLeft: () => void,
+  ) {
     this.subscriptionId = subscription.standing.id;
     this.topic = subscription.topic.name;
     this.group = subscription.standing.group;
     this.label = String(label).slice(0, LABEL_LENGTH_MAX);
     this.joinedAt = Math.floor(subscription.shared.time.calendar());
     this.#subscription = subscription;
+    this.#choice = choice;
     this.#onLeft = onLeft;
     setMaxListeners(0, this.#left.signal);
     subscription.admit(this);
@@ -48,6 +56,7 @@ export class RunningMember implements Api.Member, Membership {
     const { maxMessages = 100, maxBytes = MIB, maxWaitMs = 0, signal } = options;
     const order: Order = {
       holder: this,
+      choice: this.#choice,
       maxMessages: wholeNumber("maxMessages", maxMessages, 1, 10_000),
       maxBytes: wholeNumber("maxBytes", maxBytes, 0, 16 * MIB),
       leaseMs: checkLeaseMs(options.leaseMs),
@@ -79,7 +88,7 @@ export class RunningMember implements Api.Member, Membership {
         if (waitedMs >= (deal.unfinished ? Math.max(maxWaitMs, SEARCH_MS) : maxWaitMs)) break;
         if (!sawAll) await this.#turns.step(MIB);
         else if (!shared.closed.aborted)
-          await waiters.wait(maxWaitMs - waitedMs, [signal, this.#left.signal]);
+          await waiters.wait(maxWaitMs - waitedMs, [signal, this.#left.signal], !!this.#choice);
         sawAll = false;
       }
       return [];

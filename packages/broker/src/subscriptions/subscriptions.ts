@@ -1,6 +1,7 @@
 import { wholeNumber } from "../errors.ts";
 import type { Topics } from "../types.ts";
 import { checkAnswer, intervene, renew, settle } from "./answers.ts";
+import { Choice } from "./choice.ts";
 import { clearDeadLetters, countCauses, listDeadLetters } from "./dead-letters.ts";
 import { checkLeases } from "./holds.ts";
 import { RunningMember } from "./member.ts";
@@ -31,8 +32,9 @@ export class RunningSubscriptions implements Api.Subscriptions {
     group: string | undefined,
     options: Api.JoinOptions = {},
   ): Promise<Api.Member> {
+    const choice = Choice.of(options.memberSelector);
     const subscription = await this.#ensure(topic, group, options);
-    return new RunningMember(subscription, options.label ?? "", () => {
+    return new RunningMember(subscription, options.label ?? "", choice, () => {
       if (group === undefined) void this.#registry.remove(subscription, "went with its member");
     });
   }

@@ -113,6 +113,11 @@ export interface SubscribeOptions extends SubscriptionChanges {
 export interface JoinOptions extends SubscribeOptions {
   /** How operators see this member: its client id and address, say. Cut to 255 characters. */
   readonly label?: string | undefined;
+  /**
+   * A JMS selector for this member alone. What it does not select stays pending for the others, and
+   * so counts towards `maxPending`.
+   */
+  readonly memberSelector?: string | undefined;
 }
 
 export interface Member extends AsyncDisposable {

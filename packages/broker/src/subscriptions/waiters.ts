@@ -6,33 +6,41 @@ export class Waiters {
   news = 0;
   readonly #clock: Clock;
   readonly #waiting = new Set<() => void>();
+  /** These may decline what they are woken for, so each is woken every time. */
+  readonly #choosy = new Set<() => void>();
 
   constructor(clock: Clock) {
     this.#clock = clock;
   }
 
-  wait(timeoutMs: number, signals: readonly (AbortSignal | undefined)[]): Promise<void> {
+  wait(
+    timeoutMs: number,
+    signals: readonly (AbortSignal | undefined)[],
+    choosy = false,
+  ): Promise<void> {
+    const waiting = choosy ? this.#choosy : this.#waiting;
     return new Promise((resolve) => {
       const wake = (): void => {
         timer.cancel();
         for (const signal of signals) signal?.removeEventListener("abort", wake);
-        this.#waiting.delete(wake);
+        waiting.delete(wake);
         resolve();
       };
       const timer = this.#clock.after(timeoutMs, wake);
       for (const signal of signals) signal?.addEventListener("abort", wake);
-      this.#waiting.add(wake);
+      waiting.add(wake);
     });
   }
 
   /** Whoever is woken, and leaves without having seen everything, wakes the next. */
   wakeOne(): void {
     this.news++;
+    for (const wake of this.#choosy) wake();
     for (const wake of this.#waiting) return wake();
   }
 
   wakeAll(): void {
     this.news++;
-    for (const wake of this.#waiting) wake();
+    for (const wake of [...this.#choosy, ...this.#waiting]) wake();
   }
 }

@@ -1,9 +1,17 @@
+import { isTemporaryTopic, TEMPORARY_PREFIX } from "@varve/protocol/records";
 import type { Context } from "../context.ts";
 import type { Reserve, Trim } from "../engine/engine.ts";
 import { inCommits } from "../engine/limits.ts";
 import { BrokerError, closedError, refusalOr } from "../errors.ts";
 import type { Place } from "../subscriptions/types.ts";
-import type { ChangeOptions, CreateTopicOptions, Topic, Topics } from "../types.ts";
+import type {
+  ChangeOptions,
+  CreateTopicOptions,
+  EnsureTopicOptions,
+  TemporaryTopic,
+  Topic,
+  Topics,
+} from "../types.ts";
 import { requireKnownSettings, settingsOf } from "./config.ts";
 import {
   nextIdChange,
@@ -14,6 +22,10 @@ import {
   uuidFrom,
 } from "./records.ts";
 import { checkName, checkPartitions, PARTITIONS_MAX, TOPICS_MAX } from "./rules.ts";
+
+const UNTIL_CONSUMED = { "retention.consumed": "true" };
+/** With no group, nothing would ever count as consumed. */
+const TEMPORARY = { ...UNTIL_CONSUMED, "retention.ms": String(24 * 60 * 60 * 1000) };
 
 /** Each is called once the change is durable. */
 export interface TopicHooks {
@@ -59,11 +71,29 @@ export class TopicAdmin implements Topics {
     return this.#inQueue(name, () => this.#create(name, options));
   }
 
-  async ensure(name: string): Promise<Topic> {
+  async ensure(name: string, options: EnsureTopicOptions = {}): Promise<Topic> {
     const { catalog, settings } = this.#context;
     const known = catalog.get(name);
-    if (known || !settings.autoCreateTopics) return known ?? catalog.require(name);
-    return this.#inQueue(name, async () => catalog.get(name) ?? this.#create(name, {}));
+    if (known) return known;
+    if (!settings.autoCreateTopics || isTemporaryTopic(name)) return catalog.require(name);
+    const config = options.untilConsumed ? UNTIL_CONSUMED : {};
+    return this.#inQueue(name, async () => catalog.get(name) ?? this.#create(name, { config }));
+  }
+
+  async createTemporary(): Promise<TemporaryTopic> {
+    const { settings } = this.#context;
+    const name = TEMPORARY_PREFIX + Buffer.from(settings.randomBytes(16)).toString("hex");
+    await this.#inQueue(name, () => this.#add(name, { partitions: 1, config: TEMPORARY }));
+    const ifThere = (error: unknown): void => {
+      if (!(error instanceof BrokerError && error.code === "BROKER_UNKNOWN_TOPIC")) throw error;
+    };
+    return { name, delete: () => this.delete(name).catch(ifThere) };
+  }
+
+  /** Those of an earlier run. One that cannot be deleted now must not keep the broker shut. */
+  async deleteTemporaries(): Promise<void> {
+    const left = this.list().filter(({ name }) => isTemporaryTopic(name));
+    await Promise.allSettled(left.map(({ name }) => this.delete(name)));
   }
 
   configure(
@@ -168,9 +198,13 @@ export class TopicAdmin implements Topics {
   }
 
   async #create(name: string, options: CreateTopicOptions): Promise<Topic> {
+    checkName(name);
+    return this.#add(name, options);
+  }
+
+  async #add(name: string, options: CreateTopicOptions): Promise<Topic> {
     const { engine, catalog, settings } = this.#context;
     const { partitions = settings.defaultPartitions, config = {} } = options;
-    checkName(name);
     if (catalog.get(name)) {
       throw new BrokerError(
         "BROKER_TOPIC_EXISTS",

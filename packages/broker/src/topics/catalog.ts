@@ -1,3 +1,4 @@
+import { isTemporaryTopic } from "@varve/protocol/records";
 import { BrokerError, quote } from "../errors.ts";
 import { INSTRUCTION_BYTES, SYSTEM_TOPICS } from "../parking/topics.ts";
 import type { Topic } from "../types.ts";
@@ -52,6 +53,10 @@ export class Catalog {
   require(name: string): Topic {
     const topic = this.#byName.get(name);
     if (topic) return topic;
+    if (isTemporaryTopic(name)) {
+      const message = `The temporary topic ${quote(name)} has gone with its maker. Send it nothing more.`;
+      throw new BrokerError("BROKER_UNKNOWN_TOPIC", message);
+    }
     checkName(name);
     throw new BrokerError(
       "BROKER_UNKNOWN_TOPIC",

@@ -47,14 +47,7 @@ export async function prepare(
   const { context, open, holds } = parts;
   const { engine, decisions, time } = context;
   const key = Stored.keyOf(KIND.openTransaction, name);
-  for (const [what, items] of [
-    ["messages", messages],
-    ["acknowledge", acknowledge],
-  ] as const) {
-    if (!Array.isArray(items as unknown) || items.length > ITEMS_MAX)
-      throw invalidArgument(what, `${items?.length} long`, `an array of up to ${ITEMS_MAX}`);
-  }
-  checkLeases(acknowledge);
+  checkContents(messages, acknowledge);
   const refusedTopic = messages.every((one) => context.catalog.get(one?.topic))
     ? undefined
     : await createTopics(parts, messages);
@@ -144,8 +137,19 @@ export function unknownTransaction({ producer, id }: Stored.TransactionName): Br
   return new BrokerError("BROKER_UNKNOWN_TRANSACTION", message);
 }
 
+export function checkContents(messages: Messages, acknowledge: readonly Lease[]): void {
+  for (const [what, items] of [
+    ["messages", messages],
+    ["acknowledge", acknowledge],
+  ] as const) {
+    if (!Array.isArray(items as unknown) || items.length > ITEMS_MAX)
+      throw invalidArgument(what, `${items?.length} long`, `an array of up to ${ITEMS_MAX}`);
+  }
+  checkLeases(acknowledge);
+}
+
 /** Before the decision, which must not wait for a sync. A refusal counts only if this is no repeat. */
-async function createTopics(
+export async function createTopics(
   { topics }: Deciding,
   messages: Messages,
 ): Promise<BrokerError | undefined> {
@@ -156,7 +160,7 @@ async function createTopics(
   );
 }
 
-function parcelsFrom(context: Context, messages: Messages): Parcel[] {
+export function parcelsFrom(context: Context, messages: Messages): Parcel[] {
   const records = messages.map(bareOf);
   requireFewPatterns(records);
   return messages.map(({ topic, dedupeId }, at) => {

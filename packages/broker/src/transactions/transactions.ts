@@ -6,6 +6,7 @@ import { HALF } from "../parking/topics.ts";
 import { Forgetter } from "../retention/forgetting.ts";
 import { decodeValue, KIND, pageUnder, statePages } from "../state.ts";
 import type { Page } from "../subscriptions/types.ts";
+import { commitAtOnce } from "./at-once.ts";
 import { type Checked, waitForChecks } from "./check-back.ts";
 import { conclude, type Deciding, prepare, unknownTransaction } from "./deciding.ts";
 import { readHalves } from "./half.ts";
@@ -37,6 +38,10 @@ export class RunningTransactions implements Api.Transactions {
 
   rollBack(producer: string, id: string): Promise<void> {
     return conclude(this.#parts, { producer, id }, "rolled-back");
+  }
+
+  commitAtOnce(contents: Api.TransactionContents): Promise<void> {
+    return commitAtOnce(this.#parts, contents);
   }
 
   async checks(producer: string, options: Api.CheckOptions = {}): Promise<Api.OpenTransaction[]> {

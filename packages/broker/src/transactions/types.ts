@@ -27,6 +27,13 @@ export interface Transactions {
    */
   rollBack(producer: string, id: string): Promise<void>;
   /**
+   * `prepare` and `commit` as one commit, for a caller with no work to do between them. It has no
+   * id, so a repeat sends the messages again unless one of its leases is stale by then.
+   *
+   * @throws BrokerError `BROKER_STALE_LEASE`.
+   */
+  commitAtOnce(contents: TransactionContents): Promise<void>;
+  /**
    * Check-back: waits for open transactions of this producer that are due to be asked about, and
    * counts one check for each. Answer with `commit` or `rollBack`, or not at all if it is not known.
    */

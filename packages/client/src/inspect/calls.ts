@@ -3,6 +3,7 @@ import {
   FindParked,
   GetStatus,
   GetStory,
+  ListConnections,
   ListTopicSizes,
   type ResponseOf,
 } from "@varve/protocol";
@@ -10,7 +11,7 @@ import { invalid, whole } from "../arguments.ts";
 import type { Caller } from "../calls/caller.ts";
 import { accepted } from "../network/refusals.ts";
 import { nameOf } from "../topics/define.ts";
-import type { Attention, GroupFate, Inspect, Status, Story } from "./types.ts";
+import type { Attention, ConnectionInfo, GroupFate, Inspect, Status, Story } from "./types.ts";
 
 export function inspectOf(caller: Caller): Inspect {
   return {
@@ -20,6 +21,18 @@ export function inspectOf(caller: Caller): Inspect {
       const request = { limit: whole("limit", limit, 1, 10_000) };
       const { sizes, total } = await caller.query(ListTopicSizes, request, "The listing");
       return { sizes: [...sizes], total };
+    },
+
+    async connections({ limit = 100 } = {}) {
+      const request = { limit: whole("limit", limit, 1, 10_000) };
+      const reply = await caller.query(ListConnections, request, "The listing");
+      const connections = reply.connections.map((one) => ({
+        ...one,
+        protocol: one.protocol as ConnectionInfo["protocol"],
+        clientId: one.clientId ?? undefined,
+        user: one.user ?? undefined,
+      }));
+      return { connections, total: reply.total };
     },
 
     async story({ topic, partition, offset }) {

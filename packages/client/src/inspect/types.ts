@@ -5,10 +5,26 @@ export interface Inspect {
   status(): Promise<Status>;
   /** The largest topics first: 100 by default, and up to 10,000. `total` counts them all. */
   sizes(options?: { readonly limit?: number }): Promise<{ sizes: TopicSize[]; total: number }>;
+  /** The connected clients, oldest first, with the same limits. */
+  connections(options?: {
+    readonly limit?: number;
+  }): Promise<{ connections: ConnectionInfo[]; total: number }>;
   /** Where a message is stored, and what each group has made of it. Nothing, if it is not kept. */
   story(message: { topic: string; partition: number; offset: number }): Promise<Story | undefined>;
   /** What has this key, and `find` does not see because it is not in its topic. */
   parked(key: string | Uint8Array, options?: { readonly topic?: TopicName }): Promise<Parked>;
+}
+
+export interface ConnectionInfo {
+  /** The SDK speaks `kafka`. */
+  readonly protocol: "kafka" | "stomp" | "stomp-websocket";
+  readonly address: string;
+  readonly clientId: string | undefined;
+  readonly user: string | undefined;
+  readonly connectedAt: number;
+  readonly tls: boolean;
+  readonly bytesIn: number;
+  readonly bytesOut: number;
 }
 
 export interface Status {

@@ -28,7 +28,9 @@ export {
   DELAY_TOPIC,
   HEADER,
   type Instructions,
+  isTemporaryTopic,
   type Labels,
   type Schedule,
+  TEMPORARY_PREFIX,
   withInstructions,
 } from "./instructions.ts";

@@ -5,6 +5,13 @@ import { type HeaderInput, listHeaders, type RecordInput } from "./builder.ts";
 /** Produce to its partition 0 to schedule a message. */
 export const DELAY_TOPIC = "__varve_delay";
 
+/** Begins the name of a topic that lasts only as long as its maker's connection. */
+export const TEMPORARY_PREFIX = "__varve_temp_";
+
+export function isTemporaryTopic(name: unknown): boolean {
+  return typeof name === "string" && name.startsWith(TEMPORARY_PREFIX);
+}
+
 /** Numbers are written in decimal. Times are milliseconds, and moments count from 1970. */
 export const HEADER = {
   tag: "varve-tag",

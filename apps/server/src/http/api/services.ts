@@ -1,6 +1,7 @@
 import type { LimitFunction } from "p-limit";
+import type { ConnectionList } from "../../connections.ts";
 import type { Logins } from "../logins.ts";
-import type { ConnectionList, ServerState } from "../state.ts";
+import type { ServerState } from "../state.ts";
 import type { EventStreams } from "./event-streams.ts";
 
 /** What the routes of one listener share. */

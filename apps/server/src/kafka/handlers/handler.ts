@@ -1,5 +1,6 @@
 import type { Broker, Principal } from "@varve/broker";
 import type { Api, RequestOf, ResponseInput } from "@varve/protocol";
+import type { ConnectionList } from "../../connections.ts";
 import type { KafkaLimits } from "../limits.ts";
 import type { Login } from "../login.ts";
 import type { ReplyTotals } from "../transport/reply-queue.ts";
@@ -28,6 +29,8 @@ export interface Session {
   readonly peer: string;
   /** What it first called itself, in a request's header. */
   readonly clientId: string | undefined;
+  /** The whole server's. The broker does not guard these, so require the right first. */
+  readonly connections: ConnectionList;
   /** This connection's value of `state`, which is opened on first use. */
   state<Value>(state: ConnectionState<Value>): Value;
 }

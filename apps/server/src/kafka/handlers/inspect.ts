@@ -4,6 +4,7 @@ import {
   FindParked,
   GetStatus,
   GetStory,
+  ListConnections,
   ListTopicSizes,
   type ResponseInput,
 } from "@varve/protocol";
@@ -83,6 +84,17 @@ const findParked: Handler<typeof FindParked> = {
     }, NOT_ABOUT_A_TOPIC),
 };
 
+const listConnections: Handler<typeof ListConnections> = {
+  api: ListConnections,
+
+  handle: ({ limit }, { principal, connections }) =>
+    answerOrFailure(async () => {
+      principal.require("observe");
+      const all = connections();
+      return { connections: all.slice(0, Math.max(limit, 0)), total: all.length };
+    }, NOT_ABOUT_A_TOPIC),
+};
+
 const cleanUp: Handler<typeof CleanUp> = {
   api: CleanUp,
 
@@ -98,6 +110,7 @@ export const INSPECT_HANDLERS: readonly Handler[] = [
   listTopicSizes,
   getStory,
   findParked,
+  listConnections,
   cleanUp,
 ];
 

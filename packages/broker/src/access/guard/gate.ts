@@ -24,6 +24,8 @@ export class Gate {
   readonly guarded: Guarded;
   readonly pass: Pass;
   readonly origin: Origin;
+  /** The temporary topics that were made through it, which it may therefore consume. */
+  readonly temporaries = new Set<string | undefined>();
 
   constructor(guarded: Guarded, pass: Pass, origin: Origin) {
     this.guarded = guarded;
@@ -32,7 +34,8 @@ export class Gate {
   }
 
   may(action: BrokerAction | TopicAction, topic?: string): boolean {
-    return this.pass.grant?.allows(action, topic) ?? false;
+    const own = this.temporaries.has(topic) && (action === "consume" || action === "read");
+    return this.pass.grant?.allows(own ? "produce" : action, topic) ?? false;
   }
 
   require(action: BrokerAction | TopicAction, topic?: string): void {

@@ -1,3 +1,4 @@
+import { isTemporaryTopic } from "@varve/protocol/records";
 import type { Topic, Topics } from "../../types.ts";
 import { audited } from "./audit.ts";
 import type { Gate } from "./gate.ts";
@@ -6,9 +7,9 @@ import { type Call, checked, type Rules, toBroker } from "./rules.ts";
 export const TOPICS: Rules<Topics> = {
   list: (list, gate) => () => {
     gate.requireLogin();
-    return list().filter(({ name }) => gate.may("see", name));
+    return list().filter(({ name }) => mayDiscover(gate, name));
   },
-  get: ifVisible,
+  get: (get, gate) => (name) => (gate.may("see", name) ? get(name) : undefined),
   getById: ifVisible,
   getByUuid: ifVisible,
   ensure: checked((gate, name: string) => {
@@ -16,6 +17,13 @@ export const TOPICS: Rules<Topics> = {
     if (exists && gate.may("see", name)) return;
     if (!gate.may("consume", name)) gate.require("produce", name);
   }),
+  createTemporary: (create, gate) => async () => {
+    gate.requireWriter();
+    const topic = await create();
+    gate.temporaries.add(topic.name);
+    const forget = (): void => void gate.temporaries.delete(topic.name);
+    return { name: topic.name, delete: () => topic.delete().then(forget) };
+  },
   create: audited(toBroker("administer")),
   configure: audited(toBroker("administer")),
   addPartitions: audited(toBroker("administer")),
@@ -30,6 +38,11 @@ function ifVisible<Key>(
 ): Call<[Key], Topic | undefined> {
   return (key) => {
     const topic = get(key);
-    return topic && gate.may("see", topic.name) ? topic : undefined;
+    return topic && mayDiscover(gate, topic.name) ? topic : undefined;
   };
+}
+
+/** A temporary topic's name is the right to send to it. */
+function mayDiscover(gate: Gate, name: string): boolean {
+  return gate.may(isTemporaryTopic(name) ? "read" : "see", name);
 }

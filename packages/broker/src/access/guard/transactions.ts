@@ -20,14 +20,10 @@ import { requireOwnLeases } from "./subscriptions.ts";
 const LOOKED_AT_IN_A_TURN = 500;
 
 export const TRANSACTIONS: Rules<Transactions> = {
-  prepare: checked((gate, _producer: string, _id: string, contents: TransactionContents) => {
-    if (gate.may("administer")) return;
-    const known = requireOwnLeases(gate, contents.acknowledge ?? []);
-    for (const message of contents.messages ?? []) requireDestination(gate, message.topic, message);
-    if (!known.includes(false)) return;
-    const message = "A lease is of a subscription that is gone. Leave it out of the transaction.";
-    throw new BrokerError("BROKER_STALE_LEASE", message);
-  }),
+  prepare: checked((gate, _producer: string, _id: string, contents: TransactionContents) =>
+    requireContents(gate, contents),
+  ),
+  commitAtOnce: checked(requireContents),
   commit: decision({ ifUnknown: "refuse" }),
   rollBack: decision({ ifUnknown: "pass" }),
   checks: (checks, gate) => async (producer, options) => {
@@ -76,6 +72,15 @@ function guardList(list: Transactions["list"], gate: Gate): Transactions["list"]
       if (cursor === undefined) return { items, cursor };
     }
   };
+}
+
+function requireContents(gate: Gate, contents: TransactionContents): void {
+  if (gate.may("administer")) return;
+  const known = requireOwnLeases(gate, contents.acknowledge ?? []);
+  for (const message of contents.messages ?? []) requireDestination(gate, message.topic, message);
+  if (!known.includes(false)) return;
+  const message = "A lease is of a subscription that is gone. Leave it out of the transaction.";
+  throw new BrokerError("BROKER_STALE_LEASE", message);
 }
 
 function decision({ ifUnknown }: { ifUnknown: "refuse" | "pass" }): Rule<Transactions["commit"]> {

@@ -50,6 +50,7 @@ export const KEY = {
   ResetOffsets: FIRST_PRIVATE_KEY + 76,
   ForgetOffsets: FIRST_PRIVATE_KEY + 77,
   DescribeOffsetGroup: FIRST_PRIVATE_KEY + 78,
+  ListConnections: FIRST_PRIVATE_KEY + 79,
 } as const;
 
 export const firstVersion = { minVersion: 0, maxVersion: 0, firstFlexibleVersion: 0 } as const;

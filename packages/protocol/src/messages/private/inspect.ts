@@ -124,6 +124,28 @@ export const FindParked = defineApi({
   },
 });
 
+/** Those of every protocol, oldest first. */
+export const ListConnections = defineApi({
+  key: KEY.ListConnections,
+  name: "ListConnections",
+  ...firstVersion,
+  request: { limit: int32.default(100) },
+  response: {
+    ...outcome,
+    connections: array({
+      protocol: string,
+      address: string,
+      clientId: text,
+      user: text,
+      connectedAt: int64,
+      tls: boolean,
+      bytesIn: int64,
+      bytesOut: int64,
+    }).default([]),
+    total: int32.default(0),
+  },
+});
+
 /** Applies retention and frees what space it can, and answers when that is done. */
 export const CleanUp = defineApi({
   key: KEY.CleanUp,

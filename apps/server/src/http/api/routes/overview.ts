@@ -33,7 +33,7 @@ const listConnections = createRoute({
   operationId: "listConnections",
   method: "get",
   path: "/api/v1/connections",
-  summary: "The connections to the Kafka port, oldest first",
+  summary: "The connections of Kafka, SDK and STOMP clients, oldest first",
   request: { query: SkipQuery },
   responses: answers(ConnectionPage),
 });

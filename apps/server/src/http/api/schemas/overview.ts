@@ -67,6 +67,7 @@ export const Overview = z
 
 export const Connection = z
   .object({
+    protocol: z.enum(["kafka", "stomp", "stomp-websocket"]).describe("The SDK speaks `kafka`."),
     address: z.string(),
     clientId: z.string().nullable(),
     user: z.string().nullable(),

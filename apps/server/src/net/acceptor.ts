@@ -1,9 +1,8 @@
 import { createServer, type Server, type Socket } from "node:net";
 import { createServer as createTlsServer, type TLSSocket } from "node:tls";
 import type { Logger } from "pino";
-import { codeOf } from "../../errors.ts";
-import type { Certificates } from "../../tls/certificates.ts";
-import type { KafkaLimits } from "../limits.ts";
+import { codeOf } from "../errors.ts";
+import type { Certificates } from "../tls/certificates.ts";
 
 const SOCKETS = { allowHalfOpen: true, noDelay: true };
 
@@ -16,8 +15,9 @@ export class Acceptor {
 
   constructor(
     certificates: Certificates | undefined,
-    limits: KafkaLimits,
+    limits: { readonly connections: number; readonly loginTimeoutMs: number },
     logger: Pick<Logger, "debug" | "warn">,
+    protocol: "Kafka" | "STOMP",
   ) {
     if (certificates === undefined) {
       this.server = createServer({ ...SOCKETS, pauseOnConnect: true });
@@ -44,7 +44,7 @@ export class Acceptor {
       const reason = `its TLS handshake failed (${code}). It must use TLS, and trust the certificate`;
       // A health check connects and leaves.
       const level = code === "ECONNRESET" ? "debug" : "warn";
-      logger[level]({ peer: peerOf(socket), reason }, "Closing a Kafka connection");
+      logger[level]({ peer: peerOf(socket), reason }, `Closing a ${protocol} connection`);
       socket.destroy();
     });
   }

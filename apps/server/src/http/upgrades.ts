@@ -1,0 +1,68 @@
+// Requests for a WebSocket, which bypass the routes and so are guarded here.
+
+import { IncomingMessage, STATUS_CODES } from "node:http";
+import { Hono } from "hono";
+import type { Logger } from "pino";
+import { knownHostsOnly, ownPagesOnly } from "./guards.ts";
+import { answerTo } from "./problem.ts";
+
+export interface WebSockets {
+  /** Those of the web pages that may open one, besides this server's own. */
+  readonly origins: readonly string[];
+  readonly accept: (request: IncomingMessage, head: Buffer) => Promise<void>;
+}
+
+/**
+ * Once a server listens for upgrades, Node takes every request that offers one away from the
+ * routes. But Java's client and `curl --http2` offer h2c with ordinary requests.
+ */
+export class WebSocketOnlyRequest extends IncomingMessage {
+  /** Not a field, since the constructor above sets it before fields exist. */
+  declare offersUpgrade: boolean;
+
+  get upgrade(): boolean {
+    if (!this.offersUpgrade) return false;
+    return this.method === "CONNECT" || this.headers.upgrade?.toLowerCase() === "websocket";
+  }
+
+  set upgrade(offered: boolean) {
+    this.offersUpgrade = offered;
+  }
+}
+
+/** A browser lets any page open a WebSocket to any server, so the server has to refuse. */
+export function guardedUpgrades(
+  { origins, accept }: WebSockets,
+  hosts: readonly string[],
+  logger: Logger,
+): (request: IncomingMessage, head: Buffer) => void {
+  const guards = new Hono()
+    .use(knownHostsOnly(hosts))
+    .use((c, next) =>
+      origins.includes(c.req.header("origin") ?? "") ? next() : ownPagesOnly(c, next),
+    )
+    .get("/", (c) => c.body(null, 204))
+    .onError((error, c) => answerTo(error, c.req.path, logger));
+
+  const upgrade = async (request: IncomingMessage, head: Buffer): Promise<void> => {
+    const headers = Object.entries(request.headers).map(([name, value]) => [name, String(value)]);
+    const { origin } = new URL(`http://${request.headers.host ?? ""}`);
+    const verdict = await guards.fetch(new Request(origin, { headers }));
+    if (verdict.ok) return accept(request, head);
+    const body = await verdict.text();
+    const lines = [
+      `HTTP/1.1 ${verdict.status} ${STATUS_CODES[verdict.status]}`,
+      "connection: close",
+      `content-type: ${verdict.headers.get("content-type")}`,
+      `content-length: ${Buffer.byteLength(body)}`,
+    ];
+    request.socket.end(`${lines.join("\r\n")}\r\n\r\n${body}`, () => request.socket.destroy());
+  };
+  return (request, head) => {
+    request.socket.on("error", () => {});
+    upgrade(request, head).catch((err: unknown) => {
+      logger.debug({ err }, "A request for a WebSocket was malformed");
+      request.socket.destroy();
+    });
+  };
+}
