@@ -22,6 +22,24 @@ export function invalid(name: string, value: unknown, expected: string): ClientE
   return new ClientError("CLIENT_INVALID_ARGUMENT", `${name} is ${given}; give ${expected}.`);
 }
 
+/** A misspelt option would be passed over in silence: a delay left out, a schema never checked. */
+export function checkNames(options: object, known: readonly string[]): void {
+  if (typeof options !== "object" || options === null) {
+    // Not shown, since it may be a password.
+    const message = `The options are not an object; give one with any of ${known.join(", ")}.`;
+    throw new ClientError("CLIENT_INVALID_ARGUMENT", message);
+  }
+  const unknown = Object.keys(options).find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  const message = `There is no option ${JSON.stringify(unknown)} here; use ${known.join(", ")}.`;
+  throw new ClientError("CLIENT_INVALID_ARGUMENT", message);
+}
+
+/** The names of a type's options. The compiler sees to it that none is left out. */
+export function namesOf<Options>(names: Record<keyof Options, true>): readonly string[] {
+  return Object.keys(names);
+}
+
 export function whole(name: string, value: number, least: number, most: number): number {
   if (Number.isInteger(value) && value >= least && value <= most) return value;
   throw invalid(name, value, `a whole number from ${least} to ${most}`);

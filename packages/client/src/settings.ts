@@ -1,8 +1,19 @@
-import { invalid, milliseconds, whole } from "./arguments.ts";
+import { checkNames, invalid, milliseconds, namesOf, whole } from "./arguments.ts";
 import { Events } from "./events.ts";
 import { type Security, securityFrom } from "./network/security.ts";
 import type { ClientOptions } from "./types.ts";
 
+const NAMES = namesOf<ClientOptions>({
+  timeout: true,
+  batchBytes: true,
+  compression: true,
+  highWaterBytes: true,
+  maxBufferBytes: true,
+  clientId: true,
+  tls: true,
+  user: true,
+  password: true,
+});
 const COMPRESSIONS = ["none", "gzip", "snappy", "lz4", "zstd"];
 const MIB = 1024 * 1024;
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -18,6 +29,7 @@ export interface Settings extends Required<
 }
 
 export function settingsFrom(options: ClientOptions): Settings {
+  checkNames(options, NAMES);
   const { clientId = "varve", timeout = "30s", maxBufferBytes = 256 * MIB } = options;
   if (typeof clientId !== "string" || clientId.length > 255) {
     throw invalid("clientId", clientId, "text of at most 255 characters");

@@ -1,7 +1,7 @@
 // Finding single messages: by key and by id.
 
 import { Find, GetMessage, type RequestInput, type ResponseOf } from "@varve/protocol";
-import { checkTopicName, invalid, pageOf, timeOf, whole } from "../arguments.ts";
+import { checkNames, checkTopicName, invalid, pageOf, timeOf, whole } from "../arguments.ts";
 import { accepted } from "../network/refusals.ts";
 import type { FindOptions, Found, FoundMessage, Receipt } from "../types.ts";
 import type { Caller } from "./caller.ts";
@@ -14,8 +14,10 @@ const ID = /^(\d{1,10})-(\d{1,9})-(\d{1,15})$/;
 export async function find(
   caller: Caller,
   key: string | Uint8Array,
-  { topic, since, until, ...paging }: FindOptions,
+  options: FindOptions,
 ): Promise<Found> {
+  checkNames(options, ["topic", "since", "until", "limit", "cursor"]);
+  const { topic, since, until, ...paging } = options;
   const isKey = typeof key === "string" || key instanceof Uint8Array;
   if (!isKey || Buffer.byteLength(key) > KEY_BYTES_MAX) {
     throw invalid("The key", key, "a string or bytes, of at most 15 MiB");

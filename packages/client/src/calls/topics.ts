@@ -7,7 +7,7 @@ import {
   IncrementalAlterConfigs,
   PurgeTopic,
 } from "@varve/protocol";
-import { checkTopicName, invalid, whole } from "../arguments.ts";
+import { checkNames, checkTopicName, invalid, whole } from "../arguments.ts";
 import { accepted } from "../network/refusals.ts";
 import type { Topics } from "../types.ts";
 import type { Caller } from "./caller.ts";
@@ -22,7 +22,9 @@ const SETTING_LENGTH_MAX = 1000;
 export function topicsOf(caller: Caller, onReshaped: (topic: string) => void): Topics {
   const { timeoutMs } = caller.settings;
   return {
-    async create(name, { partitions, config = {} } = {}) {
+    async create(name, options = {}) {
+      checkNames(options, ["partitions", "config"]);
+      const { partitions, config = {} } = options;
       checkTopicName(name);
       const numPartitions =
         partitions === undefined

@@ -1,7 +1,8 @@
 import { once, setMaxListeners } from "node:events";
 import { Leave } from "@varve/protocol";
+import { checkNames } from "../arguments.ts";
 import { ClientError } from "../errors.ts";
-import { checkNames, span } from "../groups/fields.ts";
+import { span } from "../groups/fields.ts";
 import type { Cluster } from "../network/cluster.ts";
 import { timedOut } from "../network/retry.ts";
 import type { Settings } from "../settings.ts";

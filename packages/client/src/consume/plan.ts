@@ -1,8 +1,7 @@
-import { invalid, label, whole } from "../arguments.ts";
+import { checkNames, invalid, label, whole } from "../arguments.ts";
 import {
   SETTING_NAMES,
   type SubscriptionFields,
-  checkNames,
   ifGiven,
   settingFields,
   span,

@@ -6,20 +6,11 @@ import {
   type RequestInput,
   unpackHeaders,
 } from "@varve/protocol";
-import { invalid, pageOf, timeOf } from "../arguments.ts";
+import { checkNames, invalid, pageOf, timeOf } from "../arguments.ts";
 import type { Caller } from "../calls/caller.ts";
 import { accepted } from "../network/refusals.ts";
 import type { TopicName } from "../topics/define.ts";
-import {
-  checkNames,
-  count,
-  dryRunIn,
-  filterFields,
-  ifGiven,
-  named,
-  oneOf,
-  text,
-} from "./fields.ts";
+import { count, dryRunIn, filterFields, ifGiven, named, oneOf, text } from "./fields.ts";
 import type { Affected, DeadLetterFilter, DeathReason, DryRun, Groups } from "./types.ts";
 
 type Change = typeof RedriveDeadLetters;

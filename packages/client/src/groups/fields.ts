@@ -2,7 +2,6 @@
 
 import type { EnsureSubscription, RequestInput } from "@varve/protocol";
 import { invalid, label, milliseconds, timeOf, whole } from "../arguments.ts";
-import { ClientError } from "../errors.ts";
 import { type TopicName, nameOf } from "../topics/define.ts";
 import type { Duration } from "../types.ts";
 import type { DryRun, GroupOptions, Place, StartAt } from "./types.ts";
@@ -24,17 +23,6 @@ export const SETTING_NAMES = [
   "expired",
   "maxPending",
 ] as const;
-
-/** A misspelt option would be passed over in silence, and here that can lose messages. */
-export function checkNames(options: object, known: readonly string[]): void {
-  if (typeof options !== "object" || options === null) {
-    throw invalid("The options", options, "an object");
-  }
-  const unknown = Object.keys(options).find((name) => !known.includes(name));
-  if (unknown === undefined) return;
-  const message = `There is no option ${JSON.stringify(unknown)} here; use ${known.join(", ")}.`;
-  throw new ClientError("CLIENT_INVALID_ARGUMENT", message);
-}
 
 export function named(topic: TopicName, group: string): { topic: string; group: string } {
   return { topic: nameOf(topic), group: label("The group", group) };

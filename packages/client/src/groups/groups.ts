@@ -11,14 +11,13 @@ import {
   type ResponseOf,
   SeekSubscription,
 } from "@varve/protocol";
-import { pageOf } from "../arguments.ts";
+import { checkNames, pageOf } from "../arguments.ts";
 import type { Caller } from "../calls/caller.ts";
 import { accepted, unanswered } from "../network/refusals.ts";
 import { type TopicName, nameOf } from "../topics/define.ts";
 import { deadLettersOf } from "./dead-letters.ts";
 import {
   SETTING_NAMES,
-  checkNames,
   dryRunIn,
   ifGiven,
   named,

@@ -7,7 +7,7 @@ import {
   ListTopicSizes,
   type ResponseOf,
 } from "@varve/protocol";
-import { invalid, whole } from "../arguments.ts";
+import { checkNames, invalid, whole } from "../arguments.ts";
 import type { Caller } from "../calls/caller.ts";
 import { accepted } from "../network/refusals.ts";
 import { nameOf } from "../topics/define.ts";
@@ -17,7 +17,9 @@ export function inspectOf(caller: Caller): Inspect {
   return {
     status: async () => statusFrom(await caller.query(GetStatus, {}, "The query")),
 
-    async sizes({ limit = 100 } = {}) {
+    async sizes(options = {}) {
+      checkNames(options, ["limit"]);
+      const { limit = 100 } = options;
       const request = { limit: whole("limit", limit, 1, 10_000) };
       const { sizes, total } = await caller.query(ListTopicSizes, request, "The listing");
       return { sizes: [...sizes], total };
@@ -44,7 +46,9 @@ export function inspectOf(caller: Caller): Inspect {
       return storyFrom(await caller.query(GetStory, place, "The query"));
     },
 
-    async parked(key, { topic } = {}) {
+    async parked(key, options = {}) {
+      checkNames(options, ["topic"]);
+      const { topic } = options;
       if (typeof key !== "string" && !(key instanceof Uint8Array)) {
         throw invalid("The key", key, "a string or bytes");
       }

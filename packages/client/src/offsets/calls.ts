@@ -4,8 +4,9 @@ import {
   ListOffsetGroups,
   ResetOffsets,
 } from "@varve/protocol";
+import { checkNames } from "../arguments.ts";
 import type { Caller } from "../calls/caller.ts";
-import { checkNames, dryRunIn, ifGiven, named, startFields } from "../groups/fields.ts";
+import { dryRunIn, ifGiven, named, startFields } from "../groups/fields.ts";
 import { accepted } from "../network/refusals.ts";
 import { nameOf } from "../topics/define.ts";
 import type { OffsetGroupDetails, OffsetGroups } from "./types.ts";

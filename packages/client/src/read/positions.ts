@@ -1,5 +1,5 @@
 import { OffsetQuery } from "@varve/protocol";
-import { invalid, timeOf, whole } from "../arguments.ts";
+import { checkNames, invalid, timeOf, whole } from "../arguments.ts";
 import { ClientError } from "../errors.ts";
 import type { Route } from "../network/cluster.ts";
 import { listOffsets } from "../network/offsets.ts";
@@ -25,6 +25,7 @@ export interface Position {
 }
 
 export function planFrom(topic: string, options: ReadOptions): Plan {
+  checkNames(options, ["from", "since", "partition", "follow", "signal"]);
   const { partition, since, from = "earliest", follow = from === "latest" } = options;
   if (partition !== undefined) whole("partition", partition, 0, 2 ** 31 - 1);
   if (from !== "earliest" && from !== "latest" && !(Number.isSafeInteger(from) && from >= 0)) {

@@ -1,7 +1,7 @@
 // A send's options, checked and turned into the instructions that the broker reads.
 
 import type { Labels, Schedule } from "@varve/protocol/records";
-import { invalid, label, milliseconds, whole } from "../arguments.ts";
+import { checkNames, invalid, label, milliseconds, namesOf, whole } from "../arguments.ts";
 import { ClientError } from "../errors.ts";
 import type { Repeat, SendOptions } from "../types.ts";
 
@@ -9,6 +9,24 @@ import type { Repeat, SendOptions } from "../types.ts";
 const MOMENT_MAX = 8.64e15;
 const COUNT_MAX = 2 ** 31 - 1;
 const DEDUPE_WINDOW_MS_MAX = 30 * 24 * 60 * 60 * 1000;
+
+export const SEND_NAMES = namesOf<SendOptions>({
+  key: true,
+  headers: true,
+  partition: true,
+  timestamp: true,
+  tag: true,
+  priority: true,
+  ttl: true,
+  expiresAt: true,
+  delay: true,
+  at: true,
+  delayLevel: true,
+  timerId: true,
+  repeat: true,
+  dedupeId: true,
+  dedupeWindow: true,
+});
 
 export interface Dedupe {
   readonly dedupeId: string;
@@ -60,6 +78,7 @@ function repetition(repeat: Repeat): Schedule {
   if (typeof repeat !== "object" || repeat === null) {
     throw invalid("repeat", repeat, "{ every } or { cron }");
   }
+  checkNames(repeat, ["every", "cron", "timeZone", "times"]);
   const { every, cron, timeZone, times } = repeat;
   if ((every === undefined) === (cron === undefined)) {
     throw badSchedule("A message repeats by an interval or by a pattern; give every or cron.");

@@ -1,4 +1,4 @@
-import { checkTopicName } from "../arguments.ts";
+import { checkNames, checkTopicName } from "../arguments.ts";
 import type { Cluster } from "../network/cluster.ts";
 import type { Pool } from "../network/pool.ts";
 import type { Settings } from "../settings.ts";
@@ -6,6 +6,7 @@ import { type TopicDefinition, definitionOf } from "../topics/define.ts";
 import type { Payload, Receipt, SendOptions } from "../types.ts";
 import { Backlog, type Pending } from "./backlog.ts";
 import { Dispatcher } from "./dispatcher.ts";
+import { SEND_NAMES } from "./options.ts";
 import { Outbox } from "./outbox.ts";
 import { type Outgoing, copyOf, firstStop, outgoing } from "./record.ts";
 
@@ -100,7 +101,10 @@ function messageFor(
   value: unknown,
   options: SendOptions,
 ): Outgoing {
-  if (typeof topic === "string") return outgoing(topic, value as Payload, options);
+  if (typeof topic === "string") {
+    checkNames(options, SEND_NAMES);
+    return outgoing(topic, value as Payload, options);
+  }
   const message = definitionOf(topic).message(value, options);
   return outgoing(message.topic, message.value, message);
 }

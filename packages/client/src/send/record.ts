@@ -17,6 +17,7 @@ export const HEADERS_MAX = 90_000;
 /** The two lengths before a header, at their longest. */
 const HEADER_FRAMING_BYTES = 10;
 const TIMESTAMP_MAX = 2 ** 52 - 1;
+const FOR_VALUES = "; for other values, use defineTopic";
 const NO_HEADERS: readonly HeaderInput[] = [];
 
 export interface Outgoing extends RecordInput {
@@ -41,7 +42,8 @@ export function outgoing(topic: string, value: Payload, options: SendOptions): O
   const own = withTraceContext(checkedHeaders(options.headers));
   const headers =
     own || labels || schedule ? withInstructions(own, { ...labels, ...schedule }) : NO_HEADERS;
-  const sizeBytes = sizeOf("The value", value) + sizeOf("The key", key) + sizeOfHeaders(headers);
+  const sizeBytes =
+    sizeOf("The value", value, FOR_VALUES) + sizeOf("The key", key) + sizeOfHeaders(headers);
   if (partition !== undefined) whole("partition", partition, 0, 2 ** 31 - 1);
   whole("timestamp", timestamp, 0, TIMESTAMP_MAX);
   if (sizeBytes > MESSAGE_BYTES_MAX) {
@@ -119,9 +121,9 @@ function sizeOfHeaders(headers: readonly HeaderInput[]): number {
   return sizeBytes;
 }
 
-function sizeOf(name: string, payload: Payload): number {
+function sizeOf(name: string, payload: Payload, advice = ""): number {
   if (typeof payload === "string") return Buffer.byteLength(payload);
   if (payload instanceof Uint8Array) return payload.length;
   if (payload === null) return 0;
-  throw invalid(name, payload, "a string, bytes or null; for other values, use defineTopic");
+  throw invalid(name, payload, `a string, bytes or null${advice}`);
 }

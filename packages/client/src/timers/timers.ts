@@ -8,7 +8,7 @@ import {
   type ResponseOf,
   ResumeTimers,
 } from "@varve/protocol";
-import { label, pageOf } from "../arguments.ts";
+import { checkNames, label, pageOf } from "../arguments.ts";
 import type { Caller } from "../calls/caller.ts";
 import { contentOf } from "../calls/content.ts";
 import { accepted } from "../network/refusals.ts";
@@ -31,7 +31,9 @@ export function timersOf(caller: Caller, producer: Producer): Timers {
   }
 
   return {
-    async list({ topic, ...page } = {}) {
+    async list(options = {}) {
+      checkNames(options, ["topic", "limit", "cursor"]);
+      const { topic, ...page } = options;
       const request = { topic: topic === undefined ? null : nameOf(topic), ...pageOf(page) };
       const reply = await caller.query(ListTimers, request, "The listing");
       const { timers, cursor, total, paused } = reply;

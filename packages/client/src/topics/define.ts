@@ -1,6 +1,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { checkTopicName, invalid } from "../arguments.ts";
+import { checkNames, checkTopicName, invalid } from "../arguments.ts";
 import { ClientError, messageOf } from "../errors.ts";
+import { SEND_NAMES } from "../send/options.ts";
 import type { Payload, SendOptions } from "../types.ts";
 import { CODECS, type Codec } from "./codecs.ts";
 
@@ -65,6 +66,11 @@ export function defineTopic<Value, Input>(
   options: TopicOptions<Value, Input> = {},
 ): TopicDefinition<Value, Input> {
   checkTopicName(name);
+  if ("~standard" in Object(options)) {
+    const fault = `The schema of ${name} stands where its options belong; give { schema }.`;
+    throw new ClientError("CLIENT_INVALID_ARGUMENT", fault);
+  }
+  checkNames(options, ["schema", "codec", "key"]);
   const { schema, key } = options;
   const codec = codecFrom(options.codec ?? "json");
   if (schema !== undefined && typeof schema?.["~standard"]?.validate !== "function") {
@@ -94,6 +100,7 @@ export function defineTopic<Value, Input>(
   }
 
   function message(input: Input, sendOptions: SendOptions = {}): OutgoingMessage {
+    checkNames(sendOptions, SEND_NAMES);
     const value = encode(input);
     // The schema judges what readers will get: JSON turns a Date into text, and NaN into null.
     const checked = schema ? decode(value === null ? null : Buffer.from(value)) : input;

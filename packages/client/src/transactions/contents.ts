@@ -1,11 +1,13 @@
 import type { PrepareTransaction, RequestInput } from "@varve/protocol";
-import { checkTopicName, invalid } from "../arguments.ts";
+import { checkNames, checkTopicName, invalid } from "../arguments.ts";
 import { ClientError } from "../errors.ts";
+import { SEND_NAMES } from "../send/options.ts";
 import { HEADERS_MAX, MESSAGE_BYTES_MAX, asWire, outgoing } from "../send/record.ts";
 import type { OutgoingMessage } from "../topics/define.ts";
 import { type Acknowledgeable, PARTICIPANT, type Participant } from "./participant.ts";
 
 const ENTRIES_MAX = 1000;
+const MESSAGE_NAMES = ["topic", "value", ...SEND_NAMES];
 
 type WireMessages = RequestInput<typeof PrepareTransaction>["messages"];
 
@@ -18,6 +20,7 @@ export function wireMessages(messages: readonly OutgoingMessage[]): WireMessages
     if (typeof given?.topic !== "string") {
       throw invalid("A message", given, "what a topic's message() returns, or { topic, value }");
     }
+    checkNames(given, MESSAGE_NAMES);
     checkTopicName(given.topic);
     const message = outgoing(given.topic, given.value, given);
     if (message.dedupe) {

@@ -1,5 +1,5 @@
 import { GetTransaction, ListTransactions } from "@varve/protocol";
-import { label, pageOf } from "../arguments.ts";
+import { checkNames, label, pageOf } from "../arguments.ts";
 import type { Caller } from "../calls/caller.ts";
 import { contentOf } from "../calls/content.ts";
 import { type TransactionName, end } from "./transaction.ts";
@@ -22,7 +22,9 @@ export function transactionsOf(
   };
 
   const forOperators: Pick<Transactions, keyof Transactions> = {
-    async list({ producer, ...page } = {}) {
+    async list(options = {}) {
+      checkNames(options, ["producer", "limit", "cursor"]);
+      const { producer, ...page } = options;
       if (producer !== undefined) label("producer", producer);
       const request = { producer, ...pageOf(page) };
       const { transactions, cursor } = await caller.query(ListTransactions, request, "The listing");

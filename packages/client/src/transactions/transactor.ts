@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { invalid, label } from "../arguments.ts";
+import { checkNames, invalid, label } from "../arguments.ts";
 import type { Caller } from "../calls/caller.ts";
 import { ClientError, hasCode, messageOf } from "../errors.ts";
 import type { OutgoingMessage } from "../topics/define.ts";
@@ -26,6 +26,7 @@ export class NamedTransactor implements Transactor {
     if (typeof options?.check !== "function") {
       throw invalid("check", options?.check, "a function that says what became of a transaction");
     }
+    checkNames(options, ["check"]);
     this.#checkBack = new CheckBack(caller, producer, options.check);
     this.#onClosed = onClosed;
   }
@@ -33,14 +34,15 @@ export class NamedTransactor implements Transactor {
   async run<Result>(
     messages: readonly OutgoingMessage[],
     local: (id: string) => Result | Promise<Result>,
-    { acknowledge }: RunOptions = {},
+    options: RunOptions = {},
   ): Promise<RunResult<Result>> {
+    checkNames(options, ["acknowledge"]);
     if (typeof local !== "function") throw invalid("local", local, "a function");
     const transaction = this.#begin(randomUUID());
     const { id } = transaction;
     this.#checkBack.running.add(id);
     try {
-      await transaction.prepare(messages, acknowledge).catch((error: unknown) => {
+      await transaction.prepare(messages, options.acknowledge).catch((error: unknown) => {
         throw this.#unprepared(transaction, error);
       });
       if (transaction.state !== "open") throw endedEarly(transaction);
@@ -60,8 +62,10 @@ export class NamedTransactor implements Transactor {
 
   async prepare(
     messages: readonly OutgoingMessage[],
-    { id = randomUUID(), acknowledge }: PrepareOptions = {},
+    options: PrepareOptions = {},
   ): Promise<Transaction> {
+    checkNames(options, ["id", "acknowledge"]);
+    const { id = randomUUID(), acknowledge } = options;
     const transaction = this.#begin(label("The transaction's id", id));
     await transaction.prepare(messages, acknowledge);
     return transaction;

@@ -6,7 +6,7 @@ import {
   RevokeToken,
   SaveUser,
 } from "@varve/protocol";
-import { invalid, milliseconds } from "../arguments.ts";
+import { checkNames, invalid, milliseconds } from "../arguments.ts";
 import type { Caller } from "../calls/caller.ts";
 import { ClientError } from "../errors.ts";
 import { accepted, unanswered } from "../network/refusals.ts";
@@ -23,7 +23,8 @@ export function usersOf(caller: Caller): Users {
     (await caller.query(ListUsers, { name }, "Listing users")).users.map(userIn);
 
   const save = async (name: string, changes: UserChanges, create: boolean): Promise<User> => {
-    const { password, role, produce, consume } = changes ?? {};
+    checkNames(changes, ["password", "role", "produce", "consume"]);
+    const { password, role, produce, consume } = changes;
     if (password !== undefined && !isText(password)) {
       throw new ClientError(
         "CLIENT_INVALID_ARGUMENT",
@@ -52,7 +53,9 @@ export function usersOf(caller: Caller): Users {
       const request = { name: text("The user's name", name) };
       accepted(await caller.change(DeleteUser, request), `User ${name}`);
     },
-    async createToken(name, { label = "", lifetime } = {}) {
+    async createToken(name, options = {}) {
+      checkNames(options, ["label", "lifetime"]);
+      const { label = "", lifetime } = options;
       const request = {
         name: text("The user's name", name),
         label: text("label", label),
