@@ -139,3 +139,16 @@ test("a client sees its own topics, sends where it may, and is told what it may 
   await page.goto(`${url}/storage`);
   await soon(() => mainText(page)).toContain("You may not see this");
 });
+
+test("the page says that it is loading until the server has told who is asking", async () => {
+  const { url } = await serve();
+  const page = await openPage(url);
+  await soon(() => mainText(page)).toContain("Overview");
+  let answer = () => {};
+  const held = new Promise<void>((resolve) => (answer = resolve));
+  await page.route("**/session", (route) => held.then(() => route.continue()), { times: 1 });
+  await page.reload();
+  await soon(() => mainText(page)).toBe("Loading");
+  answer();
+  await soon(() => mainText(page)).toContain("Overview");
+});

@@ -28,6 +28,22 @@ const places = (from: number, to: number) =>
     (_, at) => `0:${from + at * Math.sign(to - from)}`,
   );
 
+test.for([
+  ["Keep for", "7"],
+  ["Keep for", "1M"],
+  ["Keep at most", "10"],
+])("a retention whose “%s” is %s is refused, since its unit is in doubt", async ([field, text]) => {
+  const { broker, url } = await serve();
+  await broker.send("orders", [{ value: "kept" }]);
+  const page = await openPage(`${url}/topics/orders/settings`);
+  const dialog = page.getByRole("dialog");
+  await press(page, "Retention of orders");
+  await fillIn(dialog, { [field]: text });
+  await press(dialog, "Apply now");
+  expect(await dialog.getByRole("alert").textContent()).toContain(`${field} is “${text}”; give a`);
+  expect(broker.offsets("orders", 0)).toMatchObject({ start: 0, end: 1 });
+});
+
 test("a topic is created, configured, grown, purged and deleted", async () => {
   const { broker, url } = await serve();
   const page = await openPage(`${url}/topics`);

@@ -7,6 +7,7 @@ import { api, ask } from "../api/client.ts";
 import { useResource } from "../api/resource.ts";
 import { SessionContext, allows } from "../api/session.ts";
 import { useChange } from "../ui/action.tsx";
+import { Skeleton } from "../ui/page.tsx";
 import { Badge, Button } from "../ui/parts.tsx";
 import { Clipped } from "../ui/text.tsx";
 import { Toasts, announce } from "../ui/toasts.tsx";
@@ -74,6 +75,7 @@ export function Shell(): ReactNode {
         </div>
       </header>
       <main id="main" ref={main} tabIndex={-1}>
+        {!shut && !open && <Skeleton />}
         {shut && <LoginPage />}
         {open && (
           <FaultBoundary page={pathname}>

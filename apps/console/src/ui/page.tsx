@@ -78,11 +78,17 @@ export function Loaded<Value>({ from, children }: LoadedProps<Value>): ReactNode
       ) : from.connection.status === "lost" ? (
         <Empty title="Nothing to show yet">{from.connection.reason}</Empty>
       ) : (
-        <output className="skeleton">
-          <span className="unseen">Loading</span>
-        </output>
+        <Skeleton />
       )}
     </div>
+  );
+}
+
+export function Skeleton(): ReactNode {
+  return (
+    <output className="skeleton">
+      <span className="unseen">Loading</span>
+    </output>
   );
 }
 

@@ -6,7 +6,7 @@ const DURATIONS: Units = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 
 const SIZES: Units = { TiB: 2 ** 40, GiB: 2 ** 30, MiB: 2 ** 20, KiB: 2 ** 10, B: 1 };
 
 export interface Measure {
-  /** A bare number counts in the smallest unit. @throws Error that names `field`. */
+  /** Any amount but 0 needs its unit: “7” for 7 days must not keep 7 ms. @throws Error that names `field`. */
   parse(text: string, field: string): number;
   /** In the largest unit that divides it. */
   write(amount: number): string;
@@ -17,12 +17,14 @@ export const size = measure(SIZES, "a size, such as 512KiB, 200MiB or 10GiB");
 
 function measure(units: Units, expected: string): Measure {
   const entries = Object.entries(units);
+  const factors = new Map(entries.map(([name, factor]) => [name.toLowerCase(), factor]));
   return {
     parse(text, field) {
-      const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) *([a-z]*)$/i.exec(text.trim()) ?? [];
-      const factor =
-        unit && entries.find(([name]) => name.toLowerCase() === unit.toLowerCase())?.[1];
-      const value = Math.round(Number(amount) * (factor === "" ? 1 : Number(factor)));
+      if (text.trim() === "0") return 0;
+      const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) *([a-z]+)$/i.exec(text.trim()) ?? [];
+      // A capital M may be meant as months or megabytes, and is no minute.
+      const factor = unit === "M" ? undefined : factors.get(unit.toLowerCase());
+      const value = Math.round(Number(amount) * Number(factor));
       if (!Number.isSafeInteger(value)) throw new Error(`${field} is “${text}”; give ${expected}.`);
       return value;
     },
