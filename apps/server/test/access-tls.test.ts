@@ -1,16 +1,17 @@
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { get } from "node:https";
+import { connect as connectTcp } from "node:net";
 import { connect as connectTls } from "node:tls";
 import { connect } from "@varve/client";
-import { ApiVersions } from "@varve/protocol";
+import { ApiVersions, SaslAuthenticate, SaslHandshake } from "@varve/protocol";
 import { pino } from "pino";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { startServer } from "../src/index.ts";
 import { Certificates } from "../src/tls/certificates.ts";
 import { loginOf, makeAuthority, securedServer, writeCertificates } from "./access-support.ts";
-import { dial } from "./access-wire.ts";
-import { MiB, scratchDirectory, serve, until } from "./kafka-support.ts";
+import { dial, plainMessage } from "./access-wire.ts";
+import { MiB, RawClient, scratchDirectory, serve, until } from "./kafka-support.ts";
 
 async function presented(port: number, ca: string) {
   const socket = connectTls({ host: "127.0.0.1", port, ca });
@@ -174,6 +175,18 @@ test("a server does not start with half a pair, or a wrong one", async () => {
   await expect(start({ tlsKey: caFile })).rejects.toThrow(/ca\.pem holds no usable key/);
 });
 
+test("a client that has ended its side of TLS still gets its answers", async () => {
+  const { port, ca } = await securedServer({ tls: true });
+  const socket = connectTls({ host: "127.0.0.1", port, ca, allowHalfOpen: true });
+  await once(socket, "secureConnect");
+  const client = new RawClient(socket);
+  await client.call(SaslHandshake, { mechanism: "PLAIN" });
+  // Hashing the password takes long enough for the end to arrive first.
+  const answer = client.call(SaslAuthenticate, { authBytes: plainMessage("producer") });
+  socket.end();
+  expect(await answer).toMatchObject({ errorCode: 0 });
+});
+
 describe("a client that never finishes its handshake", () => {
   async function serveTls(limits: object) {
     const { tlsCert: cert, tlsKey: key, ca } = await writeCertificates(scratchDirectory());
@@ -190,6 +203,15 @@ describe("a client that never finishes its handshake", () => {
     await silent.closed;
     expect(warnings).toContainEqual(expect.stringContaining("HANDSHAKE_TIMEOUT"));
     await until(async () => expect(await presented(port, ca)).toBe("localhost"));
+  });
+
+  test("and leaves, as a health check does, gives up its place at once and is no warning", async () => {
+    const limits = { connections: 1, loginTimeoutMs: 3_600_000 };
+    const { listener, warnings, ca } = await serveTls(limits);
+    const { port } = listener.address;
+    await once(connectTcp(port, "127.0.0.1").resume().end(), "close");
+    await until(async () => expect(await presented(port, ca)).toBe("localhost"));
+    expect(warnings).toEqual([]);
   });
 
   test("does not hold up a stop", async () => {

@@ -4,8 +4,6 @@ import type { Logger } from "pino";
 import { codeOf } from "../errors.ts";
 import type { Certificates } from "../tls/certificates.ts";
 
-const SOCKETS = { allowHalfOpen: true, noDelay: true };
-
 /** A port, with or without TLS. It hands over each socket unread, once it is ready for requests. */
 export class Acceptor {
   readonly server: Server;
@@ -20,10 +18,10 @@ export class Acceptor {
     protocol: "Kafka" | "STOMP",
   ) {
     if (certificates === undefined) {
-      this.server = createServer({ ...SOCKETS, pauseOnConnect: true });
+      this.server = createServer({ allowHalfOpen: true, noDelay: true, pauseOnConnect: true });
       return;
     }
-    const server = createTlsServer({ ...SOCKETS, handshakeTimeout: limits.loginTimeoutMs });
+    const server = createTlsServer({ noDelay: true, handshakeTimeout: limits.loginTimeoutMs });
     this.server = certificates.serve(server);
     this.#readyEvent = "secureConnection";
     // It counts those that have yet to finish their handshake too.
@@ -38,6 +36,8 @@ export class Acceptor {
     server.on("secureConnection", (socket: TLSSocket) => {
       this.#handshaking.delete(peerOf(socket));
       socket.disableRenegotiation();
+      // No sooner, or one who leaves during the handshake would be waited for until its time is up.
+      socket.allowHalfOpen = true;
     });
     server.on("tlsClientError", (error, socket) => {
       const code = codeOf(error) ?? error.message;
