@@ -102,3 +102,12 @@ test("transactions lists, shows and settles open ones", async () => {
     /has no transaction c/,
   );
 });
+
+test("produce gives every line the key that is named", async () => {
+  const { client, varve, attempt } = await withCommand();
+  await varve(["produce", "t", "--key", "8812"], "placed\npaid\n");
+  const { messages } = await client.find("8812");
+  expect(messages.map(({ value }) => String(value))).toEqual(["paid", "placed"]);
+  const both = await attempt(["produce", "t", "--key", "1", "--key-field", "id"], '{"id":2}');
+  expectOneLine(both, 2, /--key <key>' cannot be used with option '--key-field/);
+});

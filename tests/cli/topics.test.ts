@@ -43,6 +43,23 @@ test("a topic is created, listed, described, altered, purged and deleted", async
   expect(JSON.parse(await topics("list", "--json"))).toEqual([{ name: "fixed", partitions: 2 }]);
 });
 
+test("a setting in milliseconds or bytes takes a unit", async () => {
+  await server.broker.topics.create("units");
+  const pairs = ["retention.ms=1.5h", "retention.bytes=10GiB", "index.header=1h"];
+  const altered = await topics(
+    "alter",
+    "units",
+    "--json",
+    ...pairs.flatMap((p) => ["--config", p]),
+  );
+  await server.broker.topics.delete("units");
+  expect(JSON.parse(altered).config).toEqual({
+    "retention.ms": "5400000",
+    "retention.bytes": "10737418240",
+    "index.header": "1h",
+  });
+});
+
 test("docs/configuration.md has every setting of a topic", async () => {
   const names = Object.keys(JSON.parse(await topics("describe", "fixed", "--json")).defaults);
   const page = readFileSync(new URL("../../docs/configuration.md", import.meta.url), "utf8");
@@ -52,9 +69,15 @@ test("docs/configuration.md has every setting of a topic", async () => {
 
 test.for([
   ["delete absent", 1, /absent/],
+  ["alter fixed --config retention.ms=1M", 2, /a duration like 30m/],
+  ["alter fixed --config retention.bytes=10G", 2, /a size like 512KiB/],
   ["alter fixed", 2, /Give --config, --reset or --partitions/],
   ["alter fixed --partitions 1 --config retention.ms=1", 2, /has 2 partitions, and can only gain/],
-  ["alter fixed --partitions 5 --config retention.ms=1h", 2, /retention\.ms is "1h"; give a whole/],
+  [
+    "alter fixed --partitions 5 --config retention.ms=soon",
+    2,
+    /retention\.ms is "soon"; give a whole/,
+  ],
   ["alter fixed --reset retention", 2, /no setting "retention"/],
   ["create other --config retention.ms", 2, /Give NAME=VALUE/],
 ] as const)("topics %s gets one line, and changes nothing", async ([args, code, says]) => {

@@ -7,6 +7,7 @@ import { instant, wholeNumber } from "./arguments.ts";
 type Headers = Readonly<Record<string, string>>;
 
 export interface SendFlags {
+  readonly key?: string;
   readonly partition?: number;
   readonly header?: Headers;
   readonly tag?: string;
@@ -25,6 +26,7 @@ export function addSendOptions(command: Command): Command {
   const at = new Option("--at <time>", "deliver at an ISO 8601 time with its zone");
   const cron = new Option("--cron <pattern>", "deliver again and again, by this pattern");
   return command
+    .addOption(new Option("--key <key>", "give every message this key").conflicts("keyField"))
     .option("--partition <number>", "send everything to this partition", wholeNumber(0))
     .option("--header <name=value>", "add a header; may be repeated", addHeader)
     .option("--tag <tag>", "for groups that filter by tags")
@@ -40,11 +42,11 @@ export function addSendOptions(command: Command): Command {
 }
 
 export function sendOptionsIn(flags: SendFlags): SendOptions {
-  const { partition, header: headers, tag, priority, ttl, delay, at, timerId } = flags;
+  const { key, partition, header: headers, tag, priority, ttl, delay, at, timerId } = flags;
   const { every, cron, timeZone, times } = flags;
   const repeats = (every ?? cron ?? timeZone ?? times) !== undefined;
   const repeat = repeats ? { every, cron, timeZone, times } : undefined;
-  return { partition, headers, tag, priority, ttl, delay, at, timerId, repeat };
+  return { key, partition, headers, tag, priority, ttl, delay, at, timerId, repeat };
 }
 
 export function schedules({ delay, at, every, cron }: SendFlags): boolean {

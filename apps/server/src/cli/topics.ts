@@ -1,6 +1,7 @@
 import type { ReadOptions, TopicDetails } from "@varve/client";
 import { type Command, InvalidArgumentError } from "commander";
 import { nearest } from "../config/nearest.ts";
+import { parseDuration, parseSize } from "../config/units.ts";
 import { ServerError, messageOf } from "../errors.ts";
 import { counted, sized, table } from "../text/terminal.ts";
 import { moment, wholeNumber } from "./arguments.ts";
@@ -17,7 +18,11 @@ interface Flags extends ClientFlags {
 }
 
 const PROGRESS_INTERVAL_MS = 5000;
-const SETTING = "a setting such as retention.ms; may be repeated";
+const MEASURES = [
+  { suffix: ".ms", parse: parseDuration, takes: "milliseconds, or a duration like 30m, 12h or 7d" },
+  { suffix: ".bytes", parse: parseSize, takes: "bytes, or a size like 512KiB or 10GiB" },
+];
+const SETTING = "a setting such as retention.ms=12h; may be repeated";
 
 export function define(command: Command): void {
   command.description("Creates, shows, changes and deletes topics.");
@@ -183,8 +188,19 @@ function tablesOf({ offsets, config, defaults }: TopicDetails): string {
 
 function addPair(pair: string, earlier: Config | undefined): Config {
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-  if (name !== undefined && value !== undefined) return { ...earlier, [name.trim()]: value };
-  throw new InvalidArgumentError("Give NAME=VALUE, like retention.ms=3600000.");
+  if (name === undefined || value === undefined) {
+    throw new InvalidArgumentError("Give NAME=VALUE, like retention.ms=12h.");
+  }
+  return { ...earlier, [name.trim()]: withoutUnit(name.trim(), value) };
+}
+
+/** The broker takes plain milliseconds and bytes, as Kafka does. */
+function withoutUnit(name: string, value: string): string {
+  const measure = MEASURES.find(({ suffix }) => name.endsWith(suffix));
+  if (!measure || !/^\d.*[a-z]$/i.test(value)) return value;
+  const amount = Math.round(measure.parse(value));
+  if (Number.isSafeInteger(amount)) return String(amount);
+  throw new InvalidArgumentError(`Give ${measure.takes}.`);
 }
 
 function addName(name: string, earlier: readonly string[] = []): string[] {
