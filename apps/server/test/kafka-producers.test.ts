@@ -37,6 +37,17 @@ test("a producer's repeats, gaps and old epochs get Kafka's answers", async () =
   });
 });
 
+test("a longer batch with the sequence of the last is not taken for a repeat", async () => {
+  const client = await (await serve()).dial();
+  const producer = { id: 1, epoch: 0, baseSequence: 0 };
+  await client.produce(encodeBatch([{ value: "a" }], { producer }));
+  expect(
+    await client.produce(encodeBatch([{ value: "a" }, { value: "b" }], { producer })),
+  ).toMatchObject({
+    errorCode: ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER,
+  });
+});
+
 test("a scheduled message's missing partition is named, and is nothing to retry", async () => {
   const { broker, dial } = await serve();
   const records = ["0", "7"].map((partition) => ({

@@ -79,7 +79,7 @@ export class Sequences {
   }
 
   /** @throws BrokerError `BROKER_PRODUCER_FENCED`, `BROKER_OUT_OF_SEQUENCE`. */
-  check(write: Sequenced): Stored {
+  check(write: Sequenced, stores?: "in parts"): Stored {
     const { producerId, producerEpoch, baseSequence, recordCount } = write.batch;
     const sequence = producerId < 0 ? undefined : this.#cells.get(nameOf(write))?.sequence;
     if (!sequence) return NOTHING_STORED;
@@ -92,7 +92,7 @@ export class Sequences {
     const same = recent.find(([first]) => first === baseSequence);
     if (same) {
       const [, count, baseOffset] = same;
-      const inPart = count < recordCount && same === recent.at(-1);
+      const inPart = stores === "in parts" && count < recordCount && same === recent.at(-1);
       if (count === recordCount || inPart) return { count, baseOffset };
     }
     const message = `Producer ${producerId} sent sequence ${baseSequence}, and its next is ${next}. Send the batches before it first, or raise the epoch and start from 0.`;

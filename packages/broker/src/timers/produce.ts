@@ -44,7 +44,7 @@ export function scheduleBatch(
     const edits = await book.edit(parcels);
     return sequences.atHand([write], () => {
       // First, since a repeat gets its first answer even if a topic has gone since.
-      const stored = sequences.check(write);
+      const stored = sequences.check(write, "in parts");
       const error = objection ?? refused[0]?.error;
       if (error && stored.count < write.batch.recordCount)
         return context.decisions.submit(change, { error, refused });
