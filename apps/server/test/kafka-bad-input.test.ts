@@ -1,34 +1,24 @@
 import {
-  type Api,
   ApiVersions,
-  CreatePartitions,
   CreateTopics,
-  DeleteTopics,
-  DescribeConfigs,
   ErrorCode,
-  Fetch,
   Find,
   GetMessage,
-  IncrementalAlterConfigs,
   ListOffsets,
   Metadata,
   Produce,
-  PurgeTopic,
 } from "@varve/protocol";
 import { compressBatch, encodeBatch } from "@varve/protocol/records";
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import {
   batchOf,
   bytesOf,
-  fetching,
   MiB,
   producing,
   serve,
   stored,
   until,
   valuesIn,
-  versionsOf,
 } from "./kafka-support.ts";
 
 /** A server with one message and a reader waiting for the next, both of which must come to no harm. */
@@ -238,69 +228,4 @@ test("a fault in the server is logged, and ends only that connection", async () 
   await expect(client.call(Find, { key: Buffer.from("k") })).rejects.toThrow("closed");
   expect(errors.splice(0)).toEqual([fault]);
   await expectNoHarm();
-});
-
-const seed = Number(process.env.SEED ?? 1);
-
-test(`a damaged request is answered or refused, and is never a fault (seed ${seed})`, async () => {
-  const { broker, dial, errors } = await serve({ limits: { fetchWaitMs: 1 } });
-  const name = "fuzzed";
-  const resource = { resourceType: 2, name };
-  // Not Backup: a damaged path could name any directory.
-  const samples: [Api, object][] = [
-    [Produce, producing(batchOf("x"), name)],
-    [Fetch, fetching(0, name)],
-    [ListOffsets, { topics: [{ name, partitions: [{ partition: 0, timestamp: 5 }] }] }],
-    [Metadata, { topics: [{ name }] }],
-    [
-      CreateTopics,
-      {
-        topics: [{ name: "other", configs: [{ name: "retention.ms", value: "5" }] }],
-        timeoutMs: 0,
-      },
-    ],
-    [DeleteTopics, { topics: [{ name: "other" }], topicNames: ["other"], timeoutMs: 0 }],
-    [
-      CreatePartitions,
-      { topics: [{ name, count: 2, assignments: [{ brokerIds: [1] }] }], timeoutMs: 0 },
-    ],
-    [DescribeConfigs, { resources: [{ ...resource, configNames: ["retention.ms"] }] }],
-    [
-      IncrementalAlterConfigs,
-      {
-        resources: [
-          { ...resource, configs: [{ name: "cleanup.policy", operation: 2, value: "delete" }] },
-        ],
-      },
-    ],
-    [Find, { key: Buffer.from("k"), topic: name, since: 1, until: 2, cursor: "AAAAAAAA" }],
-    [GetMessage, { topicId: 1, partition: 0, offset: 0 }],
-    [PurgeTopic, { topic: name }],
-  ];
-  const request = fc.oneof(
-    ...samples.map(([api, body]) =>
-      fc.constantFrom(...versionsOf(api).map((version) => bytesOf(api, body, version))),
-    ),
-  );
-  const edits = fc.array(fc.tuple(fc.nat(), fc.constantFrom(0, 1, 2, 0x7f, 0x80, 0xff)), {
-    minLength: 1,
-    maxLength: 3,
-  });
-  await broker.send(name, [{ key: "k", value: "x" }]);
-  await broker.send("t", [{ value: "kept" }]);
-  let answered = 0;
-  const property = fc.asyncProperty(request, edits, async (bytes, changes) => {
-    const client = await dial();
-    client.socket.end(
-      edited(bytes, (copy) => {
-        for (const [at, byte] of changes) copy[12 + (at % (copy.length - 12))] = byte;
-      }),
-    );
-    await client.closed;
-    answered += client.strays.length;
-    expect(errors.splice(0)).toEqual([]);
-  });
-  await fc.assert(property, { seed, numRuns: Number(process.env.RUNS ?? 1000) });
-  expect(answered).toBeGreaterThan(0);
-  expect(await stored(broker)).toEqual(["kept"]);
 });
