@@ -8,6 +8,7 @@ test("KafkaJS consumers share a topic, across a kill of the broker", async () =>
   await expectToShareATopic({
     command: (address) => [process.execPath, memberFile("kafkajs.js"), address],
     protocol: "RoundRobinAssigner",
+    rejoins: true,
   });
 });
 

@@ -78,7 +78,7 @@ interface Client {
   readonly command: (address: string) => string[];
   readonly env?: Record<string, string>;
   readonly protocol: string;
-  /** The client itself joins again whenever it loses its coordinator. */
+  /** On losing the broker the client may start again as a new member, and leave its old self to expire. */
   readonly rejoins?: boolean;
 }
 
@@ -107,6 +107,7 @@ export async function expectToShareATopic({ command, env, protocol, rejoins }: C
   await rig.round();
   await stop(first);
   await rig.until(async () => expect(await rig.group()).toMatchObject({ state: "empty", lag: 0 }));
-  expect(server.log).not.toMatch(/dropped|Closing a Kafka connection|failed/);
+  expect(server.log).not.toMatch(/Closing a Kafka connection|failed/);
+  if (!rejoins) expect(server.log).not.toContain("dropped");
   return { first, second };
 }

@@ -132,7 +132,12 @@ export const OPERATIONS: readonly Operation[] = [
     }),
     { version: 3, ...GROUP },
   ),
-  row(wire.SyncGroup, CONSUMERS, ({ member }) => member, GROUP),
+  row(
+    wire.SyncGroup,
+    CONSUMERS,
+    ({ member }) => ({ ...member, protocolType: "consumer", protocol: "range" }),
+    GROUP,
+  ),
   row(wire.Heartbeat, CONSUMERS, ({ member }) => member, GROUP),
   row(wire.LeaveGroup, CONSUMERS, ({ member }) => ({ ...member, members: [member] }), GROUP),
   row(

@@ -54,7 +54,7 @@ test("a member joins, syncs, commits and leaves, in every version", async () => 
     if (version >= 4) joined = await call(JoinGroup, joining({ group, memberId }));
     expect(joined).toMatchObject({ generation: 1, leaderId: memberId, members: [{ memberId }] });
 
-    const member = { group, memberId, generation: 1 };
+    const member = { group, memberId, generation: 1, protocolType: "consumer", protocol: "range" };
     const assignment = given("t", 0);
     const assignments = [{ memberId, assignment }];
     expect(await call(SyncGroup, { ...member, assignments })).toMatchObject({ assignment });
@@ -120,7 +120,11 @@ test("each refusal has Kafka's code", async () => {
     [await code(JoinGroup, joining({ sessionTimeoutMs: 1 })), "INVALID_SESSION_TIMEOUT"],
     [await code(JoinGroup, joining({ protocols: [] })), "INCONSISTENT_GROUP_PROTOCOL"],
     [await code(JoinGroup, joining({ memberId: "x" })), "UNKNOWN_MEMBER_ID"],
-    [await code(SyncGroup, { ...member, protocol: "x" }), "INCONSISTENT_GROUP_PROTOCOL"],
+    [
+      await code(SyncGroup, { ...member, protocolType: "consumer", protocol: "x" }),
+      "INCONSISTENT_GROUP_PROTOCOL",
+    ],
+    [await code(SyncGroup, member), "INCONSISTENT_GROUP_PROTOCOL"],
     [await code(Heartbeat, { ...member, generation: 0 }), "ILLEGAL_GENERATION"],
     [await commit({}), "UNKNOWN_MEMBER_ID"],
     [await commit(member, "missing"), "UNKNOWN_TOPIC_OR_PARTITION"],

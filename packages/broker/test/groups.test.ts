@@ -247,7 +247,9 @@ describe("a static member", () => {
       await rig.cutPower();
       expect(rig.state()).toBe("joining");
       const [, joined] = await Promise.all([rig.rejoin(a), rig.rejoin(again)]);
-      expect(joined.generation).toBeGreaterThan(again.generation);
+      expect(joined.memberId).toBe(again.memberId);
+      // A generation in which nobody was given an assignment is not stored, and may be counted again.
+      expect(joined.generation).toBeGreaterThan(b.generation);
     },
   );
 });

@@ -51,13 +51,9 @@ export const alterConfigs: Handler<typeof AlterConfigs> = {
   api: AlterConfigs,
 
   handle({ resources: given, validateOnly }, { principal }): Promise<Altered> {
-    const { SET, DELETE } = ConfigOperation;
     const resources = given.map((wanted) => ({
       ...wanted,
-      configs: wanted.configs.map((one) => ({
-        ...one,
-        operation: one.value === null ? DELETE : SET,
-      })),
+      configs: wanted.configs.map((one) => ({ ...one, operation: ConfigOperation.SET })),
     }));
     return alterEach(principal, { resources, validateOnly }, "reset the rest");
   },

@@ -1,10 +1,12 @@
 import type { Topics } from "@varve/broker";
 import { DeleteTopics, ErrorCode, NIL_UUID, type RequestOf } from "@varve/protocol";
-import { type Failure, invalidRequest } from "./errors.ts";
+import { type Failure, invalidRequest, translate } from "./errors.ts";
 import type { Answer, Handler } from "./handler.ts";
 import { changeEach } from "./repeats.ts";
 
 type Wanted = RequestOf<typeof DeleteTopics>["topics"][number];
+
+const MERELY_MISSING = { BROKER_INVALID_TOPIC: ErrorCode.UNKNOWN_TOPIC_OR_PARTITION };
 
 export const deleteTopics: Handler<typeof DeleteTopics> = {
   api: DeleteTopics,
@@ -29,7 +31,9 @@ async function remove(topics: Topics, wanted: Wanted): Promise<Wanted | Failure>
     const errorMessage = "No topic has this id. Ask Metadata for the present ones.";
     return { errorCode: ErrorCode.UNKNOWN_TOPIC_ID, errorMessage };
   }
-  const topicId = topics.get(name)?.uuid ?? NIL_UUID;
-  await topics.delete(name);
-  return { name, topicId };
+  const topic = topics.get(name);
+  return topics.delete(name).then(
+    () => ({ name, topicId: topic?.uuid ?? NIL_UUID }),
+    (error: unknown) => translate(error, topic ? undefined : MERELY_MISSING),
+  );
 }

@@ -13,7 +13,7 @@ const STATES: Readonly<Record<GroupState, string>> = {
 };
 /** Kafka's name for the groups that JoinGroup and SyncGroup run. */
 const TYPE = "classic";
-const NOTHING_YET = { metadata: [], assignment: [] };
+const NOTHING_YET = { metadata: [] };
 
 export const describeGroups: Handler<typeof DescribeGroups> = {
   api: DescribeGroups,
@@ -58,7 +58,7 @@ function describe(groups: Groups, group: string): Described {
   try {
     const info = groups.get(group);
     if (!info) return { group, state: "Dead" };
-    // As in Kafka, what members said and were given is shown only while it is in force.
+    // As in Kafka, what members said is shown only while it is in force.
     const stable = info.state === "stable";
     return {
       group,

@@ -13,6 +13,7 @@ import { answerOrCode, groupCode, membershipIn, nameIn } from "./fields.ts";
 const FIRST_JOIN_IN_TWO_STEPS = 4;
 const FIRST_JOIN_WITH_NULL_PROTOCOL = 7;
 const FIRST_JOIN_THAT_SKIPS_ASSIGNMENT = 9;
+const FIRST_SYNC_THAT_NAMES_ITS_PROTOCOL = 5;
 const FIRST_LEAVE_OF_SEVERAL = 3;
 
 export const joinGroup: Handler<typeof JoinGroup> = {
@@ -47,16 +48,23 @@ export const joinGroup: Handler<typeof JoinGroup> = {
 export const syncGroup: Handler<typeof SyncGroup> = {
   api: SyncGroup,
 
-  handle: (request, { broker, ending }) =>
-    answerOrCode(() =>
-      broker.groups.sync(request.group, {
+  async handle(request, { broker, ending }, version): Promise<Answer<typeof SyncGroup>> {
+    const { group, protocolType, protocol, assignments } = request;
+    if (
+      version >= FIRST_SYNC_THAT_NAMES_ITS_PROTOCOL &&
+      (protocolType === null || protocol === null)
+    )
+      return { body: { errorCode: ErrorCode.INCONSISTENT_GROUP_PROTOCOL } };
+    return answerOrCode(() =>
+      broker.groups.sync(group, {
         ...membershipIn(request),
-        protocolType: request.protocolType ?? undefined,
-        protocol: request.protocol ?? undefined,
-        assignments: request.assignments,
+        protocolType: protocolType ?? undefined,
+        protocol: protocol ?? undefined,
+        assignments,
         signal: ending,
       }),
-    ),
+    );
+  },
 };
 
 export const heartbeat: Handler<typeof Heartbeat> = {

@@ -107,13 +107,17 @@ export const offsetDelete: Handler<typeof OffsetDelete> = {
           (error: unknown) => groupCode(error, OF_A_DELETION),
         );
         const count = broker.topics.get(name)?.partitions ?? 0;
+        // A topic that the user may not see is refused, and not reported as missing.
+        const missing = refused === ErrorCode.GROUP_SUBSCRIBED_TO_TOPIC ? undefined : refused;
         const codeOf = (partition: number): number =>
-          partition >= 0 && partition < count ? 0 : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+          partition >= 0 && partition < count
+            ? (refused ?? 0)
+            : (missing ?? ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
         topics.push({
           name,
           partitions: partitions.map((partition) => ({
             partition,
-            errorCode: refused ?? codeOf(partition),
+            errorCode: codeOf(partition),
           })),
         });
       }
