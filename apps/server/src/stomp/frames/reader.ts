@@ -149,6 +149,7 @@ function headersIn(head: Buffer, escaped: boolean, padded: boolean): Map<string,
 
 /** As in ActiveMQ, a backslash before anything else stands for itself. */
 function unescape(text: string): string {
+  if (!text.includes("\\")) return text;
   return text.replaceAll(/\\([nrc\\])/g, (all, letter: string) => UNESCAPED[letter] ?? all);
 }
 

@@ -26,10 +26,8 @@ export function tcpLink(socket: Socket): Link {
     pause: () => void socket.pause(),
     resume: () => void socket.resume(),
     write(frames, done): void {
-      socket.cork();
       for (const [at, frame] of frames.entries())
         socket.write(frame, at === frames.length - 1 ? done : undefined);
-      socket.uncork();
     },
     end: () => void socket.end(),
   };

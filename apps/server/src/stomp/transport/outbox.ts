@@ -22,6 +22,11 @@ export class Outbox {
   write(frames: readonly Buffer[]): Promise<boolean> {
     const { socket } = this.#link;
     if (!socket.writable) return Promise.resolve(false);
+    // The receipts of one sync then share a system call.
+    if (!socket.writableCorked) {
+      socket.cork();
+      process.nextTick(() => socket.uncork());
+    }
     const bytes = frames.reduce((sum, { length }) => sum + length, 0);
     const written = new Promise<boolean>((resolve) => {
       const finish = (taken: boolean): void => {

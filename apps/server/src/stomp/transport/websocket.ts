@@ -61,10 +61,8 @@ function linkOver(ws: WebSocket, { socket }: IncomingMessage): Link {
     pause: () => ws.pause(),
     resume: () => ws.resume(),
     write(frames, done): void {
-      socket.cork();
       for (const [at, frame] of frames.entries())
         ws.send(frame, { binary: !isUtf8(frame) }, at === frames.length - 1 ? done : undefined);
-      socket.uncork();
     },
     end: () => ws.close(1000),
   };
