@@ -10,10 +10,8 @@ const destination = "/queue/t";
 /** A client that holds a message and an open transaction, on a disk whose syncs a test decides. */
 async function onSimulatedDisk() {
   const disk = new SimulatedDisk({ seed: 1 });
-  const served = await serveStomp(
-    {},
-    { disk, dataDir: "/data", segmentBytes: 1024 * KiB, onEvent() {} },
-  );
+  const broker = { disk, dataDir: "/data", segmentBytes: 1024 * KiB, onEvent() {} };
+  const served = await serveStomp({}, { broker });
   const client = await served.connect({ "client-id": "c" });
   await client.send(destination, ["held"]);
   await client.subscribe(destination, { ack: "client", "activemq.prefetchSize": 1 });

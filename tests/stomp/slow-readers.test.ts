@@ -24,7 +24,9 @@ test(
   "readers that stop cost little and hold up nobody, and then go on unprompted",
   { timeout: 1000 * TOTAL_MIB },
   async () => {
-    const { broker, kafka, listener, connect } = await serveStomp();
+    // Or a long run would outlast the Kafka port's patience, and its reader would have to connect again.
+    const limits = { replyTimeoutMs: 1000 * TOTAL_MIB };
+    const { broker, kafka, listener, connect } = await serveStomp({}, { limits });
     const [healthy, onTopic, onQueue] = [await connect(), await connect(), await connect()];
     await healthy.subscribe("/topic/t");
     await onTopic.subscribe("/topic/t");

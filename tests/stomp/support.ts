@@ -1,4 +1,4 @@
-import type { Broker, BrokerOptions } from "@varve/broker";
+import type { Broker } from "@varve/broker";
 import { expect, onTestFinished } from "vitest";
 import { listenStomp, type StompLimits } from "../../apps/server/src/stomp/index.ts";
 import { serve } from "../../apps/server/test/kafka-support.ts";
@@ -10,8 +10,11 @@ export { KiB, MiB, until } from "../../apps/server/test/kafka-support.ts";
  * A file broker behind both listeners. The test fails if STOMP's logs an error, or still holds any
  * bytes when its clients have gone.
  */
-export async function serveStomp(limits: Partial<StompLimits> = {}, broker: BrokerOptions = {}) {
-  const kafka = await serve({ broker });
+export async function serveStomp(
+  limits: Partial<StompLimits> = {},
+  options: Parameters<typeof serve>[0] = {},
+) {
+  const kafka = await serve(options);
   const state: { broker: Broker | undefined } = { broker: kafka.broker };
   const errors: unknown[] = [];
   const listener = await listenStomp({

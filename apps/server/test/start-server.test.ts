@@ -21,14 +21,18 @@ function scratchConfig() {
   } as const;
 }
 
-test("serves both ports, and closing frees them and the directory", async () => {
+test("serves its ports, and closing frees them and the directory", async () => {
   const config = scratchConfig();
   const first = await startServer({ ...config, defaultPartitions: 3 });
   expect((await fetch(`${first.url}/readyz`)).status).toBe(200);
   await first.broker.send("kept", [{ value: "x" }]);
   await Promise.all([first.close(), first.close()]);
 
-  const ports = { port: first.address.split(":")[1], httpPort: new URL(first.url).port };
+  const ports = {
+    port: first.address.split(":")[1],
+    httpPort: new URL(first.url).port,
+    stompPort: first.stompAddress.split(":")[1],
+  };
   await using second = await startServer({ ...config, ...ports });
   await using client = await connect(second.address);
   expect(await client.topics.list()).toEqual([{ name: "kept", partitions: 3 }]);

@@ -69,6 +69,30 @@ export const ACKNOWLEDGING: Scenario[] = [
     sees: Array(3).fill(["atrue", "btrue", "ctrue"]),
   },
   {
+    name: "A topic's subscriber answers too, and only a durable one gets again what it left",
+    async run(stage) {
+      const terms = [
+        { ack: "client-individual" },
+        { ack: "client-individual", "activemq.subscriptionName": "n" },
+      ];
+      const seen = [];
+      for (const headers of terms) {
+        const client = await stage.subscriber(stage.topic, headers, { "client-id": stage.name });
+        await client.send(stage.topic, ["a", "b", "c"]);
+        const [a, b] = await client.take(3);
+        await client.ack(a);
+        await client.do("NACK", { id: b.headers.ack });
+        await client.do("UNSUBSCRIBE", { id: "s" });
+        await client.subscribe(stage.topic, headers);
+        await client.send(stage.topic, ["end"]);
+        seen.push(await client.textsBefore("end"));
+        await client.disconnect();
+      }
+      return seen;
+    },
+    sees: [[], ["c"]],
+  },
+  {
     name: "No more than the prefetch is unacknowledged",
     async run(stage) {
       await stage.send(stage.queue, "abcde".split(""));
@@ -160,6 +184,18 @@ export const ACKNOWLEDGING: Scenario[] = [
     },
     sees: ["ERROR", []],
     inActiveMq: ["RECEIPT", ["half"]],
+  },
+  {
+    name: "A transaction of over 1,000 messages",
+    async run(stage) {
+      const client = await stage.connect();
+      await client.do("BEGIN", T);
+      for (let count = 0; count < 1000; count++)
+        client.write("SEND", { destination: stage.topic, ...T });
+      return (await client.ask("SEND", { destination: stage.topic, ...T })).command;
+    },
+    sees: "ERROR",
+    inActiveMq: "RECEIPT",
   },
   {
     name: "COMMIT of an ACK whose subscription has ended",

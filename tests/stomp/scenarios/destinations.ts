@@ -100,7 +100,7 @@ export const DESTINATIONS: Scenario[] = [
       await stage.send(stage.queue, "123456".split(""), { JMSXGroupID: "g" });
       const work = async (client) => {
         for (let message; (message = await client.next()).command === "MESSAGE";) {
-          seen.push(message.headers.JMSXGroupID + message.text);
+          seen.push(message.text);
           await client.ack(message);
           if (message.text === "6") return;
         }
@@ -108,7 +108,7 @@ export const DESTINATIONS: Scenario[] = [
       await Promise.any(clients.map(work));
       return seen;
     },
-    sees: ["g1", "g2", "g3", "g4", "g5", "g6"],
+    sees: ["1", "2", "3", "4", "5", "6"],
   },
   {
     name: "A delayed message is overtaken, and is not early",
@@ -133,6 +133,67 @@ export const DESTINATIONS: Scenario[] = [
       return [textsOf(ticks), jobs.size, jobs.has(undefined), await client.textsBefore("end")];
     },
     sees: [["tick", "tick", "tick"], 1, false, []],
+  },
+  {
+    name: "A scheduled message waits for its transaction, and keeps its headers",
+    async run(stage) {
+      const client = await stage.subscriber(stage.queue);
+      const given = {
+        transaction: "t",
+        AMQ_SCHEDULED_DELAY: 1,
+        type: "order",
+        priority: 7,
+        note: "n",
+      };
+      for (const outcome of ["ABORT", "COMMIT"]) {
+        await client.do("BEGIN", { transaction: "t" });
+        await client.send(stage.queue, [outcome], given);
+        await client.do(outcome, { transaction: "t" });
+      }
+      const message = await client.next();
+      return [message.text, pick(message, "type", "priority", "note")];
+    },
+    sees: ["COMMIT", { type: "order", priority: "7", note: "n" }],
+  },
+  {
+    name: "Without a delay the first run waits one period, and repeats alone mean nothing",
+    async run(stage) {
+      const client = await stage.subscriber(stage.queue);
+      await client.send(stage.queue, ["period"], {
+        AMQ_SCHEDULED_PERIOD: 60_000,
+        AMQ_SCHEDULED_REPEAT: 1,
+      });
+      await client.send(stage.queue, ["alone"], { AMQ_SCHEDULED_REPEAT: 1 });
+      await client.send(stage.queue, ["end"], { AMQ_SCHEDULED_DELAY: 1200 });
+      return client.textsBefore("end");
+    },
+    sees: ["alone"],
+  },
+  {
+    name: "A delay of 0 still repeats",
+    async run(stage) {
+      const client = await stage.subscriber(stage.queue);
+      await client.send(stage.queue, ["tick"], { AMQ_SCHEDULED_DELAY: 0, AMQ_SCHEDULED_REPEAT: 1 });
+      return client.texts(2);
+    },
+    sees: ["tick", "tick"],
+  },
+  {
+    name: "A cron pattern is taken",
+    run: (stage) =>
+      stage.outcome("SEND", { destination: stage.queue, AMQ_SCHEDULED_CRON: "0 6 1 1 *" }),
+    sees: "RECEIPT, open",
+  },
+  {
+    name: "A temporary queue keeps a reply that comes before its subscription",
+    async run(stage) {
+      const [asker, server] = [await stage.connect(), await stage.subscriber(stage.queue)];
+      await asker.send(stage.queue, ["question"], { "reply-to": "/temp-queue/r" });
+      await server.send((await server.next()).headers["reply-to"], ["answer"]);
+      await asker.subscribe("/temp-queue/r");
+      return asker.texts(1);
+    },
+    sees: ["answer"],
   },
   {
     name: "A durable subscription keeps what is sent while its client is away",
@@ -249,6 +310,26 @@ export const DESTINATIONS: Scenario[] = [
     },
     sees: ["1"],
     inActiveMq: ["1", "2"],
+  },
+  {
+    name: "A message group's next message, behind one that no selector takes",
+    async run(stage) {
+      const client = await stage.subscriber(stage.queue, { selector: "n > 1" });
+      for (const n of [1, 2]) await client.send(stage.queue, [`${n}`], { JMSXGroupID: "g", n });
+      await client.send(stage.queue, ["end"], { n: 3 });
+      return client.textsBefore("end");
+    },
+    sees: [],
+    inActiveMq: ["2"],
+  },
+  {
+    name: "The JMSXGroupID of a delivered message",
+    async run(stage) {
+      await stage.send(stage.queue, ["a"], { JMSXGroupID: "g" });
+      return pick(await (await stage.subscriber(stage.queue)).next(), "JMSXGroupID");
+    },
+    sees: { JMSXGroupID: "g" },
+    inActiveMq: {},
   },
   {
     name: "Browsing, exclusive consumers and noLocal",

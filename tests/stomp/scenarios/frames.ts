@@ -201,15 +201,15 @@ export const FRAMES: Scenario[] = [
     inActiveMq: "d:ache",
   },
   {
-    name: "A priority or an expiry that is no number",
+    name: "A priority, an expiry or a cron pattern that cannot be read",
     run: (stage) =>
       Promise.all(
-        [{ priority: "high" }, { expires: "soon" }].map((header) =>
+        [{ priority: "high" }, { expires: "soon" }, { AMQ_SCHEDULED_CRON: "daily" }].map((header) =>
           stage.outcome("SEND", { destination: stage.queue, ...header }),
         ),
       ),
-    sees: Array(2).fill("ERROR, open"),
-    inActiveMq: Array(2).fill("closed, closed"),
+    sees: Array(3).fill("ERROR, open"),
+    inActiveMq: Array(3).fill("closed, closed"),
   },
   {
     name: "A message that was sent without content-length",
