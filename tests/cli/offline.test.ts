@@ -52,7 +52,7 @@ test("dump prints each frame on a line, from where it is asked to", async () => 
   expect(batches.map(({ baseOffset }) => baseOffset)).toEqual([0, 1, 2]);
   expect(await dump()).toMatch(/ put {2}.*"orders".*a\\u009b2J/);
   expect(await dump("--from", `${batches[2].position}`)).toMatch(
-    /^ +\d+ {2}\S+Z +\d+ B +batch {2}topic=\d+ partition=0 offsets=2-2 records=1 compression=none\n/,
+    /^ +\d+ {2}\S+Z +\d+ B \+ batch {2}topic=\d+ partition=0 offsets=2-2 records=1 compression=none\n.* B {3}put {2}producer\//,
   );
 });
 
