@@ -3,11 +3,17 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { kafkaClassPath, runWithKafka } from "@varve/bench";
+import { connect } from "@varve/client";
 import { beforeAll, expect, test } from "vitest";
-import { passwordOf, securedServer } from "../../apps/server/test/access-support.ts";
-import { run } from "../support/index.ts";
+import {
+  passwordOf,
+  securedServer,
+  writeCertificates,
+} from "../../apps/server/test/access-support.ts";
+import { collect, run, scratchDirectory, ServerProcess } from "../support/index.ts";
 
 const MECHANISMS = ["SCRAM-SHA-256", "SCRAM-SHA-512", "PLAIN"];
+const RECORDS = 20_000;
 
 // The first run downloads the jars.
 beforeAll(() => kafkaClassPath(), 600_000);
@@ -65,13 +71,23 @@ test("kcat schedules only for the topics that it may produce to", async () => {
 });
 
 test(
-  "kafka-topics connects by TLS and SCRAM, and only an admin creates",
-  { timeout: 120_000 },
+  "Kafka's topic and perf tools reach a server process by TLS and SCRAM, and only an admin creates",
+  { timeout: 180_000 },
   async () => {
-    const { server, caFile, directory } = await securedServer({ tls: true });
-    const create = async (user: string) => {
-      // Java does not read a properties file as UTF-8.
-      await server.broker.users.update(user, { password: "plain ascii" });
+    const directory = scratchDirectory();
+    const { ca, caFile, tlsCert, tlsKey } = await writeCertificates(directory);
+    const flags = ["--tls-cert", tlsCert, "--tls-key", tlsKey, "--first-rebalance-delay=0s"];
+    await using server = await ServerProcess.start({ flags });
+    // Java does not read a properties file as UTF-8.
+    const password = "plain ascii";
+    {
+      await using anyone = await connect(server.address, { tls: { ca } });
+      await anyone.users.create("admin", { role: "admin", password });
+    }
+    await using admin = await connect(server.address, { tls: { ca }, user: "admin", password });
+    await admin.users.create("shop", { produce: ["orders"], consume: ["orders"], password });
+
+    const tool = (user: string, main: string, args: string) => {
       const config = join(directory, "client.properties");
       writeFileSync(
         config,
@@ -80,20 +96,32 @@ test(
           "ssl.truststore.type=PEM",
           `ssl.truststore.location=${caFile}`,
           "sasl.mechanism=SCRAM-SHA-512",
-          `sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required username="${user}" password="plain ascii";`,
+          `sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required username="${user}" password="${password}";`,
         ].join("\n"),
       );
-      const args = ["--bootstrap-server", server.address, "--command-config", config];
+      const where = ["--bootstrap-server", server.address, "--command-config", config];
       return runWithKafka(
-        "org.apache.kafka.tools.TopicCommand",
-        [...args, "--create", "--topic", "orders"],
-        ["-XX:TieredStopAtLevel=1", "-Xmx256m"],
+        `org.apache.kafka.tools.${main}`,
+        [...where, "--topic", "orders", ...args.split(" ")],
+        ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m"],
       );
     };
-    await expect(create("producer")).rejects.toMatchObject({
+    await expect(tool("shop", "TopicCommand", "--create")).rejects.toMatchObject({
       output: expect.stringContaining("It takes the role admin"),
     });
-    await create("admin");
-    expect(server.broker.topics.list()).toMatchObject([{ name: "orders" }]);
+    await tool("admin", "TopicCommand", "--create --partitions 3");
+
+    const count = `--num-records ${RECORDS}`;
+    expect(
+      await tool("shop", "ProducerPerformance", `${count} --record-size 100 --throughput -1`),
+    ).toContain(`${RECORDS} records sent`);
+    const report = await tool(
+      "shop",
+      "ConsumerPerformance",
+      `${count} --group perf --timeout 60000`,
+    );
+    expect(report.trim().split("\n").at(-1)!.split(", ")[4]).toBe(`${RECORDS}`);
+    expect(await collect(admin.read("orders"))).toHaveLength(RECORDS);
+    expect(await admin.offsets.describe("orders", "perf")).toMatchObject({ lag: 0 });
   },
 );

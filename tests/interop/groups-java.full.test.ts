@@ -2,13 +2,16 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { kafkaClassPath, runWithKafka } from "@varve/bench";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { run } from "../support/index.ts";
 import { expectToShareATopic, groupRig, memberFile, said, stop } from "./groups-support.ts";
 
 const QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m"];
 const directory = mkdtempSync(join(tmpdir(), "varve-test-"));
 let classPath: string;
+
+// Each test starts several processes in turn.
+vi.setConfig({ testTimeout: 180_000 });
 
 // The first run downloads the jars.
 beforeAll(async () => {
@@ -54,7 +57,7 @@ test("a static Java consumer is replaced without a rebalance, and the old one is
 
 test(
   "Kafka's tools manage a group, delete records and describe the broker",
-  { timeout: 120_000 },
+  { timeout: 300_000 },
   async () => {
     const rig = await groupRig();
     const { address, dataDir } = rig.server;

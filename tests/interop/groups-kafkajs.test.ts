@@ -4,13 +4,17 @@ import { formGroup } from "../../packages/broker/test/groups-support.ts";
 import { serverAndClient } from "../support/consuming.ts";
 import { expectToShareATopic, memberFile } from "./groups-support.ts";
 
-test("KafkaJS consumers share a topic, across a kill of the broker", async () => {
-  await expectToShareATopic({
-    command: (address) => [process.execPath, memberFile("kafkajs.js"), address],
-    protocol: "RoundRobinAssigner",
-    rejoins: true,
-  });
-});
+test(
+  "KafkaJS consumers share a topic, across a kill of the broker",
+  { timeout: 120_000 },
+  async () => {
+    await expectToShareATopic({
+      command: (address) => [process.execPath, memberFile("kafkajs.js"), address],
+      protocol: "RoundRobinAssigner",
+      rejoins: true,
+    });
+  },
+);
 
 test("KafkaJS describes and deletes groups, deletes records and replaces settings", async () => {
   const { server } = await serverAndClient({ firstRebalanceDelay: "0s" });

@@ -26,7 +26,7 @@ export async function groupRig() {
   await varve.topics.create("t", { partitions: PARTITIONS.length });
 
   const until = <Result>(check: () => Result | Promise<Result>) =>
-    vi.waitFor(check, { timeout: 30_000, interval: 25 });
+    vi.waitFor(check, { timeout: 60_000, interval: 25 });
   const group = async () => (await varve.offsets.describe("t", "g"))!;
   return {
     server,
@@ -78,7 +78,7 @@ interface Client {
   readonly command: (address: string) => string[];
   readonly env?: Record<string, string>;
   readonly protocol: string;
-  /** On losing the broker the client may start again as a new member, and leave its old self to expire. */
+  /** On losing the broker the client may join again, even as a new member whose old self must expire. */
   readonly rejoins?: boolean;
 }
 

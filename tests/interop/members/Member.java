@@ -11,6 +11,8 @@ class Member {
     var settings = new HashMap<String, Object>(Map.of(
         "bootstrap.servers", args[0], "group.id", "g", "auto.offset.reset", "earliest",
         "enable.auto.commit", false, "heartbeat.interval.ms", 100, "fetch.max.wait.ms", 100));
+    // By default a client that can reach no broker forgets its metadata, and a leader then joins again.
+    settings.put("metadata.recovery.strategy", "none");
     for (var pair : List.of(args).subList(1, args.length)) settings.put(pair.split("=")[0], pair.split("=")[1]);
     var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
     var stop = new Thread(() -> {
