@@ -5,5 +5,10 @@ export {
   activeMqClassPath,
 } from "./peers/activemq-jars.ts";
 export { cached } from "./peers/cache.ts";
-export { KAFKA_VERSION, kafkaClassPath, runWithKafka } from "./peers/kafka-jars.ts";
+export {
+  KAFKA_VERSION,
+  kafkaClassPath,
+  kafkaStreamsClassPath,
+  runWithKafka,
+} from "./peers/kafka-jars.ts";
 export { startKafka } from "./peers/kafka.ts";

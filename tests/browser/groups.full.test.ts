@@ -2,6 +2,7 @@ import { restoreDataDirectory } from "@varve/broker";
 import { connect } from "@varve/client";
 import { expect, test } from "vitest";
 import { formGroup } from "../../packages/broker/test/groups-support.ts";
+import { Writer } from "../../packages/broker/test/kafka-transactions-support.ts";
 import { scratchDirectory } from "../support/index.ts";
 import {
   confirm,
@@ -196,7 +197,7 @@ test("an open transaction is committed or rolled back", async () => {
   await confirm(page, "Commit");
   await press(row(page, "second"), "Roll back…");
   await confirm(page, "Roll back");
-  await soon(() => mainText(page)).toContain("No open transactions");
+  await soon(() => mainText(page)).toContain("No prepared transactions");
   expect(await valuesIn(broker, "orders")).toEqual(["of first"]);
   expect(await broker.transactions.stateOf("checkout", "second")).toBe("rolled-back");
 });
@@ -218,4 +219,17 @@ test("the overview charts the broker's history, which the keyboard can read, and
   expect(await lag.getAttribute("aria-valuetext")).toBe("Messages, all groups 0");
   await page.locator('a[href="/connections"]').click();
   await soon(() => mainText(page)).toContain("checkout-7");
+});
+
+test("a Kafka transaction that holds readers back is shown, and aborted", async () => {
+  const server = await serve();
+  await server.broker.topics.create("orders");
+  await (await Writer.start(server, "checkout/<1>")).send("orders", "undecided");
+  await server.broker.send("orders", [{ value: "behind" }]);
+  const page = await openPage(`${server.url}/transactions`);
+  await soon(() => row(page, "checkout/<1>").textContent()).toContain("orders12");
+  await press(page, "Abort…");
+  await confirm(page, "Abort");
+  await soon(() => row(page, "checkout/<1>").count()).toBe(0);
+  expect(server.broker.offsets("orders", 0, "committed").end).toBe(3);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { Writer } from "../../packages/broker/test/kafka-transactions-support.ts";
 import { setUp } from "../client/support.ts";
 import { collect, expectOneLine, jsonLines, run, varveCommand } from "../support/index.ts";
 
@@ -110,4 +111,29 @@ test("produce gives every line the key that is named", async () => {
   expect(messages.map(({ value }) => String(value))).toEqual(["paid", "placed"]);
   const both = await attempt(["produce", "t", "--key", "1", "--key-field", "id"], '{"id":2}');
   expectOneLine(both, 2, /--key <key>' cannot be used with option '--key-field/);
+});
+
+test("an open Kafka transaction is listed and aborted, and no way of reading shows its message", async () => {
+  const { server, client, varve, attempt } = await withCommand();
+  await client.send("t", "before", { key: "k" });
+  await (await Writer.start(server, "checkout\u001b")).send("t", "k=hidden");
+  await client.send("t", "behind", { key: "k" });
+  const got = async (path: string) => (await fetch(`${server.url}/api/v1/${path}`)).text();
+  const seen = async () => {
+    const ways = await Promise.all([
+      varve(["consume", "t", "--to-end"]),
+      got("topics/t/messages"),
+      got("topics/t/messages/export"),
+    ]);
+    return ways.map((text) => text.match(/before|hidden|behind/g)?.join());
+  };
+  expect(await seen()).toEqual(Array(3).fill("before"));
+  expect(await varve(["transactions", "list-kafka"])).toMatch(/\ncheckout\\\S+ .* 1 +2 +t\n/);
+  expect(JSON.parse(await got("kafka-transactions")).transactions).toMatchObject([{ heldBack: 2 }]);
+
+  await varve(["transactions", "abort-kafka", "checkout\u001b"]);
+  expect(await seen()).toEqual(Array(3).fill("before,behind"));
+  expect((await client.find("k")).messages).toHaveLength(2);
+  const again = await attempt(["transactions", "abort-kafka", "checkout\u001b"]);
+  expect(again).toMatchObject({ code: 1, stderr: expect.stringContaining("no open transaction") });
 });

@@ -61,10 +61,3 @@ test("Java schedules through the delay topic, and is told which message is at fa
   await server.clock.advance("61m");
   expect(await stored("t")).toEqual(["3600000"]);
 });
-
-test("a transactional producer is told at once that it is not served", async () => {
-  const { server } = await setUp();
-  expect((await java("transact", server.address)).join()).toMatch(
-    /Varve does not serve .*transactions/,
-  );
-});

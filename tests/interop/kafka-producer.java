@@ -12,13 +12,11 @@ class Sender {
     switch (args[0]) {
       case "retry" -> settings.put("batch.size", 0);
       case "schedule" -> settings.put("linger.ms", 60_000);
-      default -> settings.put("transactional.id", "mine");
     }
     try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
       switch (args[0]) {
         case "retry" -> retry(producer);
         case "schedule" -> schedule(producer);
-        default -> producer.initTransactions();
       }
     } catch (RuntimeException error) {
       System.out.println(error.getMessage());

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { ApiVersions, ErrorCode, Join } from "@varve/protocol";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { formGroup } from "../../../packages/broker/test/groups-support.ts";
+import { Writer } from "../../../packages/broker/test/kafka-transactions-support.ts";
 import { BEFORE_LOGIN, OPERATIONS, type Scene } from "./access-operations.ts";
 import { startSecured, USER_NAMES, USERS, type UserName } from "./access-support.ts";
 import { dial, logIn } from "./access-wire.ts";
@@ -50,6 +51,13 @@ async function setScene(
   // Hashing a password for every scene would double the time.
   const hasUser = /User|Token/.test(api.name);
   if (hasUser) await users.create(name, { password: "long enough" });
+  const writer = new Writer(secured.server, name);
+  if (/Txn|KafkaTransaction|InitProducerId/.test(api.name)) {
+    await writer.init({ owner: /Offset/.test(api.name) ? "consumer" : "producer" });
+    await writer.add(topic, 0);
+    await writer.calls.addGroup(writer.as, "g");
+  }
+  const { producerId, epoch: producerEpoch } = writer.as ?? {};
   const { id: topicId, uuid } = topics.get(topic)!;
   const { subscriptionId, partition, offset, token } = lease;
   return {
@@ -59,6 +67,7 @@ async function setScene(
     uuid,
     lease: { subscriptionId, partition, offset, token },
     member: { group: name, memberId: joined.memberId, generation: joined.generation },
+    producer: { transactionalId: name, producerId, producerEpoch },
     tokenId: hasUser ? (await users.createToken(name)).id : "",
     directory: join(secured.directory, name),
     async join() {
@@ -85,6 +94,10 @@ async function stateOf({ name, topic, directory }: Scene) {
     groups: [name, `${name}-new`].map((group) => broker.groups.get(group)),
     timers: broker.topics.get(topic) && broker.timers.count(topic),
     transactions: transactions.map(({ id, checks }) => ({ id, checks })),
+    kafkaTransactions: broker.kafkaTransactions
+      .list({ limit: 1000 })
+      .filter(({ transactionalId }) => transactionalId === name)
+      .map((each) => ({ ...each, ageMs: 0, startedAt: 0 })),
     users: broker.users.list().filter((each) => each.name.startsWith(name)),
     backedUp: existsSync(directory),
   };

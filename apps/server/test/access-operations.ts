@@ -19,6 +19,8 @@ export interface Scene {
   readonly lease: { subscriptionId: number; partition: number; offset: number; token: number };
   /** The one member of the Kafka group `name`, which reads the topic. */
   readonly member: { group: string; memberId: string; generation: number };
+  /** It has a transaction open: `consumer`'s for the calls about offsets, and else `producer`'s. */
+  readonly producer: { transactionalId: string; producerId: number; producerEpoch: number };
   readonly tokenId: string;
   readonly directory: string;
   /** Joins `g` on this connection, with the right to do so lent for the moment. */
@@ -46,6 +48,7 @@ const SEERS = [...READERS, "producer"] as const;
 const { CLUSTER_AUTHORIZATION_FAILED, UNKNOWN_TOPIC_ID } = wire.ErrorCode;
 const CLUSTER = { refusal: CLUSTER_AUTHORIZATION_FAILED };
 const GROUP = { refusal: wire.ErrorCode.GROUP_AUTHORIZATION_FAILED };
+const TRANSACTIONAL_ID = { refusal: wire.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED };
 const HIDES_TOPIC = { hides: ({ topic }: Scene) => topic };
 const MESSAGE = { key: null, value: Buffer.from("v"), headers: [], timestamp: 1 };
 
@@ -79,6 +82,33 @@ export const OPERATIONS: readonly Operation[] = [
     variant: "delayed",
   }),
   row(wire.InitProducerId, USER_NAMES, () => ({})),
+  row(
+    wire.InitProducerId,
+    PRODUCERS,
+    ({ name }) => ({ transactionalId: name, transactionTimeoutMs: 1000 }),
+    { variant: "with a transactional id", ...TRANSACTIONAL_ID },
+  ),
+  row(
+    wire.AddPartitionsToTxn,
+    PRODUCERS,
+    (scene) => ({ ...scene.producer, topics: firstPartition(scene) }),
+    TRANSACTIONAL_ID,
+  ),
+  row(
+    wire.AddOffsetsToTxn,
+    CONSUMERS,
+    ({ producer }) => ({ ...producer, group: "h" }),
+    TRANSACTIONAL_ID,
+  ),
+  row(
+    wire.TxnOffsetCommit,
+    CONSUMERS,
+    (scene) => ({ ...scene.producer, group: "g", topics: atOffset(scene) }),
+    TRANSACTIONAL_ID,
+  ),
+  row(wire.EndTxn, PRODUCERS, ({ producer }) => ({ ...producer, commit: true }), TRANSACTIONAL_ID),
+  row(wire.ListKafkaTransactions, [...OBSERVERS, "producer"], () => ({}), HIDES_TOPIC),
+  row(wire.AbortKafkaTransaction, ADMIN, ({ name }) => ({ transactionalId: name }), CLUSTER),
   row(wire.SendMessages, PRODUCERS, ({ topic }) => ({ topic, messages: [MESSAGE] })),
   row(
     wire.SendMessages,

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { request } from "node:https";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Writer } from "../../../packages/broker/test/kafka-transactions-support.ts";
 import { USER_NAMES, passwordOf, securedServer, startSecured } from "./access-support.ts";
 import { ROUTES, clientOf, openServer } from "./http-client.ts";
 
@@ -76,6 +77,8 @@ describe("every route, as each role and as nobody", () => {
     getTransaction: [[...OBSERVERS, "producer"], "transactions/p/$topic"],
     commitTransaction: [PRODUCERS, "transactions/p/$topic/commit"],
     rollBackTransaction: [PRODUCERS, "transactions/p/$topic/rollback"],
+    listKafkaTransactions: [USERS, "kafka-transactions"],
+    abortKafkaTransaction: [ADMIN, "kafka-transactions/$topic/abort"],
     search: [READERS, "search?key=k&topic=$topic"],
     searchParked: [OBSERVERS, "search/parked?key=k"],
     listUsers: [USERS, "users"],
@@ -103,6 +106,7 @@ describe("every route, as each role and as nobody", () => {
       broker.subscriptions.join(topic, "g").then((member) => member.receive()),
       broker.groups.commit("o", [{ topic, partition: 0, offset: 0 }]),
       broker.send(topic, [{ key: "k", value: "a secret", timerId: "t", delayMs: 3_600_000 }]),
+      Writer.start({ broker }, topic).then((writer) => writer.add(topic, 0)),
       broker.transactions.prepare("p", topic, { messages: [{ topic, value: "a secret" }] }),
     ]);
     const user =
@@ -152,7 +156,7 @@ describe("every route, as each role and as nobody", () => {
     expect(answers).toEqual(Object.fromEntries(expected));
   });
 
-  test.for(["topics", "groups", "timers", "transactions", "search?key=k"])(
+  test.for(["topics", "groups", "timers", "transactions", "kafka-transactions", "search?key=k"])(
     "%s lists nothing of other people's topics",
     async (path) => {
       await make(false);

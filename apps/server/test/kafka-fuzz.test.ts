@@ -5,6 +5,7 @@ import * as wire from "@varve/protocol";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { formGroup } from "../../../packages/broker/test/groups-support.ts";
+import { Writer } from "../../../packages/broker/test/kafka-transactions-support.ts";
 import { OPERATIONS, type Scene } from "./access-operations.ts";
 import { bytesOf, type RawClient, serve, stored, versionsOf } from "./kafka-support.ts";
 
@@ -31,7 +32,11 @@ async function setScene(broker: Broker, name: string): Promise<Scene> {
   const { id: topicId, uuid } = broker.topics.get(topic)!;
   const member = { group: name, memberId, generation };
   const join = async () => uuid;
-  return { name, topic, topicId, uuid, lease, member, tokenId: "", directory: "", join };
+  const writer = await Writer.start({ broker }, name);
+  await writer.add(topic, 0);
+  await writer.calls.addGroup(writer.as, "g");
+  const producer = { ...writer.as, producerEpoch: writer.as.epoch };
+  return { name, topic, topicId, uuid, lease, member, producer, tokenId: "", directory: "", join };
 }
 
 /** A good request of every kind that the port serves, in each of its versions. */

@@ -297,7 +297,7 @@ test("ListOffsets finds both ends and a time, in every version", async () => {
   }
 });
 
-test("FindCoordinator names this server for a group, and none for a transaction", async () => {
+test("FindCoordinator names this server for a group, and none for a share group", async () => {
   const { listener, dial } = await serve();
   const client = await dial();
   for (const version of versionsOf(FindCoordinator)) {
@@ -309,12 +309,12 @@ test("FindCoordinator names this server for a group, and none for a transaction"
     if (version === 0) continue;
     const response = await client.call(
       FindCoordinator,
-      { key: "x", keyType: 1, keys: ["x"] },
+      { key: "x", keyType: 2, keys: ["x"] },
       version,
     );
     expect(version < 4 ? response : response.coordinators[0]).toMatchObject({
       errorCode: ErrorCode.UNSUPPORTED_VERSION,
-      errorMessage: expect.stringContaining("without a transactional id"),
+      errorMessage: expect.stringContaining("share groups"),
       nodeId: -1,
     });
   }

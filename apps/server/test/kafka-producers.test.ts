@@ -30,11 +30,6 @@ test("a producer's repeats, gaps and old epochs get Kafka's answers", async () =
     { errorCode: 0, baseOffset: 1 },
     { errorCode: ErrorCode.INVALID_PRODUCER_EPOCH, brokerCode: "BROKER_PRODUCER_FENCED" },
   ]);
-  expect(await client.call(InitProducerId, { transactionalId: "mine" })).toMatchObject({
-    errorCode: ErrorCode.INVALID_REQUEST,
-    errorMessage: expect.stringContaining("transactional.id"),
-    producerId: -1,
-  });
 });
 
 test("a longer batch with the sequence of the last is not taken for a repeat", async () => {

@@ -24,6 +24,7 @@ export class RunningBroker implements Api.Broker {
   readonly subscriptions: Api.Broker["subscriptions"];
   readonly timers: Api.Broker["timers"];
   readonly transactions: Api.Broker["transactions"];
+  readonly kafkaTransactions: Api.Broker["kafkaTransactions"];
   readonly inspect: Api.Broker["inspect"];
   readonly users: Api.Broker["users"];
   readonly access: Api.Broker["access"];
@@ -56,6 +57,7 @@ export class RunningBroker implements Api.Broker {
     this.subscriptions = parts.subscriptions;
     this.timers = parts.timers;
     this.transactions = parts.transactions;
+    this.kafkaTransactions = parts.kafkaTransactions;
     this.inspect = new BrokerInspector(context, this);
     const topicOfSubscription = (id: number): string | undefined => {
       const subscription = parts.registry.byId(id);
@@ -119,8 +121,10 @@ export class RunningBroker implements Api.Broker {
     return messageById(this.#context, id);
   }
 
-  offsets(topic: string, partition: number): Api.Offsets {
-    const { start, end } = this.#context.engine.offsets(this.#idOf(topic, partition));
+  offsets(topic: string, partition: number, isolation?: Api.Isolation): Api.Offsets {
+    const { engine, stability } = this.#context;
+    const source = isolation === "committed" ? stability : engine;
+    const { start, end } = source.offsets(this.#idOf(topic, partition));
     return { start, end };
   }
 
@@ -137,7 +141,8 @@ export class RunningBroker implements Api.Broker {
   }
 
   async catchUp(): Promise<number | undefined> {
-    const { timers, subscriptions } = this.#parts;
+    const { timers, subscriptions, outcomes } = this.#parts;
+    await outcomes.catchUp();
     const ms = Math.min((await timers.catchUp()) ?? Infinity, await subscriptions.catchUp());
     return ms === Infinity ? undefined : ms;
   }

@@ -2,6 +2,7 @@ import type { Decisions } from "./decisions.ts";
 import type { Engine } from "./engine/engine.ts";
 import type { TrafficMeter } from "./inspect/traffic.ts";
 import type { Journal } from "./journal.ts";
+import type { Stability } from "./kafka-transactions/stability.ts";
 import type { Arrivals } from "./messages/arrivals.ts";
 import type { BatchCache } from "./messages/batch-cache.ts";
 import type { BrokerSettings } from "./options.ts";
@@ -14,6 +15,7 @@ export interface Context {
   readonly engine: Engine;
   readonly time: Time;
   readonly catalog: Catalog;
+  readonly stability: Stability;
   readonly cache: BatchCache;
   readonly arrivals: Arrivals;
   readonly traffic: TrafficMeter;

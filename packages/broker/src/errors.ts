@@ -14,8 +14,13 @@ const RETRIABLE = {
   BROKER_INVALID_ARGUMENT: false,
   /** An idempotent producer's batch is not its next. One before it was refused, or is on its way. */
   BROKER_OUT_OF_SEQUENCE: false,
-  /** The producer has since written with a higher epoch. */
+  /** The producer has since written with a higher epoch, or has lost its transactional id. */
   BROKER_PRODUCER_FENCED: false,
+  /** No transactional id, or not the one named, has that producer id. */
+  BROKER_UNKNOWN_PRODUCER: false,
+  BROKER_INVALID_TIMEOUT: false,
+  /** A transactional producer's call may be a late one. A repeat on the same connection is taken. */
+  BROKER_CONNECTION_SUPERSEDED: true,
   /** A delay, a time, a cron pattern or a time zone cannot be used. */
   BROKER_INVALID_SCHEDULE: false,
   BROKER_INVALID_SELECTOR: false,
@@ -48,6 +53,7 @@ const RETRIABLE = {
   /** The caller has not logged in, or its login has ended. */
   BROKER_LOGIN_REQUIRED: false,
   BROKER_FORBIDDEN: false,
+  BROKER_FORBIDDEN_TRANSACTIONAL_ID: false,
   /** There is no such user, or it has no such token. */
   BROKER_UNKNOWN_USER: false,
   BROKER_USER_EXISTS: false,

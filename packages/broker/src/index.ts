@@ -20,6 +20,7 @@ export { compileSelector, type Selector, type SelectorValue } from "./selectors/
 export type { TopicConfig, TopicSettings } from "./topics/config.ts";
 export type * from "./groups/types.ts";
 export type * from "./inspect/types.ts";
+export type * from "./kafka-transactions/types.ts";
 export { type OfflineUsersOptions, withUsers } from "./access/offline.ts";
 export type * from "./access/types.ts";
 export type * from "./subscriptions/types.ts";

@@ -1,3 +1,4 @@
+import { markerIn } from "@varve/protocol/records";
 import type { Context } from "./context.ts";
 import { Decisions } from "./decisions.ts";
 import type { Engine } from "./engine/engine.ts";
@@ -5,6 +6,10 @@ import { Coordinator } from "./groups/coordinator.ts";
 import { GroupOffsets } from "./groups/offsets.ts";
 import { TrafficMeter } from "./inspect/traffic.ts";
 import { Journal } from "./journal.ts";
+import { ProducerBook } from "./kafka-transactions/book.ts";
+import { TransactionCoordinator } from "./kafka-transactions/coordinator.ts";
+import { Outcomes } from "./kafka-transactions/outcomes.ts";
+import { Stability } from "./kafka-transactions/stability.ts";
 import { Arrivals } from "./messages/arrivals.ts";
 import { BatchCache } from "./messages/batch-cache.ts";
 import type { BrokerSettings } from "./options.ts";
@@ -37,6 +42,9 @@ export interface Parts {
   readonly book: TimerBook;
   readonly timers: RunningTimers;
   readonly transactions: RunningTransactions;
+  readonly producers: ProducerBook;
+  readonly outcomes: Outcomes;
+  readonly kafkaTransactions: TransactionCoordinator;
   readonly cleaner: Cleaner;
 }
 
@@ -54,11 +62,22 @@ export async function loadParts(
     deleted(topic) {
       upkeep.deleted(topic);
       offsets.directory.removeTopic(topic.id);
+      context.stability.removeTopic(topic.id);
     },
   });
   const offsets = await GroupOffsets.load(context);
   const groups = await Coordinator.load(context, offsets);
   const sequences = new Sequences(context);
+  const producers = await ProducerBook.load(context);
+  const outcomes = new Outcomes(context, producers, offsets);
+  const kafkaTransactions = new TransactionCoordinator({
+    context,
+    producers,
+    outcomes,
+    sequences,
+    groups,
+    offsets,
+  });
 
   const shared = { ...context, totals: { pending: 0 } };
   const registry = await Registry.load(shared);
@@ -72,14 +91,16 @@ export async function loadParts(
   const timers = new RunningTimers(context, book, (await engine.get(PAUSED_KEY)) !== undefined);
 
   const dedupeIds = new Forgetter(context, KIND.dedupe);
-  const producers = new Forgetter(context, KIND.producer, sequences.isCached);
+  const idleSequences = new Forgetter(context, KIND.producer, sequences.isCached);
   const cleaner = new Cleaner(context, new Expiry(context, offsets, upkeep), [
     () => context.time.save(),
     () => upkeep.cleanUp(),
     () => timers.cleanUp(),
     () => transactions.cleanUp(),
     () => dedupeIds.pass(),
-    () => producers.pass(),
+    () => idleSequences.pass(),
+    () => outcomes.cleanUp(),
+    () => context.stability.cleanUp(),
   ]);
   await topics.deleteTemporaries();
   return {
@@ -92,6 +113,9 @@ export async function loadParts(
     book,
     timers,
     transactions,
+    producers,
+    outcomes,
+    kafkaTransactions,
     cleaner,
   };
 }
@@ -101,7 +125,11 @@ function contextOf(engine: Engine, given: BrokerSettings, closed: AbortSignal): 
   const maxBatchBytes = Math.min(given.maxBatchBytes, travellingBytes(engine));
   const arrivals = new Arrivals(time);
   const traffic = new TrafficMeter(time);
+  const stability = new Stability(engine);
   const journal = new Journal(engine, (write) => {
+    // A marker is no message, and may let any amount be read that was there before it.
+    if (write.batch.transactional && markerIn(write.batch.bytes))
+      return arrivals.arrived(write, Infinity);
     traffic.stored(write.topicId, write.batch.recordCount, write.batch.bytes.length);
     arrivals.arrived(write, write.batch.bytes.length);
   });
@@ -110,7 +138,8 @@ function contextOf(engine: Engine, given: BrokerSettings, closed: AbortSignal): 
     engine,
     time,
     catalog: new Catalog(maxBatchBytes),
-    cache: new BatchCache(engine),
+    stability,
+    cache: new BatchCache({ engine, stability }),
     arrivals,
     traffic,
     journal,

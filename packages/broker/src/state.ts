@@ -45,6 +45,14 @@ export const KIND = {
   deadLetter: 19,
   /** + the length of a group's name, that name, the number of a piece */
   groupMembers: 24,
+  /** + transactional id */
+  transactionalId: 25,
+  /** + producer id, topic id, partition, and for an offset its group */
+  transactionPart: 26,
+  /** + topic id, partition */
+  marked: 27,
+  /** + topic id, partition, the marker's offset */
+  aborted: 28,
   /** + slot */
   user: 32,
   /** Makes up the salts of users that do not exist. */
@@ -69,6 +77,9 @@ const LAYOUTS: Partial<Record<keyof typeof KIND, readonly (number | "name")[]>> 
   lastError: [4, 4, 8],
   deadLetter: [4, 4, 8],
   groupMembers: ["name", 4],
+  transactionPart: [8, 4, 4],
+  marked: [4, 4],
+  aborted: [4, 4, 8],
   user: [4],
 };
 

@@ -1,4 +1,4 @@
-import type { Labels, RecordInput, Schedule } from "@varve/protocol/records";
+import type { AbortedTransaction, Labels, RecordInput, Schedule } from "@varve/protocol/records";
 import type { Backup } from "@varve/store";
 import type { Access, Users } from "./access/types.ts";
 import type { BatchLease } from "./engine/engine.ts";
@@ -7,6 +7,7 @@ import type { BrokerError } from "./errors.ts";
 import type { Progress } from "./events.ts";
 import type { Groups } from "./groups/types.ts";
 import type { Inspector } from "./inspect/types.ts";
+import type { KafkaTransactions } from "./kafka-transactions/types.ts";
 import type { Place, Subscriptions } from "./subscriptions/types.ts";
 import type { Repeatable, Timers } from "./timers/types.ts";
 import type { TopicConfig, TopicSettings } from "./topics/config.ts";
@@ -21,6 +22,7 @@ export interface Broker extends AsyncDisposable {
   readonly subscriptions: Subscriptions;
   readonly timers: Timers;
   readonly transactions: Transactions;
+  readonly kafkaTransactions: KafkaTransactions;
   readonly users: Users;
   readonly access: Access;
   readonly inspect: Inspector;
@@ -34,6 +36,7 @@ export interface Broker extends AsyncDisposable {
    *
    * A batch with a producer id must carry that producer's next sequence in its partition. A repeat
    * of one of the last five is answered with its first offset, and not stored again.
+   * A transactional batch must be for a partition of its producer's open transaction.
    * A batch for `__varve_delay` schedules each of its messages.
    */
   produce(batches: readonly ProduceBatch[]): Promise<ProduceOutcome[]>;
@@ -48,14 +51,18 @@ export interface Broker extends AsyncDisposable {
    * be overtaken by a later one without. A `token` covers only the messages with a `dedupeId`.
    */
   send(topic: string, messages: readonly OutgoingMessage[], options?: Repeatable): Promise<Sent[]>;
-  /** One partition's messages in order, decoded. They are the caller's to keep. */
+  /**
+   * One partition's messages in order, decoded. They are the caller's to keep. Like `find`, `message`
+   * and subscriptions, it shows a Kafka transaction's only once that has committed.
+   */
   read(topic: string, options?: ReadOptions): AsyncIterableIterator<Message>;
   /** The messages that have this key, or this value in their topic's indexed header: newest first. */
   find(key: Uint8Array | string, options?: FindOptions): Promise<Found>;
   /** The message with this id, if it is still kept. */
   message(id: MessageId): Promise<Message | undefined>;
 
-  offsets(topic: string, partition: number): Offsets;
+  /** With `committed`, the end is where the oldest open Kafka transaction begins, if there is one. */
+  offsets(topic: string, partition: number, isolation?: Isolation): Offsets;
   /** The first message with a timestamp of `time` or later. */
   offsetAtTime(topic: string, partition: number, time: number): Promise<TimedOffset | undefined>;
   /** The first message that has the partition's greatest timestamp. */
@@ -160,6 +167,8 @@ export interface RefusedMessage {
   readonly error: BrokerError;
 }
 
+export type Isolation = "committed" | "uncommitted";
+
 export interface FetchRequest {
   readonly partitions: readonly FetchPartition[];
   /** Over all partitions. The first batch found is returned even if it exceeds both limits. */
@@ -168,6 +177,8 @@ export interface FetchRequest {
   readonly minBytes?: number;
   /** Default 0. */
   readonly maxWaitMs?: number;
+  /** With `committed` it stops at `stableOffset`, and lists what was `aborted`. Default `uncommitted`. */
+  readonly isolation?: Isolation;
   /** Ends the wait early, with whatever there is. */
   readonly signal?: AbortSignal;
 }
@@ -190,6 +201,10 @@ export interface FetchedPartition extends Pick<BatchLease, "batches" | "sizeByte
   readonly error: BrokerError | undefined;
   /** Missing only when the partition does not exist. */
   readonly offsets: Offsets | undefined;
+  /** Nothing before it belongs to an open Kafka transaction. */
+  readonly stableOffset?: number | undefined;
+  /** For `committedOnly`: the batches still include markers, and what these transactions wrote. */
+  readonly aborted?: readonly AbortedTransaction[] | undefined;
 }
 
 export interface Offsets {

@@ -147,7 +147,7 @@ describe("sending and reading", () => {
       "BROKER_CORRUPT_BATCH",
       "BROKER_CORRUPT_BATCH",
       "BROKER_TOO_LARGE",
-      "BROKER_INVALID_BATCH",
+      "BROKER_UNKNOWN_PRODUCER",
       1,
       "BROKER_UNKNOWN_PARTITION",
       "BROKER_UNKNOWN_TOPIC",

@@ -91,9 +91,11 @@ export {
 export { SendMessages } from "./messages/private/send.ts";
 export { CancelTimer, FireTimer, GetTimer, ListTimers } from "./messages/private/timers.ts";
 export {
+  AbortKafkaTransaction,
   AwaitChecks,
   EndTransaction,
   GetTransaction,
+  ListKafkaTransactions,
   ListTransactions,
   PrepareTransaction,
 } from "./messages/private/transactions.ts";
@@ -106,4 +108,10 @@ export {
 } from "./messages/private/users.ts";
 export { Produce } from "./messages/produce.ts";
 export { SaslAuthenticate, SaslHandshake } from "./messages/sasl.ts";
+export {
+  AddOffsetsToTxn,
+  AddPartitionsToTxn,
+  EndTxn,
+  TxnOffsetCommit,
+} from "./messages/transactions.ts";
 export { type ProducerStamp, stampBatch } from "./producer-stamp.ts";

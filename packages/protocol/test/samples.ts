@@ -25,6 +25,7 @@ import {
   SaslHandshake,
 } from "../src/index.ts";
 import { GROUP_SAMPLES } from "./samples-groups.ts";
+import { TRANSACTION_SAMPLES } from "./samples-transactions.ts";
 
 const topicId = "01234567-89ab-cdef-0123-456789abcdef";
 const name = "湖".repeat(50);
@@ -263,6 +264,7 @@ export const SAMPLES: [Api, Fields, Fields][] = [
     },
   ],
   ...GROUP_SAMPLES,
+  ...TRANSACTION_SAMPLES,
   [
     AlterConfigs,
     { resources: twice({ ...resource, configs: twice({ name, value: "v" }) }), validateOnly: true },

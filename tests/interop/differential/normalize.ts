@@ -5,7 +5,16 @@ import { readBatchHeader, splitBatches } from "@varve/protocol/records";
 /** Words for people, and Varve's tagged fields. */
 const IGNORED = new Set(["errorMessage", "message", "brokerCode", "retriable"]);
 /** The protocol promises no order for lists of things that have these. */
-const SORTED_BY = ["name", "group", "key", "partition", "memberId", "topicId", "resourceType"];
+const SORTED_BY = [
+  "name",
+  "group",
+  "key",
+  "partition",
+  "memberId",
+  "topicId",
+  "resourceType",
+  "firstOffset",
+];
 const UUID_AT_END = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 /** Takes out what two brokers cannot agree on: the ids they make up are numbered as they appear. */

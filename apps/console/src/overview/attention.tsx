@@ -19,6 +19,7 @@ const KINDS: Record<Attention["kind"], readonly [title: string, action: string, 
   "group-lagging": ["Lagging", "Open the group", ""],
   "dead-letters": ["Dead letters", "Review them", "/dead-letters"],
   "transactions-unresolved": ["Unresolved", "Decide them", "/transactions"],
+  "kafka-transaction-open": ["Holding back", "Look at it", "/transactions"],
   "timers-paused": ["Timers paused", "Open Timers", "/timers"],
   "clock-leap": ["Clock leap", "Open Timers", "/timers"],
 };

@@ -11,6 +11,7 @@ import { Badge, Empty } from "../ui/parts.tsx";
 import { type Column, Opener, Table } from "../ui/table.tsx";
 import { Clipped, Count, visible } from "../ui/text.tsx";
 import { useView } from "../ui/use-view.ts";
+import { KafkaTransactions } from "./kafka-transactions.tsx";
 
 type Name = Pick<Transaction, "producer" | "id">;
 
@@ -51,9 +52,10 @@ export function TransactionsPage(): ReactNode {
       live={page}
       subtitle={
         page.value &&
-        `${formatCount(page.value.open)} open, ${formatCount(page.value.unresolved)} of them unresolved`
+        `${formatCount(page.value.open)} prepared, ${formatCount(page.value.unresolved)} of them unresolved`
       }
     >
+      <KafkaTransactions />
       <Loaded from={page}>
         {({ transactions, cursor }) => (
           <div className="panel">
@@ -64,7 +66,7 @@ export function TransactionsPage(): ReactNode {
               keyOf={keyOf}
               detail={(open) => isOpen(open) && <HalfMessages of={open} />}
               empty={
-                <Empty title="No open transactions">
+                <Empty title="No prepared transactions">
                   One shows here from when it is prepared until its producer commits it or rolls it
                   back.
                 </Empty>

@@ -26,6 +26,16 @@ export function define(command: Command): void {
   addNamed("show", "show how a transaction stands, and its messages").action(show);
   addNamed("commit", "let its messages appear, for good").action(commit);
   addNamed("roll-back", "discard its messages, for good").action(rollBack);
+  add(
+    "list-kafka",
+    "list the open transactions of Kafka's producers",
+    "print an object on each line",
+  )
+    .option("--limit <number>", "print at most this many, up to 1000", wholeNumber(1), 100)
+    .action(listKafka);
+  add("abort-kafka", "abort a Kafka producer's open transaction, and fence that producer")
+    .argument("<transactional-id>")
+    .action(abortKafka);
 }
 
 async function list(producer: string | undefined, flags: ListFlags): Promise<void> {
@@ -70,6 +80,28 @@ async function rollBack(producer: string, id: string, flags: ClientFlags): Promi
   });
   await report(flags, { producer, id, state: "rolled-back" }, [
     `Rolled back ${id} of ${producer}.`,
+  ]);
+}
+
+async function listKafka(flags: ListFlags): Promise<void> {
+  const open = await withClient(flags, ({ transactions }) =>
+    transactions.listKafka({ limit: flags.limit }),
+  );
+  const rows = open.map((each) => [
+    each.transactionalId,
+    timeOf(each.startedAt),
+    timeOf(each.startedAt + each.timeoutMs),
+    ...[each.partitions, each.heldBack].map(String),
+    each.topics.join(","),
+  ]);
+  const head = "TRANSACTIONAL-ID STARTED TIMES-OUT PARTITIONS HELD-BACK TOPICS".split(" ");
+  await print(flags.json ? open.map(jsonLine).join("") : table([head, ...rows]));
+}
+
+async function abortKafka(transactionalId: string, flags: ClientFlags): Promise<void> {
+  await withClient(flags, ({ transactions }) => transactions.abortKafka(transactionalId));
+  await report(flags, { transactionalId, state: "aborted" }, [
+    `Aborted the transaction of ${transactionalId}.`,
   ]);
 }
 

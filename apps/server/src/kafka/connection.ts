@@ -42,6 +42,8 @@ const LINGER_MS = 1000;
  * in Kafka: it sees what came before it, and a connection never holds two large replies.
  */
 export class Connection {
+  static #accepted = 0;
+
   /** Resolves once the socket has closed, and what handlers kept with it. */
   readonly closed: Promise<void>;
 
@@ -95,6 +97,7 @@ export class Connection {
       limits,
       replyTotals,
       ending: this.#ending.signal,
+      number: ++Connection.#accepted,
       peer: this.#peer,
       get clientId(): string | undefined {
         return clientId();

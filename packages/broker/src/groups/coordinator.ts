@@ -172,6 +172,11 @@ export class Coordinator implements Api.Groups {
     await this.#offsets.erase(name, [id], partitions);
   }
 
+  /** For offsets in a transaction. */
+  requireMember(name: string, by: Api.Membership): void {
+    this.#groupOf(name, by).requireMember(by);
+  }
+
   /** The commit must take its place in the same tick, or a later generation could overtake it. */
   #admitCommit(name: string, by: Api.Membership | undefined): void {
     if (by) this.#groupOf(name, by).admitCommit(by);

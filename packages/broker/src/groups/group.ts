@@ -115,6 +115,11 @@ export class Group {
     if (this.state === "syncing") throw rebalancing();
   }
 
+  /** A transaction's offsets are taken in any state, since the next owner waits for its outcome. */
+  requireMember(membership: Api.Membership): void {
+    this.#current(membership);
+  }
+
   leave(names: readonly Api.MemberName[]): (BrokerError | undefined)[] {
     const { roster } = this;
     const outcomes = names.map(({ memberId, instanceId }) => {

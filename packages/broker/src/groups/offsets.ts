@@ -3,6 +3,7 @@ import type { PartitionId, Reserve, StateEntry } from "../engine/engine.ts";
 import { inCommits } from "../engine/limits.ts";
 import { BrokerError, invalidArgument, wholeNumber } from "../errors.ts";
 import type { Change } from "../journal.ts";
+import { lagAt } from "../messages/committed.ts";
 import { after, decodeValue, encodeValue, KIND, numberIn, stateKey, statePages } from "../state.ts";
 import type { Topic } from "../types.ts";
 import { Turns } from "../waiting.ts";
@@ -168,17 +169,18 @@ export class GroupOffsets {
     );
   }
 
-  #positionOf(topic: Topic, { key, value }: StateEntry): GroupPosition {
+  async #positionOf(topic: Topic, { key, value }: StateEntry): Promise<GroupPosition> {
     const partition = numberIn(key, 1);
     const { outside: _outside, ...committed } = decodeValue(value) as OffsetRecord;
     const { offset } = committed;
-    const { start, end } = this.#context.engine.offsets({ topicId: topic.id, partition });
+    const id = { topicId: topic.id, partition };
+    const { start } = this.#context.engine.offsets(id);
     return {
       group: groupIn(key),
       topic: topic.name,
       partition,
       ...committed,
-      lag: Math.max(0, end - Math.max(offset, start)),
+      lag: await lagAt(this.#context, id, offset),
       skipped: offset < 0 ? 0 : Math.max(0, start - offset),
     };
   }

@@ -1,6 +1,7 @@
 // What an operator should look at, each with its cure.
 
 import { quote } from "../errors.ts";
+import type { KafkaTransaction } from "../kafka-transactions/types.ts";
 import type { BrokerStats } from "../types.ts";
 import { spaceOf } from "./history.ts";
 import type { Attention, GroupSummary } from "./types.ts";
@@ -11,6 +12,7 @@ const FULL_IN_MS = { warning: 6 * HOUR_MS, critical: 30 * MINUTE_MS };
 const FREE_SHARE = { warning: 0.1, critical: 0.03 };
 const STUCK_AFTER_ATTEMPTS = 3;
 const LAGGING_AFTER_MS = MINUTE_MS;
+const HOLDING_AFTER_MS = 30_000;
 const OF_EACH_KIND = 10;
 const MAKE_ROOM = "Shorten the retention of the largest topics, purge one, or free space.";
 
@@ -21,6 +23,7 @@ export interface Facts {
   readonly groups: readonly GroupSummary[];
   readonly timersPaused: boolean;
   readonly unresolvedTransactions: number;
+  readonly kafkaTransactions: readonly KafkaTransaction[];
 }
 
 /** The gravest first. */
@@ -104,7 +107,13 @@ function* waiting({
   stats,
   timersPaused,
   unresolvedTransactions,
+  kafkaTransactions,
 }: Facts): Generator<Attention, void> {
+  for (const { transactionalId, ageMs, timeoutMs, heldBack, topics } of kafkaTransactions) {
+    if (heldBack === 0 || ageMs < HOLDING_AFTER_MS) continue;
+    const message = `The Kafka transaction of ${quote(transactionalId)} has been open for ${spoken(ageMs)}, and holds back ${counted(heldBack, "offset")} of ${topics.join(", ")}. Check its producer, or abort it; it times out in ${spoken(Math.max(0, timeoutMs - ageMs))}.`;
+    yield general("kafka-transaction-open", "warning", message);
+  }
   if (unresolvedTransactions > 0) {
     const message = `No check-back brought an outcome for ${counted(unresolvedTransactions, "transaction")}. Commit or roll back each.`;
     yield general("transactions-unresolved", "warning", message);

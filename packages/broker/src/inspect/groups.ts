@@ -3,6 +3,7 @@
 import type { Context } from "../context.ts";
 import { assignedPartitions } from "../groups/consumer-protocol.ts";
 import type { Groups } from "../groups/types.ts";
+import { pastHidden } from "../messages/committed.ts";
 import { decodeValue, KIND, numberIn, statePages } from "../state.ts";
 import type { Place, SubscriptionInfo } from "../subscriptions/types.ts";
 import type { Broker } from "../types.ts";
@@ -90,11 +91,12 @@ type Tally = Listed & { members: number; lag: number; behind: Place[] };
 
 /** By topic, and in each by name. */
 async function offsetGroups(
-  { engine, catalog }: Context,
+  context: Context,
   coordinator: Groups,
   turns: Turns,
   only?: string,
 ): Promise<Map<string, Map<string, Tally>>> {
+  const { engine, stability, catalog } = context;
   const topics = new Map<string, Map<string, Tally>>();
   const tallyOf = (topic: string, group: string): Tally => {
     const groups = topics.get(topic) ?? new Map<string, Tally>();
@@ -124,8 +126,9 @@ async function offsetGroups(
       const topic = catalog.getById(id.topicId)?.name;
       if (topic === undefined) continue;
       const known = tallyOf(topic, key.toString("utf8", NAME_AT));
-      const { start, end } = engine.offsets(id);
-      const offset = Math.max(start, (decodeValue(value) as { offset: number }).offset);
+      const { start, end } = stability.offsets(id);
+      const committed = Math.max(start, (decodeValue(value) as { offset: number }).offset);
+      const offset = await pastHidden(context, id, committed);
       if (offset < end) {
         known.lag += end - offset;
         if (known.behind.length < PARTITIONS_MEASURED)

@@ -108,7 +108,15 @@ export class BrokerInspector implements Api.Inspector {
     const stats = this.#broker.stats();
     const fullInMs = this.#history.fullInMs();
     const { open: openTransactions, unresolved: unresolvedTransactions } = transactions.count();
-    const facts = { stats, fullInMs, groups, timersPaused: timers.paused, unresolvedTransactions };
+    const kafkaTransactions = this.#broker.kafkaTransactions.list();
+    const facts = {
+      kafkaTransactions,
+      stats,
+      fullInMs,
+      groups,
+      timersPaused: timers.paused,
+      unresolvedTransactions,
+    };
     return {
       now: this.#history.now(stats.engine, total(groups, "lag")),
       startedAt: this.#startedAt,

@@ -204,6 +204,7 @@ export interface Attention {
     | "group-lagging"
     | "dead-letters"
     | "transactions-unresolved"
+    | "kafka-transaction-open"
     | "timers-paused"
     | "clock-leap";
   readonly severity: "critical" | "warning";

@@ -4,9 +4,9 @@ import {
   readBatchHeader,
   RecordCursor,
 } from "@varve/protocol/records";
-import type { Engine, PartitionId } from "../engine/engine.ts";
+import type { PartitionId } from "../engine/engine.ts";
 import { PartitionMap } from "../engine/partition-map.ts";
-import { copyBatches } from "./batches.ts";
+import { copyCommitted, type Source } from "./committed.ts";
 import { firstIndex } from "../search.ts";
 import { Turns } from "../waiting.ts";
 
@@ -91,9 +91,9 @@ export class OpenBatch {
   }
 }
 
-/** The batches that were lately read for single messages. */
+/** The batches that were lately read for single messages. Those that a transaction hides are empty. */
 export class BatchCache {
-  readonly #engine: Engine;
+  readonly #source: Source;
   readonly #turns = new Turns();
   /** In order of offset. */
   readonly #byPartition = new PartitionMap<OpenBatch[]>();
@@ -101,8 +101,8 @@ export class BatchCache {
   readonly #all = new Map<OpenBatch, PartitionId>();
   #cost = 0;
 
-  constructor(engine: Engine) {
-    this.#engine = engine;
+  constructor(source: Source) {
+    this.#source = source;
   }
 
   /** The batch that holds this offset, or the first after it, if it is at hand. */
@@ -116,7 +116,7 @@ export class BatchCache {
   async load(id: PartitionId, offset: number, aheadBytes: number): Promise<OpenBatch | undefined> {
     let first: OpenBatch | undefined;
     let [from, cost] = [offset, 0];
-    for (const bytes of await copyBatches(this.#engine, id, offset, aheadBytes)) {
+    for (const bytes of await copyCommitted(this.#source, id, offset, aheadBytes)) {
       const batch = await OpenBatch.open(bytes, from, this.#turns);
       this.#keep(id, batch);
       first ??= batch;

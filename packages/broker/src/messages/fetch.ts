@@ -1,6 +1,7 @@
 import type { Context } from "../context.ts";
 import type { BatchLease, PartitionId } from "../engine/engine.ts";
 import { NO_BATCHES } from "../engine/lease.ts";
+import type { DecidedLease } from "../kafka-transactions/stability.ts";
 import type {
   FetchedPartition,
   FetchPartition,
@@ -44,10 +45,11 @@ export async function fetch(context: Context, request: FetchRequest): Promise<Fe
 }
 
 async function attempt(
-  { engine, catalog, closed }: Context,
+  { engine, stability, catalog, closed }: Context,
   request: FetchRequest,
 ): Promise<Attempt> {
   const roomBytes = Math.min(request.maxBytes, FETCH_BYTES_MAX);
+  const committed = request.isolation === "committed";
   const partitions: FetchedPartition[] = [];
   const leases: BatchLease[] = [];
   const ends: Attempt["ends"][number][] = [];
@@ -56,6 +58,7 @@ async function attempt(
 
   for (const wanted of request.partitions) {
     let offsets: Offsets | undefined;
+    let stableOffset: number | undefined;
     try {
       const id = {
         topicId: catalog.requirePartition(wanted.topic, wanted.partition).id,
@@ -63,15 +66,17 @@ async function attempt(
       };
       const { start, end } = engine.offsets(id);
       offsets = { start, end };
+      stableOffset = stability.stableIn(id, start, end);
+      const endOffset = committed ? stableOffset : end;
       requireInRange(wanted, offsets);
       const maxBytes = Math.min(wanted.maxBytes, roomBytes - sizeBytes);
       const atLeastOne = sizeBytes === 0;
-      let lease = NO_BATCHES;
-      if (wanted.offset < offsets.end && (maxBytes > 0 || atLeastOne)) {
+      let lease: DecidedLease = NO_BATCHES;
+      if (wanted.offset < endOffset && (maxBytes > 0 || atLeastOne)) {
         closed.throwIfAborted();
-        lease = await engine.read(id, {
+        lease = await (committed ? stability : engine).read(id, {
           offset: wanted.offset,
-          endOffset: offsets.end,
+          endOffset,
           maxBytes,
           atLeastOne,
         });
@@ -80,7 +85,7 @@ async function attempt(
         offsets = { start: engine.offsets(id).start, end };
         requireInRange(wanted, offsets);
         const last = lease.batches.at(-1);
-        final ||= !last || endOfBatch(last) < end;
+        final ||= !last || endOfBatch(last) < endOffset;
       }
       sizeBytes += lease.sizeBytes;
       ends.push({ ...id, end: offsets.end });
@@ -88,11 +93,19 @@ async function attempt(
         batches: lease.batches,
         sizeBytes: lease.sizeBytes,
         offsets,
+        stableOffset,
+        aborted: lease.aborted,
         error: undefined,
       });
     } catch (error) {
       final = true;
-      partitions.push({ batches: [], sizeBytes: 0, offsets, error: asBrokerError(error) });
+      partitions.push({
+        batches: [],
+        sizeBytes: 0,
+        offsets,
+        stableOffset,
+        error: asBrokerError(error),
+      });
     }
   }
   const release = (): void => {

@@ -8,15 +8,17 @@ import { FIRST_SYSTEM_TOPIC_ID } from "../parking/topics.ts";
 import type { FindOptions, Found, Message, MessageId, TimedOffset } from "../types.ts";
 import { Turns } from "../waiting.ts";
 import { copyBatches, endOfBatch, messageOf, messagesIn } from "./batches.ts";
+import { committedBatchAt } from "./committed.ts";
 
 const FIND_LIMIT_MAX = 1000;
 const EMPTY_PAGES_MAX = 100;
 
 export async function find(
-  { engine, catalog }: Context,
+  context: Context,
   key: Uint8Array | string,
   options: FindOptions,
 ): Promise<Found> {
+  const { engine, catalog, stability } = context;
   const { topic, since, until, limit = 100, cursor } = options;
   const query = {
     key: keyBytes(key),
@@ -28,10 +30,14 @@ export async function find(
   // Parked messages are indexed too, and are not in their topics yet.
   for (let from = cursor, pages = 1; ; pages++) {
     const found = await engine.find({ ...query, cursor: from });
-    const messages = found.records.flatMap((record) => {
+    const messages: Message[] = [];
+    for (const record of found.records) {
       const owner = record.topicId < FIRST_SYSTEM_TOPIC_ID && catalog.getById(record.topicId);
-      return owner ? [messageOf(owner, record.partition, record)] : [];
-    });
+      if (!owner) continue;
+      if (stability.isTouched(record) && !(await committedBatchAt(context, record, record.offset)))
+        continue;
+      messages.push(messageOf(owner, record.partition, record));
+    }
     from = found.cursor;
     if (messages.length > 0 || from === undefined || pages === EMPTY_PAGES_MAX)
       return { messages, cursor: from };
@@ -44,17 +50,15 @@ export function keyBytes(key: Uint8Array | string): Uint8Array {
   throw invalidArgument("The key", key, "text or bytes");
 }
 
-export async function messageById(
-  { engine, catalog }: Context,
-  id: MessageId,
-): Promise<Message | undefined> {
+export async function messageById(context: Context, id: MessageId): Promise<Message | undefined> {
+  const { engine, catalog } = context;
   const topic = catalog.getById(wholeNumber("topicId", id.topicId, 0));
   wholeNumber("partition", id.partition, 0);
   const offset = wholeNumber("offset", id.offset, 0);
   if (!topic || id.partition >= topic.partitions || offset < engine.offsets(id).start)
     return undefined;
-  const [batch] = await copyBatches(engine, id, offset, 0);
-  if (!batch || readBatchHeader(batch).baseOffset > offset) return undefined;
+  const batch = await committedBatchAt(context, id, offset);
+  if (!batch) return undefined;
   const { value: first } = await messagesIn(topic, id.partition, batch, offset, new Turns()).next();
   return first && first.offset === offset ? first : undefined;
 }

@@ -1,9 +1,10 @@
 import { checkBatch, type CheckedBatch, DELAY_TOPIC } from "@varve/protocol/records";
-import type { Context } from "../context.ts";
 import type { BatchWrite } from "../engine/engine.ts";
 import { ENTRY_OVERHEAD_BYTES } from "../engine/limits.ts";
 import { BrokerError, invalidArgument } from "../errors.ts";
 import type { Change } from "../journal.ts";
+import { type ProducerBook, SPAN_BYTES } from "../kafka-transactions/book.ts";
+import { cannotSchedule } from "../kafka-transactions/errors.ts";
 import { SEQUENCE_BYTES } from "../producers/sequences.ts";
 import { scheduleBatch, type Scheduling } from "../timers/produce.ts";
 import type { ProduceBatch, ProduceOutcome, Topic } from "../types.ts";
@@ -16,8 +17,12 @@ interface Accepted extends BatchWrite {
   readonly objection: BrokerError | undefined;
 }
 
+interface Producing extends Scheduling {
+  readonly producers: ProducerBook;
+}
+
 export async function produce(
-  parts: Scheduling,
+  parts: Producing,
   batches: readonly ProduceBatch[],
 ): Promise<ProduceOutcome[]> {
   const outcomes: ProduceOutcome[] = [];
@@ -25,7 +30,7 @@ export async function produce(
   const underWay: Promise<unknown>[] = [];
   for (const [index, batch] of batches.entries()) {
     try {
-      const write = accept(parts.context, batch, index);
+      const write = accept(parts, batch, index);
       if (batch.topic !== DELAY_TOPIC) accepted.push(write);
       else
         underWay.push(
@@ -47,7 +52,7 @@ export async function produce(
 
 /** Fills in the outcomes as they will be, and corrects them if a commit fails. */
 function submit(
-  { context, sequences }: Scheduling,
+  { context, sequences, producers }: Producing,
   writes: readonly Accepted[],
   outcomes: ProduceOutcome[],
 ): Promise<void>[] {
@@ -58,12 +63,14 @@ function submit(
   };
   const add = (change: Change, write: Accepted): ProduceOutcome => {
     try {
+      const part = write.batch.transactional ? producers.admit(write) : undefined;
       const stored = sequences.check(write);
       const startOffset = engine.offsets(write).start;
       if (stored.count > 0) return { baseOffset: stored.baseOffset, startOffset };
       if (write.objection) return { error: write.objection };
       const baseOffset = change.append(write);
       sequences.note(change, write, { count: write.batch.recordCount, baseOffset });
+      if (part) producers.note(change, part, write.batch.producerId, baseOffset);
       return { baseOffset, startOffset };
     } catch (error) {
       return { error: asBrokerError(error) };
@@ -74,7 +81,7 @@ function submit(
   for (let first = 0, next = 0; first < writes.length; first = next) {
     const change = journal.begin();
     for (let write = writes[next]; write; write = writes[++next]) {
-      const bytes = write.batch.bytes.length + ENTRY_OVERHEAD_BYTES + SEQUENCE_BYTES;
+      const bytes = write.batch.bytes.length + ENTRY_OVERHEAD_BYTES + SEQUENCE_BYTES + SPAN_BYTES;
       if (next > first && change.bytes + bytes > engine.maxCommitBytes) break;
       outcomes[write.index] = add(change, write);
     }
@@ -91,7 +98,7 @@ function submit(
 }
 
 function accept(
-  { catalog }: Context,
+  { context: { catalog }, producers }: Producing,
   { topic: name, partition, bytes }: ProduceBatch,
   index: number,
 ): Accepted {
@@ -103,18 +110,16 @@ function accept(
   const batch = checkBatch(bytes);
   const objection = objectionTo(batch, topic);
   if (objection && batch.producerId < 0) throw objection;
-  return { topicId, partition, batch, indexing: settings.indexing, index, objection };
+  const write = { topicId, partition, batch, indexing: settings.indexing, index, objection };
+  if (batch.transactional && name === DELAY_TOPIC) throw cannotSchedule();
+  // Already here, so that a batch outside its transaction does not begin a sequence.
+  if (batch.transactional) producers.admit(write);
+  return write;
 }
 
 function objectionTo(batch: CheckedBatch, { name, settings }: Topic): BrokerError | undefined {
   if (batch.bytes.length > settings.maxBatchBytes)
     return batchTooLarge(name, batch.bytes.length, settings.maxBatchBytes);
-  if (batch.transactional) {
-    return new BrokerError(
-      "BROKER_INVALID_BATCH",
-      "The batch belongs to a Kafka transaction, and none is open. Send it without one.",
-    );
-  }
   if (settings.compacts && (batch.keyedCount ?? batch.recordCount) < batch.recordCount) {
     return new BrokerError(
       "BROKER_INVALID_BATCH",

@@ -1,3 +1,4 @@
+import { committedOnly } from "@varve/protocol/records";
 import type { Context } from "../context.ts";
 import { BrokerError } from "../errors.ts";
 import type { Message, ReadOptions, Topic } from "../types.ts";
@@ -15,7 +16,7 @@ export function read(
 ): AsyncIterableIterator<Message> {
   const { partition = 0, from = "earliest", follow = false, signal } = options;
   const topic = context.catalog.requirePartition(name, partition);
-  const { start, end } = context.engine.offsets({ topicId: topic.id, partition });
+  const { start, end } = context.stability.offsets({ topicId: topic.id, partition });
   const first = from === "earliest" ? start : from === "latest" ? end : from;
   return messages(context, topic, partition, { first, end: follow ? Infinity : end, signal });
 }
@@ -57,6 +58,7 @@ async function nextBatches(
   using result = await fetch(context, {
     partitions,
     maxBytes: READ_BYTES,
+    isolation: "committed",
     maxWaitMs: wait ? Infinity : 0,
     signal,
   });
@@ -68,5 +70,7 @@ async function nextBatches(
   }
   const [fetched] = result.partitions;
   if (fetched?.error && !(wait && context.closed.aborted)) throw fetched.error;
-  return fetched?.batches.map((batch) => Buffer.from(batch)) ?? [];
+  return committedOnly(fetched?.batches ?? [], fetched?.aborted ?? []).map((batch) =>
+    Buffer.from(batch),
+  );
 }

@@ -1,4 +1,4 @@
-import { readBatchHeader } from "@varve/protocol/records";
+import { markerIn, readBatchHeader } from "@varve/protocol/records";
 import { type Damage, describeDamage, type Frame } from "@varve/store";
 import { holdsSecrets } from "../access/records.ts";
 import { type BatchEntry, decodeEntry, type LoggedState } from "../engine/file/entries.ts";
@@ -45,6 +45,9 @@ interface DumpedBatch extends Pick<
   readonly lastOffset: number;
   readonly records: number;
   readonly compression: string;
+  /** Of a batch in a Kafka transaction. */
+  readonly producerId?: number | undefined;
+  readonly marker?: "commit" | "abort" | undefined;
 }
 
 /** Every frame of a stopped broker's log, in order. It changes nothing, and needs no index. */
@@ -79,7 +82,7 @@ function dumpBatch({
   moved,
   bytes,
 }: BatchEntry): DumpedEntry {
-  const { recordCount: records, compression } = readBatchHeader(bytes);
+  const { recordCount: records, compression, transactional, producerId } = readBatchHeader(bytes);
   const type = moved ? "moved-batch" : "batch";
   return {
     type,
@@ -90,6 +93,7 @@ function dumpBatch({
     records,
     compression,
     maxTimestamp,
+    ...(transactional && { producerId, marker: markerIn(bytes) }),
   };
 }
 

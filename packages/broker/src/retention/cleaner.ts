@@ -103,7 +103,7 @@ export class Cleaner {
   /** A topic's deletion is one small commit. What else was kept for it goes here. */
   async #forgetDeletedTopics(): Promise<void> {
     const { engine } = this.#context;
-    for (const kind of [KIND.groupOffset, KIND.compaction]) {
+    for (const kind of [KIND.groupOffset, KIND.compaction, KIND.marked, KIND.aborted]) {
       for await (const topicId of idsUnder(engine, kind)) {
         // Only a durable deletion counts: one that is under way may yet fail.
         const record = {

@@ -1,11 +1,18 @@
 // Keeping only each key's last message. It works upwards, so a tombstone outlasts what it deletes.
 
-import { filterBatch, ProtocolError, readBatchHeader, RecordCursor } from "@varve/protocol/records";
+import {
+  committedOnly,
+  filterBatch,
+  markerIn,
+  ProtocolError,
+  readBatchHeader,
+  RecordCursor,
+} from "@varve/protocol/records";
 import type { Context } from "../context.ts";
 import type { PartitionId } from "../engine/engine.ts";
-import { copyBatches, endOfBatch } from "../messages/batches.ts";
+import { endOfBatch } from "../messages/batches.ts";
 import { decodeValue, encodeValue, KIND, stateKey } from "../state.ts";
-import type { Topic } from "../types.ts";
+import type { Offsets, Topic } from "../types.ts";
 import type { Turns } from "../waiting.ts";
 import { endOfRun } from "./batch-runs.ts";
 import { LatestOffsets } from "./latest-offsets.ts";
@@ -30,7 +37,7 @@ export async function planCompaction(
 ): Promise<(() => Promise<void>) | undefined> {
   const { engine, settings } = context;
   const id = { topicId: topic.id, partition };
-  const { start, end } = engine.offsets(id);
+  const { start, end } = context.stability.offsets(id);
   if (start === end) return undefined;
   const key = stateKey(KIND.compaction, topic.id, partition);
   const stored = await engine.get(key);
@@ -39,7 +46,7 @@ export async function planCompaction(
     : { cleanTo: 0 };
 
   const from = Math.max(start, cleanTo);
-  const dirty = await dirtyRun(context, topic, id, from, turns);
+  const dirty = await dirtyRun(context, topic, id, { start: from, end }, turns);
   const tombstonesDue =
     tombstones !== undefined &&
     settings.clock.now() >= tombstones.time + topic.settings.tombstoneMs;
@@ -48,8 +55,8 @@ export async function planCompaction(
   return async () => {
     const latest = new LatestOffsets();
     let to = from;
-    for await (const batch of batchesOf(context, id, from, dirty.end, turns)) {
-      await noteKeys(context, topic, partition, batch, latest);
+    for await (const { batch, hidden } of batchesOf(context, id, from, dirty.end, turns)) {
+      if (!hidden) await noteKeys(context, topic, partition, batch, latest);
       to = endOfBatch(batch);
       if (latest.full) break;
     }
@@ -61,6 +68,8 @@ export async function planCompaction(
     };
     const result = await thinOut(context, topic, id, pass, turns);
     if (!result) return;
+    // After their batches and before their markers: clients take a span to last until its marker.
+    await context.stability.forget(id, to);
 
     // Newer tombstones wait behind those whose time is running already.
     const waiting =
@@ -97,10 +106,16 @@ async function thinOut(
     tombstonesStay ||= isTombstone;
     return true;
   };
+  /** A marker stays for as long as a tombstone. */
+  const hiddenStays = (batch: Buffer): Buffer | undefined => {
+    if (!markerIn(batch) || endOfBatch(batch) <= tombstonesGoBelow) return undefined;
+    tombstonesStay = true;
+    return batch;
+  };
   const rewriter = new Rewriter(context, id, topic.settings.indexing);
-  for await (const batch of batchesOf(context, id, pass.from, pass.to, turns)) {
+  for await (const { batch, hidden } of batchesOf(context, id, pass.from, pass.to, turns)) {
     if (!context.catalog.getById(topic.id)?.settings.compacts) return undefined;
-    const kept = await survivorsOf(batch, stays);
+    const kept = hidden ? hiddenStays(batch) : await survivorsOf(batch, stays);
     // Fewer records may yet compress worse, and segments may have been made smaller. What this
     // batch then keeps, a tombstone must go on deleting.
     if (kept && kept !== batch && kept.length > context.engine.maxBatchBytes) tombstonesGoBelow = 0;
@@ -115,18 +130,17 @@ async function dirtyRun(
   { engine, settings }: Context,
   { settings: { compactionLagMs, dirtyRatio } }: Topic,
   id: PartitionId,
-  from: number,
+  { start: from, end: stable }: Offsets,
   turns: Turns,
 ): Promise<{ end: number; due: boolean }> {
   const storedBy = settings.clock.now() - compactionLagMs;
-  const visibleEnd = engine.offsets(id).end;
   let bytes = 0;
   const end = await endOfRun(
     engine,
     id,
     from,
     ({ baseOffset, storeTime, sizeBytes }) => {
-      const takes = baseOffset < visibleEnd && storeTime <= storedBy;
+      const takes = baseOffset < stable && storeTime <= storedBy;
       if (takes) bytes += sizeBytes;
       return takes;
     },
@@ -135,20 +149,28 @@ async function dirtyRun(
   return { end, due: bytes > 0 && bytes >= dirtyRatio * (await engine.summary(id)).sizeBytes };
 }
 
+/** A marker is `hidden`, and so is an aborted batch. `to` is at most the last stable offset. */
 async function* batchesOf(
-  { engine, closed }: Context,
+  { stability, closed }: Context,
   id: PartitionId,
   from: number,
   to: number,
   turns: Turns,
-): AsyncGenerator<Buffer, void> {
+): AsyncGenerator<{ batch: Buffer; hidden: boolean }, void> {
   for (let offset = from; offset < to;) {
-    const batches = await copyBatches(engine, id, offset, READ_BYTES);
+    const lease = await stability.read(id, {
+      offset,
+      endOffset: to,
+      maxBytes: READ_BYTES,
+      atLeastOne: true,
+    });
+    const batches = lease.batches.map((batch) => Buffer.from(batch));
+    lease.release();
     if (batches.length === 0) return;
-    for (const batch of batches) {
-      if (readBatchHeader(batch).baseOffset >= to) return;
+    const shown = committedOnly(batches, lease.aborted ?? []);
+    for (const [at, batch] of batches.entries()) {
       closed.throwIfAborted();
-      yield batch;
+      yield { batch, hidden: shown[at] !== batch };
       offset = endOfBatch(batch);
       await turns.step(batch.length);
     }

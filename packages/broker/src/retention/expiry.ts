@@ -23,15 +23,16 @@ export class Expiry {
   }
 
   async apply(topic: Topic): Promise<void> {
-    const { engine, closed, catalog } = this.#context;
+    const { engine, stability, closed, catalog } = this.#context;
     const { untilConsumed } = topic.settings;
     const limits: Trim[] = [];
     for (let partition = 0; partition < topic.partitions; partition++) {
       const id = { topicId: topic.id, partition };
-      const { start, end } = engine.offsets(id);
+      // What an open transaction holds back, nobody has had the chance to read.
+      const { start, end } = stability.offsets(id);
       if (start < end) {
         const over = this.#mayBeOverLimit(topic, partition);
-        const offset = over ? await this.#withinLimits(topic, id, start) : start;
+        const offset = over ? Math.min(end, await this.#withinLimits(topic, id, start)) : start;
         if (offset > start || untilConsumed) limits.push({ ...id, offset });
       }
       await this.#turns.step();
@@ -45,7 +46,8 @@ export class Expiry {
         const read = groups
           ? Math.min(groups.upTo(trim.partition), readers.consumed(trim.partition))
           : 0;
-        const offset = Math.max(trim.offset, read === Infinity ? 0 : read);
+        const decided = Math.min(read, stability.offsets(trim).end);
+        const offset = Math.max(trim.offset, read === Infinity ? 0 : decided);
         return offset > engine.offsets(trim).start ? [{ ...trim, offset }] : [];
       };
       for (const some of inCommits(await readers.rescue(limits), () => 0, engine.maxCommitBytes)) {

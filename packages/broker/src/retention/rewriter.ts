@@ -1,7 +1,8 @@
-import { emptyBatch, readBatchHeader } from "@varve/protocol/records";
+import { emptyBatch, markerIn, readBatchHeader } from "@varve/protocol/records";
 import type { Context } from "../context.ts";
 import type { Indexing, PartitionId, Rewrite } from "../engine/engine.ts";
 import { ENTRY_OVERHEAD_BYTES } from "../engine/limits.ts";
+import { NO_INDEXING } from "../engine/record-keys.ts";
 import { pace } from "../waiting.ts";
 
 const PIECE_BYTES = 1024 * 1024;
@@ -71,7 +72,8 @@ export class Rewriter {
     const size = bytes.length + ENTRY_OVERHEAD_BYTES;
     const room = Math.min(PIECE_BYTES, this.#context.engine.maxCommitBytes / 16);
     if (this.#bytes + size > room || this.#batches >= PIECE_BATCHES) await this.#commit();
-    this.#rewrites.push({ bytes, gapFrom: this.#gapFrom, indexing: this.#indexing });
+    const indexing = markerIn(bytes) ? NO_INDEXING : this.#indexing;
+    this.#rewrites.push({ bytes, gapFrom: this.#gapFrom, indexing });
     this.#bytes += size;
     this.#batches++;
   }

@@ -1,6 +1,7 @@
 // How a subscription stands, for people to look at.
 
 import { invalidArgument, isDamage, wholeNumber } from "../errors.ts";
+import { pastHidden } from "../messages/committed.ts";
 import { priorityOf } from "../messages/labels.ts";
 import { pageLimit } from "../pages.ts";
 import { decodeValue } from "../state.ts";
@@ -109,7 +110,7 @@ export async function fateOf(subscription: Subscription, place: Api.Place): Prom
 function progressOf(subscription: Subscription, withOffsets: boolean): Api.PartitionProgress[] {
   const { shared, ledger, topic } = subscription;
   return Array.from({ length: topic.partitions }, (_, partition) => {
-    const { start, end } = shared.engine.offsets({ topicId: topic.id, partition });
+    const { start, end } = shared.stability.offsets({ topicId: topic.id, partition });
     const lane = ledger.lanes.get(partition);
     const { kept, gone } = lane?.cursor.left(start, end) ?? { kept: end - start, gone: start };
     const pending = lane?.entries.size ?? 0;
@@ -167,9 +168,10 @@ async function lagMsOf(
           ? undefined
           : await locate(shared, standing, { partition, offset, copy });
       // Not `locate`: compaction may have taken the very offset.
+      const from = copied ? offset : await pastHidden(shared, id, offset);
       const batch =
-        copied?.batch ?? shared.cache.peek(id, offset) ?? (await shared.cache.load(id, offset, 0));
-      const index = copied?.index ?? batch?.indexFrom(offset) ?? 0;
+        copied?.batch ?? shared.cache.peek(id, from) ?? (await shared.cache.load(id, from, 0));
+      const index = copied?.index ?? batch?.indexFrom(from) ?? 0;
       const timestamp = batch && index < batch.count ? batch.recordAt(index).timestamp : -1;
       if (timestamp >= 0) lagMs = Math.max(lagMs, Math.floor(shared.time.calendar()) - timestamp);
     } catch (error) {

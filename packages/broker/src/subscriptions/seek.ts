@@ -28,7 +28,7 @@ export async function placesAt(context: Context, topic: Topic, at: StartAt): Pro
   const places: Place[] = [];
   for (let partition = 0; partition < topic.partitions; partition++) {
     const id = { topicId: topic.id, partition };
-    const { start, end } = engine.offsets(id);
+    const { start, end } = context.stability.offsets(id);
     const timed = time === undefined ? undefined : await offsetAtTime(context, id, time);
     places.push({ partition, offset: at === "earliest" ? start : (timed?.offset ?? end) });
   }

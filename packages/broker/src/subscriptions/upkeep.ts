@@ -1,12 +1,15 @@
 // What retention, purges and the cleanup owe to subscriptions.
 
-import type { Trim } from "../engine/engine.ts";
+import type { PartitionId, Trim } from "../engine/engine.ts";
 import { NO_INDEXING } from "../engine/record-keys.ts";
+import { unlessGone } from "../inspect/gone.ts";
 import { earlierFailure } from "../journal.ts";
+import { pastHidden } from "../messages/committed.ts";
 import { Sweeper } from "../parking/sweeper.ts";
 import { asideOf } from "../parking/topics.ts";
 import { decodeValue, deleteState, idsUnder, KIND, statePages } from "../state.ts";
 import type { Topic } from "../types.ts";
+import { Turns } from "../waiting.ts";
 import { deadLettersOf } from "./dead-letters.ts";
 import { type DeadRecord, entriesIn, KINDS } from "./records.ts";
 import type { Registry } from "./registry.ts";
@@ -77,9 +80,26 @@ export class SubscriptionUpkeep {
         for await (const page of statePages(engine, kind, id)) await deleteState(engine, page);
       }
     }
+    const turns = new Turns();
     for (const subscription of this.#registry.all()) {
       closed.throwIfAborted();
       if (!subscription.standing.ephemeral) await this.#sweep(subscription);
+      await unlessGone(this.#passHidden(subscription, turns));
+    }
+  }
+
+  /** Markers and aborted batches are passed by receiving, which nobody may be doing. */
+  async #passHidden(subscription: Subscription, turns: Turns): Promise<void> {
+    const nextIn = ({ partition }: PartitionId): number =>
+      subscription.ledger.lanes.get(partition)?.cursor.next ?? 0;
+    for (const id of this.#shared.stability.touchedIn(subscription.standing.topicId)) {
+      const from = nextIn(id);
+      const to = await pastHidden(this.#shared, id, from);
+      await turns.step();
+      if (to === from) continue;
+      await subscription.turn((turn) => {
+        if (nextIn(id) === from) turn.ledger.lane(id.partition).passTo(to);
+      });
     }
   }
 

@@ -47,7 +47,7 @@ export class Walker {
   }
 
   offsets({ partition }: Lane): { start: number; end: number } {
-    return this.#turn.shared.engine.offsets({ topicId: this.#topic.id, partition });
+    return this.#turn.shared.stability.offsets({ topicId: this.#topic.id, partition });
   }
 
   /** Counts a message that was read some other way. */
@@ -58,7 +58,8 @@ export class Walker {
 
   async walk(lane: Lane, stretch: Stretch): Promise<void> {
     const { to } = stretch;
-    for (let offset = stretch.from; offset < to && stretch.takes(0);) {
+    let offset = stretch.from;
+    while (offset < to && stretch.takes(0)) {
       const batch = await this.#batchAt(lane, offset);
       if (batch === "damaged") return;
       // Retention may have overtaken the read, which would then have skipped messages in silence.
@@ -86,6 +87,17 @@ export class Walker {
       stretch.passed((offset = end));
       // To the back only now, so that many partitions do not push each other's batches out of the cache.
       if (this.#unread.delete(lane.partition)) this.#unread.add(lane.partition);
+    }
+    if (stretch.fresh) this.#passEmpty(lane, offset, stretch);
+  }
+
+  /** So that a marker behind the last message that it had room for is not left as lag. */
+  #passEmpty({ partition }: Lane, from: number, stretch: Stretch): void {
+    const id = { topicId: this.#topic.id, partition };
+    for (let offset = from; offset < stretch.to;) {
+      const batch = this.#turn.shared.cache.peek(id, offset);
+      if (!batch || batch.count > 0 || batch.unreadable) return;
+      stretch.passed((offset = Math.min(batch.end, stretch.to)));
     }
   }
 

@@ -16,6 +16,9 @@ const NAMES = [
   "retention.consumed",
   "retention.ms",
 ] as const;
+/** Kafka Streams gives these to its own topics. They are checked, and have no effect. */
+const WITHOUT_EFFECT = ["message.timestamp.type", "segment.bytes"] as const;
+const KNOWN = [...NAMES, ...WITHOUT_EFFECT];
 
 /** Settings as text, under Kafka's names where Kafka has one. */
 export type TopicConfig = Readonly<Record<string, string>>;
@@ -67,6 +70,10 @@ const policies: Parser<string[]> = {
     return names.every((name) => name === "delete" || name === "compact") ? names : undefined;
   },
 };
+const createTime: Parser<string> = {
+  expected: "CreateTime, since batches are stored as they arrive",
+  parse: (text) => (text === "CreateTime" ? text : undefined),
+};
 const headerName: Parser<string> = {
   expected: `a header's name, of 1 to ${INDEXED_HEADER_BYTES_MAX} bytes`,
   parse: (text) =>
@@ -76,7 +83,7 @@ const headerName: Parser<string> = {
 /** Checks a topic's settings, and fills in the defaults. `maxBatchBytes` is the broker's limit. */
 export function settingsOf(config: TopicConfig, maxBatchBytes: number): TopicSettings {
   requireKnownSettings(Object.keys(config));
-  const read = <Value>(name: (typeof NAMES)[number], parser: Parser<Value>): Value | undefined => {
+  const read = <Value>(name: (typeof KNOWN)[number], parser: Parser<Value>): Value | undefined => {
     if (!Object.hasOwn(config, name)) return undefined;
     const text: unknown = config[name];
     const value =
@@ -91,6 +98,8 @@ export function settingsOf(config: TopicConfig, maxBatchBytes: number): TopicSet
     );
   };
 
+  read("message.timestamp.type", createTime);
+  read("segment.bytes", count);
   const policy = read("cleanup.policy", policies) ?? ["delete"];
   const untilConsumed = read("retention.consumed", flag) ?? false;
   return {
@@ -110,7 +119,7 @@ export function settingsOf(config: TopicConfig, maxBatchBytes: number): TopicSet
 }
 
 export function requireKnownSettings(names: readonly string[]): void {
-  const unknown = names.find((name) => !NAMES.some((known) => known === name));
+  const unknown = names.find((name) => !KNOWN.some((known) => known === name));
   if (unknown === undefined) return;
   const message = `A topic has no setting ${quote(unknown)}. Use one of ${NAMES.join(", ")}.`;
   throw new BrokerError("BROKER_INVALID_CONFIG", message);

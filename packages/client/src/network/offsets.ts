@@ -3,12 +3,16 @@ import { type Route, groupByLeader } from "./cluster.ts";
 import type { Pool } from "./pool.ts";
 import { leaderless, refusal, unanswered } from "./refusals.ts";
 
+/** It ends a partition where its oldest open Kafka transaction begins. */
+export const READ_COMMITTED = 1;
+
 /** Asks each partition's leader for its offset at `timestamp`, which may be an `OffsetQuery`. */
 export async function listOffsets(
   pool: Pool,
   route: Route,
   wanted: readonly number[],
   timestamp: number,
+  isolationLevel = 0,
 ): Promise<(partition: number) => number> {
   const { topic } = route;
   const offsets = new Map<number, number>();
@@ -17,7 +21,7 @@ export async function listOffsets(
     const topics = [
       { name: topic, partitions: partitions.map((partition) => ({ partition, timestamp })) },
     ];
-    const reply = await (await pool.open(leader)).call(ListOffsets, { topics });
+    const reply = await (await pool.open(leader)).call(ListOffsets, { topics, isolationLevel });
     for (const { partition, errorCode, offset } of reply.topics[0]?.partitions ?? []) {
       if (errorCode !== 0) throw refusal(errorCode, `Partition ${partition} of ${topic}`);
       offsets.set(partition, offset);

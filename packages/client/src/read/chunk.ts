@@ -1,4 +1,10 @@
-import { decodeBatch, readBatchHeader, splitBatches } from "@varve/protocol/records";
+import {
+  type AbortedTransaction,
+  committedOnly,
+  decodeBatch,
+  readBatchHeader,
+  splitBatches,
+} from "@varve/protocol/records";
 import { ClientError, messageOf } from "../errors.ts";
 import type { Message } from "../types.ts";
 import type { Position } from "./positions.ts";
@@ -13,10 +19,15 @@ export interface Chunk {
 }
 
 /** Moves the position past `records`, which lets the next fetch start before these are decoded. */
-export function takeChunk(topic: string, position: Position, records: Buffer): Chunk {
+export function takeChunk(
+  topic: string,
+  position: Position,
+  records: Buffer,
+  aborted: readonly AbortedTransaction[],
+): Chunk {
   const { partition, offset: from, end } = position;
   try {
-    const batches = splitBatches(records);
+    const batches = committedOnly(splitBatches(records), aborted);
     const last = batches.at(-1);
     if (last) position.offset = Math.max(from, offsetAfter(last));
     return { partition, batches, from, end };
@@ -31,8 +42,8 @@ export async function* messagesOf(topic: string, chunk: Chunk): AsyncGenerator<M
   const { partition, from, end } = chunk;
   let messages: Message[] = [];
   for (const batch of chunk.batches) {
-    const { baseOffset, control, compression } = readBatchHeader(batch);
-    if (control || baseOffset >= end) continue;
+    const { baseOffset, compression } = readBatchHeader(batch);
+    if (baseOffset >= end) continue;
     const records = await decodeBatch(batch).catch((cause: unknown) => {
       const message =
         `The batch at offset ${baseOffset} in partition ${partition} of ${topic} cannot be read; ` +

@@ -2,7 +2,7 @@ import { ErrorCode, Fetch, OffsetQuery } from "@varve/protocol";
 import type { Address } from "../arguments.ts";
 import { type ClientError, isRetriable } from "../errors.ts";
 import { Cluster, type Route, groupByLeader } from "../network/cluster.ts";
-import { listOffsets } from "../network/offsets.ts";
+import { listOffsets, READ_COMMITTED } from "../network/offsets.ts";
 import type { Pool } from "../network/pool.ts";
 import { leaderless, refusal } from "../network/refusals.ts";
 import { backOff, timedOut } from "../network/retry.ts";
@@ -122,7 +122,13 @@ export class Fetcher {
       maxBytes: PARTITION_BYTES,
     }));
     const topics = [{ name: plan.topic, topicId: this.#route.topicId, partitions }];
-    const request = { topics, maxWaitMs: LONG_POLL_MS, minBytes: 1, maxBytes: FETCH_BYTES };
+    const request = {
+      topics,
+      maxWaitMs: LONG_POLL_MS,
+      minBytes: 1,
+      maxBytes: FETCH_BYTES,
+      isolationLevel: READ_COMMITTED,
+    };
     const connection = await pool.open(leader);
     const reply = await connection.call(Fetch, request, plan.follow ? LONG_POLL_MS : 0);
     if (reply.errorCode !== 0) throw refusal(reply.errorCode, `Topic ${plan.topic}`);
@@ -130,12 +136,12 @@ export class Fetcher {
     const answers = new Map(reply.topics[0]?.partitions.map((each) => [each.partition, each]));
     let failure: ClientError | undefined;
     for (const position of positions) {
-      const { errorCode = 0, records } = answers.get(position.partition) ?? {};
+      const { errorCode = 0, records, abortedTransactions } = answers.get(position.partition) ?? {};
       if (errorCode !== 0) {
         const at = errorCode === ErrorCode.CORRUPT_MESSAGE ? `, at offset ${position.offset},` : "";
         failure ??= refusal(errorCode, `Partition ${position.partition} of ${plan.topic}${at}`);
       } else if (records?.length) {
-        chunks.push(takeChunk(plan.topic, position, records));
+        chunks.push(takeChunk(plan.topic, position, records, abortedTransactions ?? []));
       }
     }
     if (failure) throw failure;

@@ -2,7 +2,7 @@ import { OffsetQuery } from "@varve/protocol";
 import { checkNames, invalid, timeOf, whole } from "../arguments.ts";
 import { ClientError } from "../errors.ts";
 import type { Route } from "../network/cluster.ts";
-import { listOffsets } from "../network/offsets.ts";
+import { listOffsets, READ_COMMITTED } from "../network/offsets.ts";
 import type { Pool } from "../network/pool.ts";
 import { unknownPartition } from "../network/refusals.ts";
 import type { ReadOptions } from "../types.ts";
@@ -41,18 +41,19 @@ export function planFrom(topic: string, options: ReadOptions): Plan {
 export async function startingPositions(plan: Plan, route: Route, pool: Pool): Promise<Position[]> {
   const { topic, from, follow } = plan;
   const partitions = partitionsOf(plan, route.leaders.length);
-  const lookUp = (time: number): Promise<(partition: number) => number> =>
-    listOffsets(pool, route, partitions, time);
+  const lookUp = (time: number, isolationLevel?: number): Promise<(partition: number) => number> =>
+    listOffsets(pool, route, partitions, time, isolationLevel);
 
   // The end comes first, so that a message stored between the two questions is not passed over.
-  const endOf = await lookUp(OffsetQuery.LATEST);
+  const endOf = await lookUp(OffsetQuery.LATEST, READ_COMMITTED);
+  const lastOf = typeof from === "number" ? await lookUp(OffsetQuery.LATEST) : endOf;
   const time = from instanceof Date ? from.getTime() : OffsetQuery.EARLIEST;
   const startOf = from === "latest" ? endOf : await lookUp(time);
 
   return partitions.map((partition) => {
-    const [start, end] = [startOf(partition), endOf(partition)];
-    if (typeof from === "number" && (from < start || from > end)) {
-      const message = `Partition ${partition} of ${topic} has no offset ${from}; give one from ${start} to ${end}.`;
+    const [start, end, last] = [startOf(partition), endOf(partition), lastOf(partition)];
+    if (typeof from === "number" && (from < start || from > last)) {
+      const message = `Partition ${partition} of ${topic} has no offset ${from}; give one from ${start} to ${last}.`;
       throw new ClientError("CLIENT_OFFSET_OUT_OF_RANGE", message);
     }
     const offset = typeof from === "number" ? from : start < 0 ? end : start;

@@ -1,7 +1,13 @@
-import { GetTransaction, ListTransactions } from "@varve/protocol";
+import {
+  AbortKafkaTransaction,
+  GetTransaction,
+  ListKafkaTransactions,
+  ListTransactions,
+} from "@varve/protocol";
 import { checkNames, label, pageOf } from "../arguments.ts";
 import type { Caller } from "../calls/caller.ts";
 import { contentOf } from "../calls/content.ts";
+import { accepted } from "../network/refusals.ts";
 import { type TransactionName, end } from "./transaction.ts";
 import { NamedTransactor } from "./transactor.ts";
 import type { TransactionOptions, TransactionState, Transactions, Transactor } from "./types.ts";
@@ -40,6 +46,17 @@ export function transactionsOf(
 
     commit: async (producer, id) => end(caller, nameFrom(producer, id), "committed"),
     rollBack: async (producer, id) => end(caller, nameFrom(producer, id), "rolled-back"),
+
+    async listKafka(options = {}) {
+      checkNames(options, ["limit"]);
+      const request = pageOf(options);
+      return [...(await caller.query(ListKafkaTransactions, request, "The listing")).transactions];
+    },
+
+    async abortKafka(transactionalId) {
+      const request = { transactionalId: label("The transactional id", transactionalId) };
+      accepted(await caller.change(AbortKafkaTransaction, request), "The abort");
+    },
   };
   return Object.assign(begin, forOperators);
 }

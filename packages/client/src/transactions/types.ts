@@ -17,6 +17,11 @@ export interface Transactions {
   /** For an operator who has found out what became of the local transaction. */
   commit(producer: string, id: string): Promise<void>;
   rollBack(producer: string, id: string): Promise<void>;
+
+  /** The open transactions of Kafka's producers, the oldest first: 100, or up to 1,000. */
+  listKafka(options?: Pick<Paging, "limit">): Promise<KafkaTransaction[]>;
+  /** Aborts the one that is open under this id, and fences its producer. */
+  abortKafka(transactionalId: string): Promise<void>;
 }
 
 export interface TransactionOptions {
@@ -112,4 +117,20 @@ export interface TransactionDetails {
   readonly state: TransactionState;
   /** While it is open. Their schedules are among their headers. */
   readonly messages: readonly Pick<Message, "topic" | "key" | "value" | "headers">[];
+}
+
+export interface KafkaTransaction {
+  readonly transactionalId: string;
+  readonly producerId: number;
+  readonly epoch: number;
+  /** Milliseconds since 1970. */
+  readonly startedAt: number;
+  readonly ageMs: number;
+  readonly timeoutMs: number;
+  readonly partitions: number;
+  /** Up to 20. */
+  readonly topics: readonly string[];
+  readonly groups: readonly string[];
+  /** The offsets that readers of what is committed wait for. */
+  readonly heldBack: number;
 }

@@ -1,7 +1,7 @@
 import { defineApi, int16, int32, int64, string } from "../codec/index.ts";
 import { brokerError, taggedErrorMessage } from "./private/call.ts";
 
-/** Gives an idempotent producer its id. */
+/** Gives a producer its id. With a transactional id, it fences the producer that had that. */
 export const InitProducerId = defineApi({
   key: 22,
   name: "InitProducerId",

@@ -31,7 +31,7 @@ const LENGTH_END = AT.length + 4;
 const CODEC_MASK = 0x07;
 const LOG_APPEND_TIME = 0x08;
 export const TRANSACTIONAL = 0x10;
-const CONTROL = 0x20;
+export const CONTROL = 0x20;
 
 /** In the order of their numbers in a batch's attributes. */
 const COMPRESSIONS = ["none", "gzip", "snappy", "lz4", "zstd"] as const;

@@ -22,6 +22,13 @@ export {
   verifyBatch,
   writeBaseOffset,
 } from "./header.ts";
+export {
+  type AbortedTransaction,
+  committedOnly,
+  type Marker,
+  markerBatch,
+  markerIn,
+} from "./markers.ts";
 export { murmur2, partitionForKey } from "./partitioner.ts";
 export { compressBatch, emptyBatch, filterBatch } from "./rewrite.ts";
 export {

@@ -54,7 +54,9 @@ function contentOf(item: Exclude<Dumped, { type: "damage" }>): string {
     case "moved-batch":
       return (
         `topic=${item.topicId} partition=${item.partition} offsets=${item.baseOffset}-${item.lastOffset} ` +
-        `records=${item.records} compression=${item.compression}`
+        `records=${item.records} compression=${item.compression}` +
+        (item.producerId === undefined ? "" : ` transaction-of=${item.producerId}`) +
+        (item.marker === undefined ? "" : ` marker=${item.marker}`)
       );
     case "put":
       return `${item.key} = ${item.value}`;

@@ -9,6 +9,7 @@ import { type Env, router } from "./route.ts";
 import { consumingRoutes } from "./routes/consuming.ts";
 import { deadLetterRoutes } from "./routes/dead-letters.ts";
 import { groupRoutes } from "./routes/groups.ts";
+import { kafkaTransactionRoutes } from "./routes/kafka-transactions.ts";
 import { messageRoutes } from "./routes/messages.ts";
 import { overviewRoutes } from "./routes/overview.ts";
 import { searchRoutes } from "./routes/search.ts";
@@ -38,6 +39,7 @@ const AREAS = [
   deadLetterRoutes,
   timerRoutes,
   transactionRoutes,
+  kafkaTransactionRoutes,
   searchRoutes,
   userRoutes,
 ] as const;

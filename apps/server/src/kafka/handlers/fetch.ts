@@ -1,4 +1,4 @@
-import type { FetchedPartition, FetchPartition } from "@varve/broker";
+import type { FetchedPartition, FetchPartition, Isolation } from "@varve/broker";
 import { ErrorCode, Fetch, type ResponseInput } from "@varve/protocol";
 import { translate } from "./errors.ts";
 import type { Answer, Handler } from "./handler.ts";
@@ -36,12 +36,14 @@ export const fetch: Handler<typeof Fetch> = {
       LEAST_FETCH_BYTES,
     );
     const mostBytes = Math.min(limits.fetchBytes, room);
+    const isolation = isolationIn(request);
     const mayWait = wanted.length > 0 && !names.includes(undefined);
     const result = await broker.fetch({
       partitions: wanted,
       maxBytes: clamp(request.maxBytes, 0, mostBytes),
       minBytes: clamp(request.minBytes, 0, mostBytes),
       maxWaitMs: mayWait ? clamp(request.maxWaitMs, 0, limits.fetchWaitMs) : 0,
+      isolation,
       signal: session.ending,
     });
 
@@ -57,16 +59,21 @@ export const fetch: Handler<typeof Fetch> = {
   },
 };
 
+export function isolationIn({ isolationLevel }: { readonly isolationLevel: number }): Isolation {
+  return isolationLevel === 0 ? "uncommitted" : "committed";
+}
+
 function describe(partition: number, fetched: FetchedPartition | undefined): PartitionResponse {
   if (fetched === undefined) {
     return { partition, errorCode: ErrorCode.UNKNOWN_TOPIC_ID, highWatermark: -1, records: [] };
   }
-  const { error, offsets, batches } = fetched;
+  const { error, offsets, stableOffset, aborted, batches } = fetched;
   return {
     partition,
     errorCode: error ? translate(error).errorCode : ErrorCode.NONE,
     highWatermark: offsets?.end ?? -1,
-    lastStableOffset: offsets?.end ?? -1,
+    lastStableOffset: stableOffset ?? -1,
+    abortedTransactions: aborted,
     logStartOffset: offsets?.start ?? -1,
     records: batches,
   };

@@ -25,6 +25,8 @@ export interface Session {
   readonly replyTotals: Readonly<ReplyTotals>;
   /** Aborts when the connection is closing: stop waiting, and answer with what there is. */
   readonly ending: AbortSignal;
+  /** Greater for a connection that was accepted later. */
+  readonly number: number;
   /** The client's `ADDRESS:PORT`. */
   readonly peer: string;
   /** What it first called itself, in a request's header. */

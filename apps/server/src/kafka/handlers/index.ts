@@ -18,8 +18,8 @@ import { fetch } from "./fetch.ts";
 import { findCoordinator } from "./find-coordinator.ts";
 import { GROUP_HANDLERS } from "./groups/index.ts";
 import type { Handler } from "./handler.ts";
-import { initProducerId } from "./init-producer-id.ts";
 import { INSPECT_HANDLERS } from "./inspect.ts";
+import { KAFKA_TRANSACTION_HANDLERS } from "./kafka-transactions/index.ts";
 import { listOffsets } from "./list-offsets.ts";
 import { find, getMessage } from "./look-up.ts";
 import { metadata } from "./metadata.ts";
@@ -67,7 +67,7 @@ const HANDLERS: readonly Handler[] = [
   ...USER_HANDLERS,
   ...INSPECT_HANDLERS,
   ...OFFSET_HANDLERS,
-  initProducerId,
+  ...KAFKA_TRANSACTION_HANDLERS,
   sendMessages,
   listTimers,
   getTimer,

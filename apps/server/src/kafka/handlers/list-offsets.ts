@@ -1,6 +1,7 @@
-import type { Broker, TimedOffset } from "@varve/broker";
+import type { Broker, Isolation, TimedOffset } from "@varve/broker";
 import { ErrorCode, ListOffsets, OffsetQuery } from "@varve/protocol";
 import { translate } from "./errors.ts";
+import { isolationIn } from "./fetch.ts";
 import type { Answer, Handler } from "./handler.ts";
 import { repeated } from "./repeats.ts";
 
@@ -27,7 +28,10 @@ export const listOffsets: Handler<typeof ListOffsets> = {
         let found: Found | undefined;
         if (twice.has(`${partition} ${name}`)) found = { errorCode: ErrorCode.INVALID_REQUEST };
         else if (timestamp < lowestQuery) found = { errorCode: ErrorCode.UNSUPPORTED_VERSION };
-        else found = await find(broker, name, partition, timestamp).catch(translate);
+        else
+          found = await find(broker, name, partition, timestamp, isolationIn(request)).catch(
+            translate,
+          );
         partitions.push({ partition, ...found });
       }
       topics.push({ name, partitions });
@@ -41,15 +45,13 @@ async function find(
   topic: string,
   partition: number,
   time: number,
+  isolation: Isolation,
 ): Promise<Found | undefined> {
-  switch (time) {
-    case OffsetQuery.EARLIEST:
-      return { offset: broker.offsets(topic, partition).start };
-    case OffsetQuery.LATEST:
-      return { offset: broker.offsets(topic, partition).end };
-    case OffsetQuery.MAX_TIMESTAMP:
-      return broker.offsetOfMaxTime(topic, partition);
-    default:
-      return broker.offsetAtTime(topic, partition, Math.min(time, Number.MAX_SAFE_INTEGER));
-  }
+  const { start, end } = broker.offsets(topic, partition, isolation);
+  if (time === OffsetQuery.EARLIEST) return { offset: start };
+  if (time === OffsetQuery.LATEST) return { offset: end };
+  const found = await (time === OffsetQuery.MAX_TIMESTAMP
+    ? broker.offsetOfMaxTime(topic, partition)
+    : broker.offsetAtTime(topic, partition, Math.min(time, Number.MAX_SAFE_INTEGER)));
+  return found && found.offset < end ? found : undefined;
 }

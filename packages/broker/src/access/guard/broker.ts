@@ -3,6 +3,7 @@ import type { Broker, OutgoingMessage } from "../../types.ts";
 import { audited } from "./audit.ts";
 import { GROUPS } from "./groups.ts";
 import { INSPECT } from "./inspect.ts";
+import { KAFKA_TRANSACTIONS } from "./kafka-transactions.ts";
 import { guardProduce, requireDestination } from "./produce.ts";
 import { guardFetch, guardFind, guardMessage } from "./reads.ts";
 import {
@@ -31,6 +32,7 @@ export const BROKER: Rules<Broker> = {
   subscriptions: within(SUBSCRIPTIONS),
   timers: within(TIMERS),
   transactions: within(TRANSACTIONS),
+  kafkaTransactions: within(KAFKA_TRANSACTIONS),
   users: within(USERS),
   inspect: within(INSPECT),
 

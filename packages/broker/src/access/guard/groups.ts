@@ -1,10 +1,10 @@
-import { quote } from "../../errors.ts";
+import { type BrokerError, quote } from "../../errors.ts";
 import { subscribedTopics } from "../../groups/consumer-protocol.ts";
 import type { GroupInfo, GroupOffset, Groups, JoinRequest } from "../../groups/types.ts";
 import type { DryRun } from "../../subscriptions/types.ts";
 import { audited } from "./audit.ts";
 import type { Gate } from "./gate.ts";
-import { checked, checkedNow, type Rules, toBroker, whileReadable } from "./rules.ts";
+import { checked, checkedNow, refusalsOf, type Rules, toBroker, whileReadable } from "./rules.ts";
 
 /** A group has no rights of its own: it takes the right to every topic that its members read. */
 export const GROUPS: Rules<Groups> = {
@@ -42,13 +42,7 @@ export const GROUPS: Rules<Groups> = {
   }),
   commitEach: (commitEach, gate) => async (group, offsets, by) => {
     requireMember(gate, group);
-    const forbidden = offsets.filter(({ topic }) => !gate.may("consume", topic));
-    const topics = new Set(forbidden.map(({ topic }) => topic));
-    const refusals = new Map([...topics].map((topic) => [topic, gate.refusal("consume", topic)]));
-    const allowed = offsets.filter(({ topic }) => !refusals.has(topic));
-    const outcomes = await commitEach(group, allowed, by);
-    let next = 0;
-    return offsets.map(({ topic }) => refusals.get(topic) ?? outcomes[next++]);
+    return withConsumable(gate, offsets, (allowed) => commitEach(group, allowed, by));
   },
   position: checked((gate, _group: string, topic: string) => gate.require("read", topic)),
   positions: whileReadable,
@@ -60,6 +54,18 @@ export const GROUPS: Rules<Groups> = {
   forget: audited(toBroker("administer")),
 };
 
+/** One outcome for each offset: the gate's refusal, or what `commit` makes of the others. */
+export async function withConsumable(
+  gate: Gate,
+  offsets: readonly GroupOffset[],
+  commit: (allowed: GroupOffset[]) => Promise<(BrokerError | undefined)[]>,
+): Promise<(BrokerError | undefined)[]> {
+  const refusals = refusalsOf(gate, "consume", offsets);
+  const outcomes = await commit(offsets.filter(({ topic }) => !refusals.has(topic)));
+  let next = 0;
+  return offsets.map(({ topic }) => refusals.get(topic) ?? outcomes[next++]);
+}
+
 function requireJoin(gate: Gate, group: string, request: JoinRequest): void {
   requireMember(gate, group);
   if (gate.may("administer")) return;
@@ -68,7 +74,7 @@ function requireJoin(gate: Gate, group: string, request: JoinRequest): void {
   for (const topic of topics) gate.require("consume", topic);
 }
 
-function requireMember(gate: Gate, group: string): void {
+export function requireMember(gate: Gate, group: string): void {
   gate.requireWriter();
   requireGroup(gate, "consume", group);
 }

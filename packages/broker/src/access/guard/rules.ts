@@ -1,5 +1,6 @@
 // The words that the guard's tables are written in.
 
+import type { BrokerError } from "../../errors.ts";
 import type { BrokerAction, TopicAction } from "../types.ts";
 import type { Gate } from "./gate.ts";
 
@@ -91,6 +92,17 @@ export function readable<Item extends { readonly topic: string }>(
   items: readonly Item[],
 ): Item[] {
   return items.filter(({ topic }) => gate.may("read", topic));
+}
+
+/** By topic, for those of the items' topics that are forbidden. */
+export function refusalsOf(
+  gate: Gate,
+  action: TopicAction,
+  items: readonly { readonly topic: string }[],
+): Map<string, BrokerError> {
+  const topics = [...new Set(items.map(({ topic }) => topic))];
+  const forbidden = topics.filter((topic) => !gate.may(action, topic));
+  return new Map(forbidden.map((topic) => [topic, gate.refusal(action, topic)]));
 }
 
 /** Stops when the right is lost, however long it runs. */

@@ -18,6 +18,8 @@ export const KEY = {
   AwaitChecks: FIRST_PRIVATE_KEY + 17,
   ListTransactions: FIRST_PRIVATE_KEY + 18,
   GetTransaction: FIRST_PRIVATE_KEY + 19,
+  ListKafkaTransactions: FIRST_PRIVATE_KEY + 20,
+  AbortKafkaTransaction: FIRST_PRIVATE_KEY + 21,
   Join: FIRST_PRIVATE_KEY + 30,
   Receive: FIRST_PRIVATE_KEY + 31,
   Settle: FIRST_PRIVATE_KEY + 32,

@@ -76,3 +76,35 @@ export const GetTransaction = defineApi({
     messages: array({ topic: string, ...content }).default([]),
   },
 });
+
+/** The open transactions of Kafka's producers, the oldest first. */
+export const ListKafkaTransactions = defineApi({
+  key: KEY.ListKafkaTransactions,
+  name: "ListKafkaTransactions",
+  ...firstVersion,
+  request: { limit: int32.default(100) },
+  response: {
+    ...outcome,
+    transactions: array({
+      transactionalId: string,
+      producerId: int64,
+      epoch: int32,
+      startedAt: int64,
+      ageMs: int64,
+      timeoutMs: int32,
+      partitions: int32,
+      topics: array(string),
+      groups: array(string),
+      heldBack: int64,
+    }).default([]),
+  },
+});
+
+/** Aborts the open transaction of a Kafka producer, and fences that producer. */
+export const AbortKafkaTransaction = defineApi({
+  key: KEY.AbortKafkaTransaction,
+  name: "AbortKafkaTransaction",
+  ...firstVersion,
+  request: { transactionalId: string },
+  response: outcome,
+});

@@ -23,9 +23,12 @@ export interface BrowseQuery extends Size {
 
 type Direction = "older" | "newer";
 
-/** What is kept of each partition. */
+/** What is kept of each partition, up to its oldest open Kafka transaction. */
 export function spansOf({ broker, topic }: Source, partitions: readonly number[]): Span[] {
-  return partitions.map((partition) => ({ partition, ...broker.offsets(topic, partition) }));
+  return partitions.map((partition) => ({
+    partition,
+    ...broker.offsets(topic, partition, "committed"),
+  }));
 }
 
 export async function browse(

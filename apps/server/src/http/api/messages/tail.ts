@@ -24,9 +24,13 @@ export class Tail {
       start: Math.min(Math.max(span.start, this.#seen[at] ?? 0), span.end),
     }));
     this.#seen = fresh.map(({ end }) => end);
-    const { messages } = await gather(this.#source, this.#enoughOf(fresh), "older", this.#size);
-    const arrived = fresh.reduce((sum, { start, end }) => sum + end - start, 0);
-    return { messages, skipped: arrived - messages.length };
+    const { messages, covered } = await gather(
+      this.#source,
+      this.#enoughOf(fresh),
+      "older",
+      this.#size,
+    );
+    return { messages, skipped: offsetsIn(fresh) - offsetsIn(covered) };
   }
 
   /** Each partition costs a read of a whole batch, so when few can fill an event, they take turns. */
@@ -39,4 +43,8 @@ export class Tail {
     }
     return chosen;
   }
+}
+
+function offsetsIn(spans: readonly Span[]): number {
+  return spans.reduce((sum, { start, end }) => sum + end - start, 0);
 }

@@ -33,6 +33,7 @@ export const Attention = z
       "group-lagging",
       "dead-letters",
       "transactions-unresolved",
+      "kafka-transaction-open",
       "timers-paused",
       "clock-leap",
     ]),

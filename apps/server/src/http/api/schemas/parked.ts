@@ -70,6 +70,27 @@ export const TransactionContents = z
   })
   .openapi("TransactionContents");
 
+export const KafkaTransaction = z
+  .object({
+    transactionalId: z.string(),
+    producerId: count,
+    epoch: count,
+    startedAt: time,
+    ageMs: count,
+    timeoutMs: count,
+    partitions: count,
+    topics: z.array(z.string()).describe("Up to 20."),
+    groups: z.array(z.string()).describe("Those whose offsets it may commit."),
+    heldBack: count.describe("The offsets that readers of what is committed wait for."),
+  })
+  .openapi("KafkaTransaction");
+
+export const KafkaTransactions = z
+  .object({ transactions: z.array(KafkaTransaction) })
+  .openapi("KafkaTransactions");
+
+export type KafkaTransaction = z.infer<typeof KafkaTransaction>;
+export type KafkaTransactions = z.infer<typeof KafkaTransactions>;
 export type Timer = z.infer<typeof Timer>;
 export type TimerPage = z.infer<typeof TimerPage>;
 export type TimerName = z.infer<typeof TimerName>;

@@ -38,6 +38,12 @@ export function nameIn({ memberId, instanceId }: WireName): MemberName {
   return { memberId: memberId || undefined, instanceId: instanceId ?? undefined };
 }
 
+/** Nothing, for one who commits offsets without being a member. */
+export function committerIn(request: Parameters<typeof membershipIn>[0]): Membership | undefined {
+  const outsider = request.generation < 0 && !request.memberId && request.instanceId === null;
+  return outsider ? undefined : membershipIn(request);
+}
+
 export function membershipIn(request: WireName & { readonly generation: number }): Membership {
   const { memberId, instanceId, generation } = request;
   return { memberId, instanceId: instanceId ?? undefined, generation };

@@ -1,4 +1,4 @@
-import { BrokerError, type GroupPosition, type Groups } from "@varve/broker";
+import { type Broker, BrokerError, type GroupOffset, type GroupPosition } from "@varve/broker";
 import {
   ErrorCode,
   OffsetCommit,
@@ -10,7 +10,7 @@ import {
 import { translate, type Translation } from "../errors.ts";
 import type { Answer, Handler } from "../handler.ts";
 import { partitionsByTopic } from "../repeats.ts";
-import { answerOrCode, groupCode, membershipIn } from "./fields.ts";
+import { answerOrCode, committerIn, groupCode } from "./fields.ts";
 
 type Wanted = RequestOf<typeof OffsetFetch>["topics"];
 type Fetched = NonNullable<ResponseInput<typeof OffsetFetch>["groups"]>[number];
@@ -21,11 +21,11 @@ const FIRST_FETCH_OF_SEVERAL = 8;
 /** What an offset takes in a response, beside its metadata. */
 const OFFSET_BYTES = 20;
 
-const OF_A_COMMIT: Translation = {
+export const OF_A_COMMIT: Translation = {
   BROKER_GROUP_IN_USE: ErrorCode.UNKNOWN_MEMBER_ID,
   BROKER_LIMIT_REACHED: ErrorCode.INVALID_COMMIT_OFFSET_SIZE,
 };
-const OF_ONE_OFFSET: Translation = {
+export const OF_ONE_OFFSET: Translation = {
   BROKER_INVALID_TOPIC: ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
   BROKER_TOO_LARGE: ErrorCode.OFFSET_METADATA_TOO_LARGE,
 };
@@ -45,35 +45,49 @@ export const offsetCommit: Handler<typeof OffsetCommit> = {
   overlaps: true,
 
   async handle(request, { broker }): Promise<Answer<typeof OffsetCommit>> {
-    const offsets = request.topics.flatMap(({ name: topic, partitions }) =>
-      partitions.map(({ partition, offset, metadata, leaderEpoch }) => ({
-        topic,
-        partition,
-        offset,
-        metadata: metadata ?? undefined,
-        leaderEpoch: leaderEpoch < 0 ? undefined : leaderEpoch,
-      })),
-    );
-    const outsider = request.generation < 0 && !request.memberId && request.instanceId === null;
-    const by = outsider ? undefined : membershipIn(request);
-    const codes = await broker.groups.commitEach(request.group, offsets, by).then(
-      (outcomes) => outcomes.map((error) => error && translate(error, OF_ONE_OFFSET).errorCode),
-      (error: unknown) => Array<number>(offsets.length).fill(groupCode(error, OF_A_COMMIT)),
-    );
-    let next = 0;
-    const topics = request.topics.map(({ name, partitions }) => ({
-      name,
-      partitions: partitions.map(({ partition }) => ({ partition, errorCode: codes[next++] })),
-    }));
-    return { body: { topics } };
+    const { group, topics } = request;
+    const codes = await broker.groups
+      .commitEach(group, offsetsIn(topics), committerIn(request))
+      .then(
+        (outcomes) => outcomes.map((error) => error && translate(error, OF_ONE_OFFSET).errorCode),
+        (error: unknown) => groupCode(error, OF_A_COMMIT),
+      );
+    return { body: { topics: withCodes(topics, codes) } };
   },
 };
+
+export function offsetsIn(topics: RequestOf<typeof OffsetCommit>["topics"]): GroupOffset[] {
+  return topics.flatMap(({ name: topic, partitions }) =>
+    partitions.map(({ partition, offset, metadata, leaderEpoch }) => ({
+      topic,
+      partition,
+      offset,
+      metadata: metadata ?? undefined,
+      leaderEpoch: leaderEpoch < 0 ? undefined : leaderEpoch,
+    })),
+  );
+}
+
+/** `codes` has one for each partition, or is one for all. */
+export function withCodes(
+  topics: readonly { name: string; partitions: readonly { partition: number }[] }[],
+  codes: number | readonly (number | undefined)[],
+): ResponseInput<typeof OffsetCommit>["topics"] {
+  let next = 0;
+  return topics.map(({ name, partitions }) => ({
+    name,
+    partitions: partitions.map(({ partition }) => ({
+      partition,
+      errorCode: typeof codes === "number" ? codes : codes[next++],
+    })),
+  }));
+}
 
 export const offsetFetch: Handler<typeof OffsetFetch> = {
   api: OffsetFetch,
 
   async handle(request, { broker, limits }, version): Promise<Answer<typeof OffsetFetch>> {
-    const reader = new OffsetReader(broker.groups, limits.fetchBytes);
+    const reader = new OffsetReader(broker, limits.fetchBytes, request.requireStable);
     if (version >= FIRST_FETCH_OF_SEVERAL) {
       const groups = [];
       // Each once: a few bytes can ask for all of a group's offsets.
@@ -127,17 +141,19 @@ export const offsetDelete: Handler<typeof OffsetDelete> = {
 
 /** Reads the offsets for one response, up to a limit in bytes. */
 class OffsetReader {
-  readonly #groups: Groups;
+  readonly #broker: Broker;
+  readonly #stableOnly: boolean;
   #roomBytes: number;
 
-  constructor(groups: Groups, roomBytes: number) {
-    this.#groups = groups;
+  constructor(broker: Broker, roomBytes: number, stableOnly: boolean) {
+    this.#broker = broker;
+    this.#stableOnly = stableOnly;
     this.#roomBytes = roomBytes;
   }
 
   async ofGroup(group: string, wanted: Wanted): Promise<Fetched> {
     try {
-      const committedIn = this.#groups.get(group)?.committedIn ?? [];
+      const committedIn = this.#broker.groups.get(group)?.committedIn ?? [];
       const topics = [];
       for (const [name, partitions] of wanted ? partitionsByTopic(wanted) : [])
         topics.push(await this.#ofTopic(group, name, partitions));
@@ -150,9 +166,12 @@ class OffsetReader {
 
   async #ofTopic(group: string, name: string, wanted?: readonly number[]): Promise<FetchedTopic> {
     const found = new Map<number, GroupPosition>();
+    let pending = new Set<number>();
     let errorCode: number | undefined;
     try {
-      for await (const position of this.#groups.positionsOf(group, name, wanted)) {
+      if (this.#stableOnly)
+        pending = new Set(this.#broker.kafkaTransactions.pendingOffsets(group, name));
+      for await (const position of this.#broker.groups.positionsOf(group, name, wanted)) {
         this.#roomBytes -= OFFSET_BYTES + Buffer.byteLength(position.metadata ?? "");
         if (this.#roomBytes < 0)
           throw new BrokerError("BROKER_TOO_LARGE", "Ask for fewer offsets.");
@@ -163,8 +182,10 @@ class OffsetReader {
       if (errorCode !== ErrorCode.NONE && errorCode !== ErrorCode.TOPIC_AUTHORIZATION_FAILED)
         throw error;
     }
-    const partitions = (wanted ?? [...found.keys()]).map(
-      (partition) => found.get(partition) ?? { partition, errorCode },
+    const partitions = (wanted ?? [...found.keys()]).map((partition) =>
+      pending.has(partition)
+        ? { partition, errorCode: ErrorCode.UNSTABLE_OFFSET_COMMIT }
+        : (found.get(partition) ?? { partition, errorCode }),
     );
     return { name, partitions };
   }
