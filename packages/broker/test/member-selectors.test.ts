@@ -61,6 +61,17 @@ test("a member gets past more declined messages than one turn looks at", async (
   }
 });
 
+test("a member that has declined later messages still gets an earlier one that comes back", async () => {
+  const { rig, join } = await open();
+  await rig.broker.send("t", [coloured("red"), coloured("blue"), coloured("blue")]);
+  const [holder, red] = [await join(), await join("red")];
+  await holder.receive({ maxMessages: 1 });
+  expect([await red.receive(), await red.receive()]).toEqual([[], []]);
+  await holder.leave();
+  expect(await rig.drain(red)).toEqual(["red"]);
+  expect(await rig.drain(await join("blue"))).toEqual(["blue", "blue"]);
+});
+
 test("what nobody selects stalls the group at maxPending, until it expires", async () => {
   const { rig, join } = await open();
   await rig.subscriptions.ensure("t", "g", { maxPending: 2 });

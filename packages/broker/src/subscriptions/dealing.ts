@@ -150,7 +150,10 @@ export class Deal {
       const located = await turn.locate(entry);
       const bytes = located?.batch.sizeAt(located.index) ?? 0;
       if (!located) turn.finish(entry, "skipped");
-      else if (this.#goesOn(bytes)) await this.#offer(entry, recordOf(located), bytes);
+      else if (this.#goesOn(bytes)) {
+        await this.#offer(entry, recordOf(located), bytes);
+        this.#order.choice?.reached(entry);
+      }
       this.#walker.saw(located?.batch);
     } catch (error) {
       if (!isDamage(error)) throw error;

@@ -15,6 +15,8 @@ export interface Entry {
   /** Entries with the same one take turns. 0 for none. */
   readonly turnKey: number;
   state: State;
+  /** Higher for one that became ready later. It is not stored. */
+  readySerial: number;
   /** Those that have failed. */
   attempts: number;
   /** These three describe the lease of one that is leased or held. */
@@ -39,6 +41,7 @@ export function newEntry(
     priority,
     turnKey,
     state: "ready",
+    readySerial: 0,
     attempts: 0,
     token: 0,
     leaseMs: 0,

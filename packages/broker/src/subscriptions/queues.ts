@@ -2,6 +2,9 @@ import { Heap } from "../heap.ts";
 import { PRIORITIES } from "../messages/labels.ts";
 import type { Entry } from "./entry.ts";
 
+/** Shared, so that it goes on rising when a ledger is loaded again. */
+let readySerial = 0;
+
 /** A subscription's pending messages by what they wait for, over all its partitions. */
 export class Queues {
   /** By priority. They wait for a member. */
@@ -22,6 +25,7 @@ export class Queues {
 
   add(entry: Entry): void {
     if (entry.state === "ready") {
+      entry.readySerial = ++readySerial;
       this.ready[entry.priority]?.add(entry);
       this.openings++;
     } else if (entry.state === "leased") {
