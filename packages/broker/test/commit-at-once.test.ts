@@ -76,6 +76,14 @@ test("a reply to a temporary topic that has gone does not hold up the rest", asy
   expect(await seen()).toEqual([["a"], 1, 1]);
 });
 
+test("nor does one that goes while the commit is under way", async () => {
+  const { rig, acknowledge, seen } = await holding("g");
+  const replies = await rig.broker.topics.createTemporary();
+  const contents = { messages: [{ topic: replies.name, value: "v" }, ...messages], acknowledge };
+  await Promise.all([rig.transactions.commitAtOnce(contents), replies.delete()]);
+  expect(await seen()).toEqual([["a"], 1, 1]);
+});
+
 test("it needs the rights that a prepared transaction does", async () => {
   const { broker, as } = await securedBroker();
   await broker.send("in", [{ value: "v" }]);

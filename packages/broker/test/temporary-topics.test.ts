@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { FORBIDDEN, securedBroker } from "./access-support.ts";
 import { Rig, values } from "./messaging-support.ts";
-import { failsWith } from "./support.ts";
+import { failsWith, upTo } from "./support.ts";
 
 test("a temporary topic goes when it is deleted or the broker opens, and no send brings it back", async () => {
   const rig = await Rig.open();
@@ -23,6 +23,16 @@ test("a temporary topic goes when it is deleted or the broker opens, and no send
   await expect(rig.broker.topics.create(left.name)).rejects.toMatchObject(
     failsWith("BROKER_INVALID_TOPIC"),
   );
+});
+
+test("there are only so many, so that lasting topics still have room", async () => {
+  const { topics } = (await Rig.open({ engine: "memory" })).broker;
+  const made = upTo(10_000).map(() => topics.createTemporary());
+  await expect(topics.createTemporary()).rejects.toMatchObject(failsWith("BROKER_LIMIT_REACHED"));
+  const [first] = await Promise.all(made);
+  await first!.delete();
+  await Promise.all([topics.createTemporary(), topics.create("lasting")]);
+  expect(topics.list()).toHaveLength(10_001);
 });
 
 test("only its maker consumes it, and others send to it only once they are told its name", async () => {

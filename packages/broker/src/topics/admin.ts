@@ -21,7 +21,13 @@ import {
   type TopicRecord,
   uuidFrom,
 } from "./records.ts";
-import { checkName, checkPartitions, PARTITIONS_MAX, TOPICS_MAX } from "./rules.ts";
+import {
+  checkName,
+  checkPartitions,
+  PARTITIONS_MAX,
+  TEMPORARIES_MAX,
+  TOPICS_MAX,
+} from "./rules.ts";
 
 const UNTIL_CONSUMED = { "retention.consumed": "true" };
 /** With no group, nothing would ever count as consumed. */
@@ -42,6 +48,8 @@ export class TopicAdmin implements Topics {
   readonly #queues = new Map<string, Promise<unknown>>();
   /** What the commits under way will add. */
   readonly #promised = { topics: 0, partitions: 0 };
+  /** This run's, with those being made. */
+  readonly #temporaries = new Set<string>();
   #nextId: number;
 
   constructor(context: Context, stored: StoredTopics, hooks: TopicHooks) {
@@ -82,8 +90,18 @@ export class TopicAdmin implements Topics {
 
   async createTemporary(): Promise<TemporaryTopic> {
     const { settings } = this.#context;
+    if (this.#temporaries.size >= TEMPORARIES_MAX) {
+      const message = `A broker holds at most ${TEMPORARIES_MAX} temporary topics. Let each client use one for all its replies.`;
+      throw new BrokerError("BROKER_LIMIT_REACHED", message);
+    }
     const name = TEMPORARY_PREFIX + Buffer.from(settings.randomBytes(16)).toString("hex");
-    await this.#inQueue(name, () => this.#add(name, { partitions: 1, config: TEMPORARY }));
+    this.#temporaries.add(name);
+    try {
+      await this.#inQueue(name, () => this.#add(name, { partitions: 1, config: TEMPORARY }));
+    } catch (error) {
+      this.#temporaries.delete(name);
+      throw error;
+    }
     const ifThere = (error: unknown): void => {
       if (!(error instanceof BrokerError && error.code === "BROKER_UNKNOWN_TOPIC")) throw error;
     };
@@ -173,6 +191,7 @@ export class TopicAdmin implements Topics {
         catalog.set(topic);
         throw error;
       });
+      this.#temporaries.delete(name);
       arrivals.wakeTopic(topic.id);
       this.#hooks.deleted(topic);
       this.#hooks.discarded();

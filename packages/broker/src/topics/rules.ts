@@ -1,6 +1,8 @@
 import { BrokerError, quote } from "../errors.ts";
 
 export const TOPICS_MAX = 100_000;
+/** Any user who writes may make these, and must not leave the others without room for a topic. */
+export const TEMPORARIES_MAX = 10_000;
 export const PARTITIONS_PER_TOPIC_MAX = 100_000;
 export const PARTITIONS_MAX = 1_000_000;
 const LEGAL_NAME = /^(?!\.\.?$)[\w.-]{1,249}$/;

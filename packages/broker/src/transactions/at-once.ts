@@ -16,10 +16,11 @@ export async function commitAtOnce(
   const { context, book, holds } = parts;
   const { catalog, decisions, engine } = context;
   checkContents(messages, acknowledge);
-  // A reply that nobody waits for any more must not keep its request from being acknowledged.
-  const wanted = messages.filter((one) => !isTemporaryTopic(one?.topic) || catalog.get(one.topic));
-  const refusedTopic = await createTopics(parts, wanted);
+  const lasting = messages.filter((one) => !isTemporaryTopic(one?.topic));
+  const refusedTopic = await createTopics(parts, lasting);
   if (refusedTopic) throw refusedTopic;
+  // A reply that nobody waits for any more must not keep its request from being acknowledged.
+  const wanted = messages.filter(({ topic }) => !isTemporaryTopic(topic) || catalog.get(topic));
   const parcels = parcelsFrom(context, wanted);
   const live = (): Parcel[] => parcels.filter(({ topic }) => catalog.getById(topic.id));
 
