@@ -118,3 +118,21 @@ test("the first user ends the connections that were made without one", async () 
   await broker.users.create("ada", { role: "admin", password: passwordOf("ada") });
   expect(await lastWord(client)).toBe("BROKER_LOGIN_REQUIRED");
 });
+
+test("another user with the same client-id cannot split or reset a durable subscription in use", async () => {
+  const { server, as } = await secured();
+  const id = { "client-id": "app" };
+  const [first, second] = [await as("consumer", id), await as("admin", id)];
+  const durable = { id: "s", destination: "/topic/orders", "activemq.subscriptionName": "n" };
+  await first.do("SUBSCRIBE", { ...durable, ack: "client", "activemq.prefetchSize": 1 });
+  await server.broker.send("orders", [{ value: "a" }, { value: "b" }]);
+  for (const selector of [undefined, "colour = 'red'"]) {
+    const answer = await second.ask("SUBSCRIBE", { ...durable, selector });
+    expect(codeOf(answer)).toBe("BROKER_SUBSCRIPTION_CONFLICT");
+  }
+  await first.ack(await first.next());
+  expect(await first.texts(1)).toEqual(["b"]);
+  await first.disconnect();
+  await second.do("SUBSCRIBE", durable);
+  expect(await second.texts(1)).toEqual(["b"]);
+});

@@ -133,7 +133,7 @@ describe("a connection is closed", () => {
 });
 
 test("a connection has only so many subscriptions, temporary queues and transactions", async () => {
-  const limits = { subscriptions: 2, temporaries: 1, transactions: 1, transactionBytes: KiB };
+  const limits = { subscriptions: 2, temporaries: 1, transactions: 1, transactionBytes: 2 * KiB };
   const client = await (await serveStomp(limits)).connect();
   const answers = [
     await client.ask("SUBSCRIBE", { id: 1, destination: "/temp-queue/a" }),
@@ -146,6 +146,41 @@ test("a connection has only so many subscriptions, temporary queues and transact
     await client.ask("SEND", { destination, transaction: "a" }, "x".repeat(600)),
   ];
   expect(answers.map(codeOf)).toEqual(Array(4).fill(["RECEIPT", "STOMP_LIMIT_REACHED"]).flat());
+});
+
+test("headers, subscriptions and open transactions count for the memory that they take", async () => {
+  const { listener, connect } = await serveStomp();
+  const client = await connect();
+  const headers = Object.fromEntries(Array.from({ length: 900 }, (_, at) => [at, ""]));
+  const selector = Array(300).fill("a = 1").join(" OR ");
+  const steps = [
+    ["BEGIN", { transaction: "t", note: "x".repeat(50 * KiB) }],
+    ["SEND", { destination, transaction: "t", ...headers }],
+    ["SUBSCRIBE", { id: "s", destination, selector }],
+  ] as const;
+  for (const [command, more] of steps) {
+    const before = listener.heldBytes;
+    await client.do(command, more);
+    // By a later answer, the frame itself counts no more.
+    await client.ask("ABORT", { transaction: "none" });
+    expect(listener.heldBytes - before, command).toBeGreaterThan(40 * KiB);
+  }
+  await client.do("ABORT", { transaction: "t" });
+  await client.do("UNSUBSCRIBE", { id: "s" });
+  await until(() => expect(listener.heldBytes).toBe(0));
+});
+
+test("a subscriber holds only so many messages, with those in its open transactions", async () => {
+  const { broker, connect } = await serveStomp({ unacknowledged: 3 });
+  await broker.send("t", Array(6).fill({ value: "v" }));
+  const client = await connect();
+  await client.subscribe(destination, { ack: "client", "activemq.prefetchSize": 2 });
+  await client.do("BEGIN", { transaction: "t" });
+  await client.ack((await client.take(2))[1], { transaction: "t" });
+  await client.next();
+  expect((await broker.subscriptions.pending("t", "stomp")).items).toHaveLength(3);
+  await client.do("COMMIT", { transaction: "t" });
+  expect((await client.next()).command).toBe("MESSAGE");
 });
 
 test("a transaction may send and acknowledge a whole prefetch", async () => {

@@ -75,6 +75,20 @@ test("no stored text becomes a header of its own, in any version", async () => {
   }
 });
 
+test("no stored header passes for a frame's own with a client that trims names", async () => {
+  const { broker, connect } = await serveStomp();
+  const headers = { "\rcontent-length": "0", "redelivered ": "true", " ack": "1/1", "\t": "" };
+  for (const version of ["1.0", "1.1", "1.2"]) {
+    const client = await connect({ "accept-version": version });
+    await client.subscribe("/topic/t");
+    await broker.send("t", [{ value: "v", headers }]);
+    const names = Object.keys((await client.next()).headers).map((name) => name.trim());
+    const own = ["content-length", "redelivered", "ack", ""];
+    expect(names.filter((name) => own.includes(name))).toEqual(["content-length"]);
+    expect(names.filter((name) => name.startsWith("varve-base64-"))).toHaveLength(4);
+  }
+});
+
 test("a topic that a queue created drops what is consumed, and no other does", async () => {
   const { broker, connect } = await serveStomp();
   const client = await connect();

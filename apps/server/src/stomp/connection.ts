@@ -130,7 +130,7 @@ export class Connection {
       // Sends and acknowledgements overlap, to share their syncs. Any other frame runs alone.
       const alone = !session.overlaps(frame);
       if (alone) await this.#answered;
-      this.#answer(frame, session.handle(frame));
+      this.#answer(frame.bytes, this.#replyTo(frame, session.handle(frame)));
       if (alone) await this.#answered;
       if (this.#isBusy()) await this.#answered.then(() => this.#repliesTaken);
       if (this.#inbox.frames % FRAMES_PER_TURN === 0) await nextTurn();
@@ -179,18 +179,22 @@ export class Connection {
     return (this.#session = new Session(this.#peer));
   }
 
-  /** A frame counts until the socket has taken its answer, so a client that does not read is slowed. */
-  #answer(frame: Frame, done: Promise<void>): void {
-    const count = (sign: 1 | -1): void => {
-      this.#unanswered.frames += sign;
-      this.#unanswered.bytes += sign * frame.bytes;
-      this.#account.add(sign * frame.bytes);
-    };
-    count(1);
-    const reply = done.then(
+  /** Apart from `#answer`, so that a reply which waits does not keep all that was read with its frame. */
+  #replyTo(frame: Frame, done: Promise<void>): Promise<Buffer | undefined> {
+    return done.then(
       () => this.#receiptFor(frame),
       (error: unknown) => this.#refuse(error, frame),
     );
+  }
+
+  /** A frame counts until the socket has taken its answer, so a client that does not read is slowed. */
+  #answer(frameBytes: number, reply: Promise<Buffer | undefined>): void {
+    const count = (sign: 1 | -1): void => {
+      this.#unanswered.frames += sign;
+      this.#unanswered.bytes += sign * frameBytes;
+      this.#account.add(sign * frameBytes);
+    };
+    count(1);
     this.#answered = this.#answered.then(async () => {
       const bytes = await reply;
       if (bytes) this.#repliesTaken = this.#outbox.write([bytes]).then(() => count(-1));

@@ -65,12 +65,17 @@ export async function join(peer: Peer, topic: string, interest: Interest): Promi
     const settings = known ? {} : ({ ...REDELIVERY, ordered } as const);
     return subscriptions.join(topic, group, { ...settings, label, memberSelector: selector });
   }
-  if (!known)
-    return subscriptions.join(topic, group, { ...REDELIVERY, label, filter, from: "latest" });
-  if (known.settings.filter.selector !== selector) {
+  // Two users may have one client-id, and would each get half of the messages.
+  const settings = known ? {} : ({ ...REDELIVERY, filter, from: "latest" } as const);
+  const member = await subscriptions.join(topic, group, { ...settings, label, ifVacant: true });
+  if (!known || known.settings.filter.selector === selector) return member;
+  try {
     // In JMS, another selector makes it a new subscription.
     await subscriptions.seek(topic, group, "latest");
     await subscriptions.configure(topic, group, { filter });
+    return member;
+  } catch (error) {
+    await member.leave();
+    throw error;
   }
-  return subscriptions.join(topic, group, { label });
 }

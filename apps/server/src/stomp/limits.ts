@@ -15,11 +15,13 @@ export interface StompLimits {
   readonly temporaries: number;
   readonly transactions: number;
   readonly transactionBytes: number;
+  /** One subscription's, with those in open transactions: as many as the broker renews in a call. */
+  readonly unacknowledged: number;
   /** What a subscription takes from the broker at a time, and no more until the socket has it. */
   readonly deliveryBytes: number;
   /** With this much unwritten, a connection gives back what its other subscriptions receive. */
   readonly unwrittenBytes: number;
-  /** All that connections hold: frames coming in and going out, and open transactions. */
+  /** All that connections hold: frames coming in and going out, subscriptions and transactions. */
   readonly totalBytes: number;
   /** For the TLS handshake, and again for CONNECT. */
   readonly loginTimeoutMs: number;
@@ -49,6 +51,7 @@ export const DEFAULT_LIMITS: StompLimits = {
   temporaries: 100,
   transactions: 100,
   transactionBytes: 8 * MiB,
+  unacknowledged: 100_000,
   deliveryBytes: 256 * KiB,
   unwrittenBytes: 4 * MiB,
   totalBytes: 512 * MiB,

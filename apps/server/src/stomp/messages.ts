@@ -88,7 +88,9 @@ export function idOf({ topicId, partition, offset }: MessageId): string {
 
 function encode(name: string, value: Buffer | null): Header {
   const text = value === null ? "" : textOf(value);
-  const reserved = name === "" || OF_THE_FRAME.has(name) || name.startsWith(ENCODED);
+  // Clients trim names, and would take " ack" or "\rcontent-length" for the frame's own.
+  const seen = name.trim();
+  const reserved = seen === "" || OF_THE_FRAME.has(seen) || seen.startsWith(ENCODED);
   if (text !== undefined && !reserved) return [name, text];
   return [ENCODED + name, value?.toString("base64") ?? ""];
 }

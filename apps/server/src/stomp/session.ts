@@ -53,7 +53,7 @@ export class Session {
       case "UNSUBSCRIBE":
         return this.#subscribers.unsubscribe(frame);
       case "BEGIN":
-        return this.#transactions.begin(required(frame, "transaction"));
+        return this.#transactions.begin(required(frame, "transaction"), frame.bytes);
       case "COMMIT":
         return this.#transactions.commit(required(frame, "transaction"));
       case "ABORT":

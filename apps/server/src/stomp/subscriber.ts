@@ -25,6 +25,8 @@ export interface Terms {
   readonly destination: Destination;
   readonly ack: (typeof ACK_MODES)[number];
   readonly prefetch: number;
+  /** What it counts for in its connection's account. */
+  readonly bytes: number;
   readonly translate: (replyTo: string) => string;
 }
 
@@ -115,7 +117,8 @@ export class Subscriber {
     const { outbox, limits } = this.#peer;
     const { signal } = this.#halted;
     while (!signal.aborted) {
-      const room = this.terms.prefetch - this.#unanswered.size + this.#claimed.size;
+      const most = Math.min(this.terms.prefetch + this.#claimed.size, limits.unacknowledged);
+      const room = most - this.#unanswered.size;
       if (room <= 0) await new Promise<void>((resolve) => (this.#wake = resolve));
       else if (outbox.bytes >= limits.deliveryBytes) await outbox.drained;
       else {

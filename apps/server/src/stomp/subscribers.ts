@@ -6,8 +6,9 @@ import type { Peer } from "./peer.ts";
 import { ACK_MODES, Subscriber, type Unanswered } from "./subscriber.ts";
 
 const ID_LENGTH_MAX = 512;
-/** As many leases as the broker takes in one call. */
-const PREFETCH_MAX = 100_000;
+/** Roughly the memory of a subscriber and its member, and of each character of a compiled selector. */
+const SUBSCRIBER_BYTES = 2048;
+const SELECTOR_CHARACTER_BYTES = 64;
 
 /** What an ACK or a NACK is for. */
 export interface Answered {
@@ -51,16 +52,19 @@ export class Subscribers {
     const destination = destinations.resolve(name);
     if (!destinations.isOwn(destination))
       throw wrongState("That temporary destination is another connection's; only send to it.");
+    const selectorLength = interest.selector?.length ?? 0;
     const subscriber = new Subscriber(peer, await join(peer, destination.topic, interest), {
       id: frame.headers.get("id"),
       serial: ++this.#serial,
       destination,
       ack,
-      prefetch: Math.min(Math.max(prefetch, 1), PREFETCH_MAX),
+      prefetch: Math.max(prefetch, 1),
+      bytes: frame.bytes + SUBSCRIBER_BYTES + selectorLength * SELECTOR_CHARACTER_BYTES,
       translate: (replyTo) => destinations.forOwner(replyTo),
     });
     this.#byId.set(key, subscriber);
     this.#bySerial.set(subscriber.terms.serial, subscriber);
+    peer.account.add(subscriber.terms.bytes);
   }
 
   async unsubscribe(frame: Frame): Promise<void> {
@@ -75,6 +79,7 @@ export class Subscribers {
     this.#byId.delete(id);
     this.#bySerial.delete(subscriber.terms.serial);
     await subscriber.close();
+    this.#peer.account.add(-subscriber.terms.bytes);
   }
 
   /** Each version names the message in its own way. */

@@ -26,7 +26,8 @@ export class Transactions {
     this.#peer = peer;
   }
 
-  begin(id: string): void {
+  /** `bytes` are its frame's, here and in `send`. */
+  begin(id: string, bytes: number): void {
     const { transactions: most } = this.#peer.limits;
     if (id.length > ID_LENGTH_MAX)
       throw invalidHeader("transaction", id, `up to ${ID_LENGTH_MAX} characters`);
@@ -35,23 +36,17 @@ export class Transactions {
       throw new StompError("STOMP_WRONG_STATE", message);
     }
     if (this.#open.size >= most) throw overLimit(`A connection may have ${most} open transactions`);
-    this.#open.set(id, {
-      messages: [],
-      answers: [],
-      acknowledgements: 0,
-      bytes: 0,
-      spoiled: false,
-    });
+    this.#requireRoom(bytes);
+    const opened = { messages: [], answers: [], acknowledgements: 0, bytes: 0, spoiled: false };
+    this.#open.set(id, opened);
+    this.#count(opened, bytes);
   }
 
-  /** `bytes` are its frame's. */
   send(id: string, topic: string, message: OutgoingMessage, bytes: number): void {
     const transaction = this.#require(id);
-    const { transactionBytes: most } = this.#peer.limits;
     if (transaction.messages.length >= ITEMS_MAX)
       throw overLimit(`A transaction may have ${ITEMS_MAX} messages`);
-    if (this.#bytes + bytes > most)
-      throw overLimit(`A connection's open transactions may hold ${most} bytes`);
+    this.#requireRoom(bytes);
     // A copy, or it would keep all that was read with it.
     const value = message.value instanceof Uint8Array ? new Uint8Array(message.value) : null;
     transaction.messages.push({ ...message, value, topic });
@@ -94,6 +89,12 @@ export class Transactions {
     this.#open.delete(id);
     this.#count(transaction, -transaction.bytes);
     for (const { subscriber, messages } of transaction.answers) subscriber.unclaim(messages);
+  }
+
+  #requireRoom(bytes: number): void {
+    const { transactionBytes: most } = this.#peer.limits;
+    if (this.#bytes + bytes > most)
+      throw overLimit(`A connection's open transactions may hold ${most} bytes`);
   }
 
   #count(transaction: Transaction, bytes: number): void {

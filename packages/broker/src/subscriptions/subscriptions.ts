@@ -1,4 +1,4 @@
-import { wholeNumber } from "../errors.ts";
+import { BrokerError, quote, wholeNumber } from "../errors.ts";
 import type { Topics } from "../types.ts";
 import { checkAnswer, intervene, renew, settle } from "./answers.ts";
 import { Choice } from "./choice.ts";
@@ -34,6 +34,10 @@ export class RunningSubscriptions implements Api.Subscriptions {
   ): Promise<Api.Member> {
     const choice = Choice.of(options.memberSelector);
     const subscription = await this.#ensure(topic, group, options);
+    if (options.ifVacant && subscription.members.size > 0) {
+      const message = `Group ${quote(group)} of ${topic} is being read already. Stop that reader, or use another name.`;
+      throw new BrokerError("BROKER_SUBSCRIPTION_CONFLICT", message);
+    }
     return new RunningMember(subscription, options.label ?? "", choice, () => {
       if (group === undefined) void this.#registry.remove(subscription, "went with its member");
     });

@@ -118,6 +118,8 @@ export interface JoinOptions extends SubscribeOptions {
    * so counts towards `maxPending`.
    */
   readonly memberSelector?: string | undefined;
+  /** Refuses the join if the group has a member already. */
+  readonly ifVacant?: boolean | undefined;
 }
 
 export interface Member extends AsyncDisposable {

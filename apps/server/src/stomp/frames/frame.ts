@@ -24,7 +24,7 @@ export interface Frame {
   /** Where a header repeats, the first counts. */
   readonly headers: ReadonlyMap<string, string>;
   readonly body: Buffer;
-  /** On the wire. */
+  /** Roughly the memory that it takes: its size on the wire, and more for each header. */
   readonly bytes: number;
 }
 

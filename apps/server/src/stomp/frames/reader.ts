@@ -4,6 +4,8 @@ import { COMMANDS, type Frame, type Version } from "./frame.ts";
 
 const [NUL, LF, CR] = [0, 10, 13];
 const HEADERS_MAX = 1000;
+/** A header of three bytes still becomes several objects. */
+const HEADER_OVERHEAD_BYTES = 128;
 const COMMAND_BYTES_MAX = 16;
 const SPARE_BYTES = 64 * 1024;
 const NOTHING: Buffer = Buffer.alloc(0);
@@ -67,7 +69,8 @@ export class FrameReader {
     const body = this.#unread.subarray(head.bytes, end);
     this.#head = this.#command = undefined;
     this.#drop(end + 1);
-    return { command: head.command, headers: head.headers, body, bytes: end + 1 };
+    const { command, headers } = head;
+    return { command, headers, body, bytes: end + 1 + headers.size * HEADER_OVERHEAD_BYTES };
   }
 
   #readHead(): Head | undefined {
