@@ -10,7 +10,7 @@ import {
   SESSION_MS,
   syncAll,
 } from "./groups-support.ts";
-import { all, contents, DAY, failsWith, KIB, Machine, upTo } from "./support.ts";
+import { all, contents, DAY, failsWith, fileStats, KIB, Machine, upTo } from "./support.ts";
 
 const REBALANCING = failsWith("BROKER_REBALANCING");
 const UNKNOWN = failsWith("BROKER_UNKNOWN_MEMBER");
@@ -211,6 +211,17 @@ describe("a static member", () => {
     await expect(rejoin(a)).rejects.toMatchObject(FENCED);
     await expect(groups.commit("g", at(0), a)).rejects.toMatchObject(FENCED);
     expect(groups.leave("g", [a, { instanceId: "b" }])).toMatchObject([FENCED, undefined]);
+  });
+
+  test("shares its commit with those that start again with it, and each outlives a power cut", async () => {
+    const rig = await setUp();
+    const names = upTo(50).map((index) => ({ instanceId: `i${index}` }));
+    await rig.form(...names);
+    const before = fileStats(rig.broker).log.commits;
+    const again = await Promise.all(names.map((name) => rig.join(name)));
+    expect(fileStats(rig.broker).log.commits - before).toBeLessThan(5);
+    await rig.cutPower();
+    expect([rig.state(), rig.ids()]).toEqual(["stable", again.map(({ memberId }) => memberId)]);
   });
 
   test("that comes back for other topics causes a rebalance", async () => {

@@ -35,6 +35,9 @@ export class Group {
   /** The last generation whose leader has given the assignments. */
   #assignedIn = -1;
   #timer: Timer | undefined;
+  /** For static members that have started again: the store under way, and the one that follows it. */
+  #storing: Promise<unknown> | undefined;
+  #nextStore: Promise<void> | undefined;
 
   /** `onForgotten` is called when it has been vacant for long enough. */
   constructor(context: Context, totals: Totals, slot: SnapshotSlot, onForgotten: () => void) {
@@ -181,7 +184,18 @@ export class Group {
 
   /** Otherwise a restart would bring back a static member's old id, which would fence the new. */
   async #onceStored(joined: Promise<Api.Joined>): Promise<Api.Joined> {
-    return (await Promise.all([joined, this.#store(this.state === "stable")]))[0];
+    return (await Promise.all([joined, this.#storeSoon()]))[0];
+  }
+
+  /** Members that start again together share a store, since each store is of the whole group. */
+  #storeSoon(): Promise<void> {
+    if (this.#storing) return (this.#nextStore ??= this.#storing.then(() => this.#storeSoon()));
+    this.#nextStore = undefined;
+    // They have all left meanwhile, and what was stored is erased.
+    if (this.roster.size === 0) return Promise.resolve();
+    const stored = this.#store();
+    this.#storing = stored.catch(() => {}).then(() => (this.#storing = undefined));
+    return stored;
   }
 
   #add(
@@ -313,14 +327,15 @@ export class Group {
       if (failure) this.#rebalance();
       this.#review();
     };
-    this.#store(true).then(
+    this.#store().then(
       () => end(),
       (error: unknown) => end(error instanceof BrokerError ? error : rebalancing()),
     );
   }
 
-  #store(assigned: boolean): Promise<void> {
-    const { generation, protocol } = this;
+  #store(): Promise<void> {
+    const { state, generation, protocol } = this;
+    const assigned = state === "stable" || (state === "syncing" && this.#assignedIn === generation);
     const members = this.roster.all();
     return this.#slot.store({ generation, protocol, leaderId: this.#leaderId, assigned, members });
   }
