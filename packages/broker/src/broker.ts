@@ -16,6 +16,8 @@ import { loadParts, type Parts } from "./parts.ts";
 import type { Repeatable } from "./timers/types.ts";
 import type * as Api from "./types.ts";
 
+const STALE_CHECK_MS = 100;
+
 /** Joins the parts. What each call does is in the module that it calls. */
 export class RunningBroker implements Api.Broker {
   readonly id: string;
@@ -170,7 +172,9 @@ export class RunningBroker implements Api.Broker {
   }
 
   #idOf(topic: string, partition: number): PartitionId {
-    return { topicId: this.#context.catalog.requirePartition(topic, partition).id, partition };
+    const { engine, catalog } = this.#context;
+    if (engine.stale) throw engine.stale;
+    return { topicId: catalog.requirePartition(topic, partition).id, partition };
   }
 
   async #close(): Promise<void> {
@@ -179,10 +183,22 @@ export class RunningBroker implements Api.Broker {
     this.#closed.abort(closedError());
     arrivals.wakeAll();
     const stopped = [cleaner.stop(), timers.stop(), registry.stop()];
-    await Promise.allSettled([...this.#creating.values()].map(({ created }) => created));
-    // Each of these may be waiting for a rebuild, which only the engine's close ends.
-    if (!engine.recovering)
-      await Promise.all([sequences.idle(), book.arriving.idle(), decisions.idle()]);
+    const received = async (): Promise<void> => {
+      await Promise.allSettled([...this.#creating.values()].map(({ created }) => created));
+      // Each of these may be waiting for a rebuild, which only the engine's close ends.
+      if (!engine.recovering)
+        await Promise.all([sequences.idle(), book.arriving.idle(), decisions.idle()]);
+    };
+    await unlessStale(engine, received());
     await Promise.all([time.save(), engine.close(), ...stopped]);
   }
+}
+
+/** A commit whose answer was lost waits for its database to return, or for the engine's close. */
+function unlessStale(engine: Engine, work: Promise<void>): Promise<void> {
+  let check: NodeJS.Timeout | undefined;
+  const stale = new Promise<void>((resolve) => {
+    check = setInterval(() => engine.stale && resolve(), STALE_CHECK_MS).unref();
+  });
+  return Promise.race([work, stale]).finally(() => clearInterval(check));
 }

@@ -59,7 +59,7 @@ const RETRIABLE = {
   BROKER_USER_EXISTS: false,
   /** The change would leave users, and no admin among them. */
   BROKER_LAST_ADMIN: false,
-  /** The engine did not keep up. Nothing was stored. */
+  /** The engine did not keep up, or its database is away. Nothing was stored. */
   BROKER_BUSY: true,
   /** The engine has no room. Nothing was stored; sends resume by themselves once there is. */
   BROKER_FULL: true,
@@ -70,6 +70,8 @@ const RETRIABLE = {
   BROKER_LOCKED: false,
   /** The data directory is unwritable, or holds something that this version cannot open. */
   BROKER_UNUSABLE_DIRECTORY: false,
+  /** The database refuses the login or a right, or its tables are missing or too new. */
+  BROKER_UNUSABLE_DATABASE: false,
   /** A backup's directory cannot be used, or holds something else. */
   BROKER_UNUSABLE_BACKUP: false,
   /** This engine cannot do that. */

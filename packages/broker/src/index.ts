@@ -1,6 +1,8 @@
+export type { EngineFactory } from "./engine/host.ts";
 export type {
   DamagedPlace,
   EngineStats,
+  ExternalEngineStats,
   FileEngineStats,
   IndexStats,
   MemoryEngineStats,

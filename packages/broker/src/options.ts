@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { systemClock } from "@varve/store";
-import type { Engine } from "./engine/engine.ts";
 import type { FileEngineOptions } from "./engine/file/settings.ts";
+import type { EngineFactory } from "./engine/host.ts";
 import { batchLimit, cleanupRate } from "./engine/limits.ts";
 import type { MemoryEngineOptions } from "./engine/memory/memory-engine.ts";
 import { invalidArgument, wholeNumber } from "./errors.ts";
@@ -15,8 +15,8 @@ const DELAY_LEVELS_S = [
 ];
 
 export interface BrokerOptions extends Partial<FileEngineOptions>, MemoryEngineOptions {
-  /** Default `file`, which needs `dataDir`. An engine of your own is the broker's to close. */
-  readonly engine?: "file" | "memory" | Engine | undefined;
+  /** Default `file`, which needs `dataDir`. A function opens another, such as `@varve/sql`'s. */
+  readonly engine?: "file" | "memory" | EngineFactory | undefined;
   /** Whether `send` and `topics.ensure` create a missing topic. Default true. */
   readonly autoCreateTopics?: boolean | undefined;
   /** Default 1. */

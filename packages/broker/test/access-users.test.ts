@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { dumpDataDirectory, withUsers } from "@varve/broker";
 import { SimulatedClock } from "@varve/store/testing";
 import { describe, expect, test } from "vitest";
+import { fileEngineOnly } from "./engines.ts";
 import { FORBIDDEN, HERE, PASSWORD, scramClient, securedBroker } from "./access-support.ts";
 import { all, failsWith, KIB, Machine, realBroker, temporaryDirectory, upTo } from "./support.ts";
 
@@ -35,6 +36,7 @@ test("users and tokens outlast a power cut and the index, and the deleted stay s
 });
 
 test("no secret is in the log, and no hash in a dump or a listing", async () => {
+  fileEngineOnly();
   const dataDir = temporaryDirectory();
   const broker = await realBroker({ dataDir });
   const user = await broker.users.create("root", ADMIN);
@@ -202,6 +204,7 @@ test("a user may change its own password and tokens, but not its rights, and not
 });
 
 test("a lost password is replaced on the stopped broker's files, and not on a running one's", async () => {
+  fileEngineOnly();
   const dataDir = temporaryDirectory();
   const broker = await realBroker({ dataDir });
   await broker.users.create("root", ADMIN);

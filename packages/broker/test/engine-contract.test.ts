@@ -1,5 +1,6 @@
 // What the broker relies on, asked of every engine.
 
+import { setImmediate as nextTurn } from "node:timers/promises";
 import {
   type Engine,
   openFileEngine,
@@ -17,6 +18,7 @@ import {
   type RecordInput,
 } from "@varve/protocol/records";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { backend } from "./engines.ts";
 import { failsWith, KIB, padded, shown, temporaryDirectory, upTo } from "./support.ts";
 
 const onDisk = (options: object) => () =>
@@ -28,12 +30,15 @@ const onDisk = (options: object) => () =>
     ...options,
   });
 
-const ENGINES: [string, () => Engine | Promise<Engine>][] = [
+const OWN_ENGINES: [string, () => Engine | Promise<Engine>][] = [
   ["memory", () => openMemoryEngine()],
   ["file, B+tree", onDisk({})],
   ["file, B+tree, asynchronous flush", onDisk({ flush: "async" })],
   ["file, LevelDB", onDisk({ index: "leveldb" })],
 ];
+const ENGINES: typeof OWN_ENGINES = backend
+  ? [[backend.name, () => backend!.newStorage().open({ onEvent() {} })]]
+  : OWN_ENGINES;
 
 const A = { topicId: 1, partition: 0 };
 const B = { topicId: 1, partition: 1 };
@@ -138,6 +143,33 @@ describe.each(ENGINES)("%s", (_, openEngine) => {
     expect([String(await value), await gone]).toEqual(["second", undefined]);
     expect(await scan(engine)).toEqual(["k=second"]);
     expect(engine.offsets(A).end).toBe(1);
+  });
+
+  test("shows the latest state whole, while commits pass its reads", async () => {
+    const engine = await open();
+    const keyOf = (n: number) => `k${String(n).padStart(3, "0")}`;
+    await engine.commit({ state: [put(keyOf(0), "0"), put("last", "0")] });
+    let resolved = 0;
+    const watch = async () => {
+      while (resolved < 60) {
+        const floor = resolved;
+        const [first, last = first] = await scan(engine, { limit: 2 });
+        expect(first.split("=")[1]).toBe(last.split("=")[1]);
+        expect(Number(first.split("=")[1])).toBeGreaterThanOrEqual(floor);
+        expect(await scan(engine, { limit: 1, to: bytes("l") })).toHaveLength(1);
+        expect(Number(await engine.get(bytes("last")))).toBeGreaterThanOrEqual(floor);
+        await nextTurn();
+      }
+    };
+    const write = async () => {
+      for (let n = 1; n <= 60; resolved = n++) {
+        await engine.commit({
+          state: [put(keyOf(n - 1)), put(keyOf(n), `${n}`), put("last", `${n}`)],
+        });
+        await nextTurn();
+      }
+    };
+    await Promise.all([write(), watch(), watch()]);
   });
 
   test("scans state in key order, both ways, between bounds", async () => {

@@ -96,10 +96,12 @@ describe("finding by key", () => {
     await broker.send("t", [{ key: "k", value: "after" }]);
 
     expect((await broker.find("k")).messages.map(shown)).toEqual(["3:k=after", "0:k=before"]);
-    expect(events).toEqual([
+    const reports = [
       expect.stringMatching(/^batch-unreadable.*offset 1 /),
       expect.stringMatching(/^batch-unreadable.*offset 2 .*67108864/),
-    ]);
+    ];
+    // The memory engine has no index that they could be missing from.
+    expect(events).toEqual(broker.stats().engine.kind === "memory" ? [] : reports);
     await broker.cleanUp();
     await expect(contents(broker, "t")).rejects.toMatchObject(
       failsWith("BROKER_INVALID_BATCH", /read from offset 2/),

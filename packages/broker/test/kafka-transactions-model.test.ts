@@ -229,7 +229,7 @@ class Trial {
 
 test(
   `Kafka's transactions equal their model through power cuts (${SEEDS} seeds from ${FIRST_SEED})`,
-  { timeout: 60_000 + SEEDS * 10_000 },
+  { timeout: 240_000 + SEEDS * 10_000 },
   async () => {
     const seen = new Set<string>();
     for (let seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {

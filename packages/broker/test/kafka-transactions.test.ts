@@ -1,4 +1,4 @@
-import { type BrokerOptions, dumpDataDirectory, openBroker } from "@varve/broker";
+import { type BrokerOptions, openBroker } from "@varve/broker";
 import { DELAY_TOPIC, emptyBatch } from "@varve/protocol/records";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { FORBIDDEN, securedBroker } from "./access-support.ts";
@@ -29,17 +29,13 @@ function fetchCommitted({ broker }: Pick<Rig, "broker">, offset: number, more = 
   return broker.fetch({ partitions, maxBytes: 2 ** 20, isolation: "committed", ...more });
 }
 
-/** The kinds of Kafka transactions' state that the log has put and not deleted. */
+/** The kinds of Kafka transactions' state that are kept. */
 async function keptState(rig: Rig) {
   await rig.broker.close();
-  const keys = new Set<string>();
-  for await (const frame of dumpDataDirectory(rig.machine.options())) {
-    if (frame.type === "put") keys.add(frame.key);
-    if (frame.type === "delete") keys.delete(frame.key);
-  }
+  const keys = await rig.machine.stateKeys();
   await rig.machine.expectSound();
   await rig.restart();
-  return [...keys].filter((key) => /^(transaction|marked|aborted)/.test(key)).sort();
+  return keys.filter((key) => /^(transaction|marked|aborted)/.test(key)).sort();
 }
 
 describe("an outcome", () => {
@@ -397,7 +393,7 @@ describe("readers", () => {
     await engine.rewrite(id, [
       { bytes: emptyBatch(1, 1), gapFrom: 1, indexing: { keys: false, header: undefined } },
     ]);
-    rig.broker = await rig.machine.open({ engine });
+    rig.broker = await rig.machine.open({ engine: () => engine });
     expect(await rig.stored("t")).toEqual(["committed"]);
   });
 

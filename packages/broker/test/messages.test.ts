@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { openBroker } from "@varve/broker";
 import { encodeBatch, partitionForKey } from "@varve/protocol/records";
 import { describe, expect, test } from "vitest";
+import { fileEngineOnly } from "./engines.ts";
 import {
   all,
   contents,
@@ -270,6 +271,7 @@ describe("a fetch", () => {
 
 describe("opening", () => {
   test("refuses a directory that another broker has, until that one closes", async () => {
+    fileEngineOnly();
     const dataDir = temporaryDirectory();
     const first = await realBroker({ dataDir });
     await expect(openBroker({ dataDir })).rejects.toMatchObject(

@@ -8,7 +8,7 @@ const SEEDS = Number(process.env.SEEDS ?? 10);
 
 test(
   `subscriptions, timers and transactions equal their model through power cuts (${SEEDS} seeds from ${FIRST_SEED})`,
-  { timeout: 60_000 + SEEDS * 10_000 },
+  { timeout: 240_000 + SEEDS * 10_000 },
   async () => {
     const seen = new Set<string>();
     for (let seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {

@@ -1,5 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Answer, Broker, BrokerOptions, Delivery, Member } from "@varve/broker";
+import type { Engine, EngineFactory } from "@varve/broker/engine";
+import { fileEngineOnly, type Storage } from "./engines.ts";
 import { all, KIB, Machine, padded, upTo } from "./support.ts";
 
 export const SECOND = 1000;
@@ -88,7 +90,8 @@ export class Rig {
 
   /** Resolves once the broker has done what it can, though a call to the disk may be held. */
   async still() {
-    const { disk } = this.machine;
+    const { disk, power } = this.machine;
+    await power?.idle();
     for (let still = 0, steps = -1; still < 50; await nextTurn())
       [still, steps] = [steps === disk.steps ? still + 1 : 0, disk.steps];
   }
@@ -96,15 +99,28 @@ export class Rig {
   /** Restarts. The first read of messages then takes one batch, and returns only when it is let. */
   async stallFirstRead() {
     this.machine.cutPower();
-    const engine = await this.machine.openEngine();
-    const read = engine.read.bind(engine);
     let release = () => {};
     const released = new Promise<void>((resolve) => (release = resolve));
-    engine.read = async (id, range) => {
-      engine.read = read;
-      const lease = await read(id, { ...range, maxBytes: 0 });
-      await released;
-      return lease;
+    const engine: EngineFactory = async (host) => {
+      const { power } = this.machine;
+      const opened = await (power
+        ? power.engineLike(this.machine.options())(host)
+        : this.machine.openEngine());
+      const read = opened.read.bind(opened);
+      let first = true;
+      const stalling: Engine["read"] = async (id, range) => {
+        if (!first) return read(id, range);
+        first = false;
+        const lease = await read(id, { ...range, maxBytes: 0 });
+        await released;
+        return lease;
+      };
+      return new Proxy(opened, {
+        get(_, name) {
+          const value = name === "read" ? stalling : Reflect.get(opened, name);
+          return typeof value === "function" ? value.bind(opened) : value;
+        },
+      });
     };
     this.broker = await this.machine.open({ engine });
     return release;
@@ -115,16 +131,12 @@ export class Rig {
     const { disk, clock } = this.machine;
     await this.broker.topics.ensure("filler");
     await disk.idle();
+    if (this.machine.power) return this.#failingOn(this.machine.power.storage, calls);
     let letThrough = () => {};
     const gate = new Promise<void>((resolve) => (letThrough = resolve));
     const stop = disk.intercept(({ operation, path }) =>
       operation === "allocate" && path.endsWith(".tmp") ? gate : undefined,
     );
-    const codeOf = (call: Promise<unknown>) =>
-      call.then(
-        () => "done",
-        ({ code }) => code as string,
-      );
     const filling = upTo(8).map(() =>
       codeOf(this.broker.send("filler", [{ value: padded("", 25 * KIB) }])),
     );
@@ -136,6 +148,29 @@ export class Rig {
     letThrough();
     return Promise.all(codes);
   }
+
+  async #failingOn(storage: Storage, calls: () => Promise<unknown>[]) {
+    if (!storage.obstruct) fileEngineOnly("commits that fail, which this engine's never do");
+    const obstacle = await storage.obstruct!({
+      topicId: this.broker.topics.get("filler")!.id,
+      partition: 0,
+      offset: this.broker.offsets("filler", 0).end,
+    });
+    const filling = codeOf(this.broker.send("filler", [{ value: "" }]));
+    const codes = calls().map(codeOf);
+    await this.machine.power!.idle("but for commits");
+    await obstacle.failCommit();
+    await filling;
+    await obstacle.remove();
+    return Promise.all(codes);
+  }
+}
+
+function codeOf(call: Promise<unknown>) {
+  return call.then(
+    () => "done",
+    ({ code }) => code as string,
+  );
 }
 
 export function values(messages: readonly { value: Buffer | null }[]) {

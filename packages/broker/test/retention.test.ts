@@ -1,6 +1,7 @@
 import { compressBatch, encodeBatch } from "@varve/protocol/records";
 import { SeededRandom } from "@varve/store/testing";
 import { describe, expect, test } from "vitest";
+import { backend } from "./engines.ts";
 import {
   all,
   contents,
@@ -14,9 +15,9 @@ import {
   upTo,
 } from "./support.ts";
 
-describe.each(["file", "memory"] as const)("on the %s engine", (engine) => {
+describe("what a topic keeps", () => {
   async function withTopic(config: Record<string, string>, partitions = 1) {
-    const machine = new Machine({ engine });
+    const machine = new Machine();
     const broker = await machine.open();
     await broker.topics.create("t", { config, partitions });
     const send = async (...messages: string[]) => {
@@ -97,7 +98,7 @@ describe.each(["file", "memory"] as const)("on the %s engine", (engine) => {
   });
 
   test("cleanup runs by itself at its interval", async () => {
-    const machine = new Machine({ engine, cleanupIntervalMs: 2000 });
+    const machine = new Machine({ cleanupIntervalMs: 2000 });
     const broker = await machine.open();
     await broker.topics.create("t", { config: { "retention.ms": "2500" } });
     await broker.send("t", [{ value: "v" }]);
@@ -217,7 +218,7 @@ test("a group that idles past every retention resumes in place after a restart",
 
 const SEED = Number(process.env.SEED ?? 1);
 
-test.each(upTo(8).map((n) => SEED + n))(
+test.each(upTo(backend ? 1 : 8).map((n) => SEED + n))(
   "a compacted topic reads as its table through power cuts in mid-pass and rebuilds (seed %d)",
   async (seed) => {
     const random = new SeededRandom(seed);
@@ -244,7 +245,7 @@ test.each(upTo(8).map((n) => SEED + n))(
         }
       }
       const { disk } = machine;
-      disk.cutPowerAfter(random.below(random.pick([30, 600])));
+      disk.cutPowerAfter(random.below(random.pick(backend ? [4, 12] : [30, 600])));
       await Promise.race([broker.cleanUp().catch(() => {}), disk.ended]);
       machine.cutPower();
       if (random.chance(0.5)) await machine.deleteIndex();

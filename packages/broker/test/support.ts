@@ -5,6 +5,7 @@ import {
   type Broker,
   type BrokerEvent,
   type BrokerOptions,
+  dumpDataDirectory,
   openBroker,
   type ReadOptions,
   verifyDataDirectory,
@@ -12,6 +13,7 @@ import {
 import { openFileEngine } from "@varve/broker/engine";
 import { SeededRandom, SimulatedClock, SimulatedDisk } from "@varve/store/testing";
 import { expect, onTestFinished } from "vitest";
+import { backend, fileEngineOnly, Power } from "./engines.ts";
 
 export const KIB = 1024;
 export const SEGMENT = 64 * KIB;
@@ -23,17 +25,25 @@ export function temporaryDirectory() {
   return directory;
 }
 
+/** Under another engine than the file engine: what stands for each data directory. */
+const directories = new Map<string, Power>();
+
 /** A broker on the real disk, closed when the test ends. */
 export async function realBroker(options: BrokerOptions = {}) {
   const dataDir = options.dataDir ?? temporaryDirectory();
-  const broker = await openBroker({ segmentBytes: 1024 * KIB, onEvent() {}, ...options, dataDir });
+  if (backend && !directories.has(dataDir))
+    directories.set(dataDir, new Power(backend.newStorage()));
+  const all = { segmentBytes: 1024 * KIB, onEvent() {}, ...options, dataDir };
+  const broker = await openBroker({ engine: directories.get(dataDir)?.engineLike(all), ...all });
   onTestFinished(() => broker.close());
   return broker;
 }
 
 /** A simulated disk and clock, and the data in /data across the lives of its brokers. */
 export class Machine {
+  /** Under another engine it has only what `Power` has, and any other use skips the test. */
   disk: SimulatedDisk;
+  power: Power | undefined;
   clock = new SimulatedClock();
   readonly events: BrokerEvent[] = [];
   readonly #options: BrokerOptions;
@@ -41,6 +51,11 @@ export class Machine {
   constructor(options: BrokerOptions = {}, seed = 1) {
     const random = new SeededRandom(seed);
     this.disk = new SimulatedDisk({ seed });
+    if (options.engine !== undefined) fileEngineOnly("an engine that it names");
+    if (backend) {
+      this.#plugIn(new Power(backend.newStorage()));
+      onTestFinished(() => this.power!.cutPower().close());
+    }
     this.#options = {
       segmentBytes: SEGMENT,
       poolBytes: 1024 * KIB,
@@ -58,7 +73,10 @@ export class Machine {
   }
 
   options(options: BrokerOptions = {}) {
-    return { dataDir: "/data", ...this.#options, disk: this.disk, clock: this.clock, ...options };
+    if (options.dataDir !== undefined) fileEngineOnly("data directories");
+    const { disk, clock, power } = this;
+    const all = { dataDir: "/data", ...this.#options, disk, clock, ...options };
+    return { engine: power?.engineLike(all), ...all };
   }
 
   open(options: BrokerOptions = {}) {
@@ -66,15 +84,18 @@ export class Machine {
   }
 
   openEngine(options: BrokerOptions = {}) {
+    fileEngineOnly();
     return openFileEngine(this.options(options));
   }
 
   cutPower() {
-    this.#restart(this.disk.cutPower());
+    if (this.power) this.#plugIn(this.power.cutPower());
+    this.#restart(this.power ? this.disk : this.disk.cutPower());
   }
 
   kill() {
-    this.#restart(this.disk.kill());
+    if (this.power) this.cutPower();
+    else this.#restart(this.disk.kill());
   }
 
   /** Lets time pass. No timer fires, so the test decides when to clean up. */
@@ -99,6 +120,7 @@ export class Machine {
   }
 
   async deleteIndex(which: "all" | "btree" | "keys" = "all") {
+    if (this.power) return;
     for (const path of await this.indexFiles(which)) await this.#remove(path);
   }
 
@@ -121,13 +143,37 @@ export class Machine {
     await this.disk.syncDirectory(join(path, ".."));
   }
 
+  /** The keys of the state that a closed broker has put, and not deleted. */
+  async stateKeys() {
+    if (this.power) return this.power.stateKeys();
+    const keys = new Set<string>();
+    for await (const frame of dumpDataDirectory(this.options())) {
+      if (frame.type === "put") keys.add(frame.key);
+      if (frame.type === "delete") keys.delete(frame.key);
+    }
+    return [...keys];
+  }
+
   async expectSound() {
+    if (this.power) return;
     expect((await verifyDataDirectory(this.options())).problems).toEqual([]);
   }
 
   async #remove(path: string) {
     await this.disk.remove(path);
     await this.disk.syncDirectory(join(path, ".."));
+  }
+
+  #plugIn(power: Power) {
+    this.power = power;
+    this.disk = new Proxy(this.disk, {
+      get(_, name) {
+        if (!(name in power)) fileEngineOnly("the file engine's disk");
+        const value = Reflect.get(power, name);
+        return typeof value === "function" ? value.bind(power) : value;
+      },
+      set: () => (fileEngineOnly("the file engine's disk"), true),
+    });
   }
 
   #restart(disk: SimulatedDisk) {
@@ -137,13 +183,22 @@ export class Machine {
 }
 
 export function fileStats(source: { stats(): ReturnType<Broker["stats"]> }) {
+  fileEngineOnly();
   const { engine } = source.stats();
   if (engine.kind !== "file") throw new Error("Not the file engine.");
   return engine;
 }
 
+/** What the log takes, or whatever another engine has in its place. */
 export function logBytes(broker: Broker) {
-  return fileStats(broker).log.segments.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
+  const { engine } = broker.stats();
+  if (engine.kind !== "file") return engine.usedBytes;
+  return engine.log.segments.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
+}
+
+export function syncCount(broker: Broker) {
+  const { engine } = broker.stats();
+  return (engine.kind === "external" ? engine : fileStats(broker).log).syncs.count;
 }
 
 /** The file and the offset in it of a position in /data's log. */

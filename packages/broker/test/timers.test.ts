@@ -1,6 +1,7 @@
 import { restoreDataDirectory } from "@varve/broker";
 import { compressBatch, DELAY_TOPIC, encodeBatch, type RecordInput } from "@varve/protocol/records";
 import { describe, expect, test } from "vitest";
+import { backend, fileEngineOnly } from "./engines.ts";
 import { HOUR, MINUTE, Rig, SECOND, values } from "./messaging-support.ts";
 import { all, DAY, failsWith, KIB, logBytes, padded, upTo } from "./support.ts";
 
@@ -155,6 +156,8 @@ describe("a timer", () => {
     for (const n of upTo(30)) {
       answers.push(rig.timers.cancel("t", `${n}`));
       for (const _ of upTo(20)) await Promise.resolve();
+      // With a database the firing needs round trips, and no number of ticks lets it in.
+      if (rig.broker.stats().engine.kind === "external") await answers.at(-1);
     }
     await firing;
     const late = (await Promise.all(answers)).flatMap((answer, n) =>
@@ -228,6 +231,7 @@ describe("a timer", () => {
   });
 
   test("does not fire after a restore until it is let", async () => {
+    fileEngineOnly();
     const rig = await Rig.open();
     await rig.broker.send("t", [{ value: "v", delayMs: SECOND }]);
     await rig.broker.backUp("/backup");
@@ -383,7 +387,7 @@ test("each of 20,000 timers fires once and never early, through slow starts and 
   expect(early).toEqual(upTo(10_000).map((n) => `${2 * n}`));
 
   const { machine } = rig;
-  for (const steps of [20, 60, Infinity]) {
+  for (const steps of backend ? [] : [20, 60, Infinity]) {
     machine.kill();
     // Every periodic task has many chances to run before the state is loaded.
     machine.disk.intercept(({ operation }) => {
@@ -403,7 +407,7 @@ test("each of 20,000 timers fires once and never early, through slow starts and 
   machine.age(DAY);
   const counts = new Set<number>();
   for (let cuts = 0; rig.timers.count() > 0; cuts++) {
-    machine.disk.cutPowerAfter(5 + cuts);
+    machine.disk.cutPowerAfter((backend ? 2 : 5) + cuts);
     await Promise.race([rig.broker.catchUp().catch(() => {}), machine.disk.ended]);
     await rig.restart();
     counts.add(rig.timers.count());

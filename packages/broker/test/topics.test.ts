@@ -5,7 +5,7 @@ import {
   contents,
   DAY,
   failsWith,
-  fileStats,
+  syncCount,
   Machine,
   realBroker,
   temporaryDirectory,
@@ -96,9 +96,9 @@ describe("topics", () => {
       { reason: failsWith("BROKER_TOPIC_EXISTS") },
       { value: { id: 1 } },
     ]);
-    const syncs = fileStats(broker).log.syncs.count;
+    const syncs = syncCount(broker);
     await Promise.all(upTo(200).map((n) => broker.topics.create(`t${n}`)));
-    expect(fileStats(broker).log.syncs.count - syncs).toBeLessThan(5);
+    expect(syncCount(broker) - syncs).toBeLessThan(5);
     await broker.topics.create("dry", { validateOnly: true });
     await expect(broker.topics.configure("t", { typo: null })).rejects.toMatchObject(
       failsWith("BROKER_INVALID_CONFIG"),
@@ -180,7 +180,7 @@ describe("topics", () => {
         partitions.map((partition) => ({ value: String(partition), partition })),
       );
     }
-    expect(fileStats(broker).log.syncs.count).toBeLessThan(30);
+    expect(syncCount(broker)).toBeLessThan(30);
     expect(await contents(broker, "wide", { partition: 99_999 })).toEqual(["0:99999"]);
     await broker.topics.purge("wide");
     expect(broker.offsets("wide", 77_777)).toEqual({ start: 1, end: 1 });

@@ -1,7 +1,10 @@
+import type { Engine } from "../engine/engine.ts";
 import { openFileEngine } from "../engine/file/open.ts";
 import type { FileEngineOptions } from "../engine/file/settings.ts";
+import type { EngineFactory } from "../engine/host.ts";
 import { closedError } from "../errors.ts";
 import { holdDirectory, readLog, segmentBytesOf } from "../offline/closed-directory.ts";
+import { openEngine } from "../open.ts";
 import { brokerSettings } from "../options.ts";
 import { loadUsers } from "./records.ts";
 import { startUsers } from "./start.ts";
@@ -13,15 +16,17 @@ export interface OfflineUsersOptions extends FileEngineOptions {
 }
 
 /**
- * Lends out the users of a stopped broker, to whoever can write its files: the way to a first user,
+ * Lends out the users of a stopped broker, to whoever can write its storage: the way to a first user,
  * and back in after a lost password. No timer fires and nothing is cleaned up meanwhile.
  */
 export async function withUsers<Result>(
-  options: OfflineUsersOptions,
+  options: OfflineUsersOptions | { readonly engine: EngineFactory },
   use: (users: Users) => Promise<Result>,
 ): Promise<Result> {
   const settings = brokerSettings(options);
-  await using engine = await openFileEngine(options.fresh ? options : await asFound(options));
+  await using engine = await ("engine" in options && typeof options.engine === "function"
+    ? openEngine(options, settings)
+    : openDirectory(options as OfflineUsersOptions));
   const closing = new AbortController();
   const time = { calendar: (): number => settings.clock.now() };
   try {
@@ -30,6 +35,10 @@ export async function withUsers<Result>(
   } finally {
     closing.abort(closedError());
   }
+}
+
+async function openDirectory(options: OfflineUsersOptions): Promise<Engine> {
+  return openFileEngine(options.fresh ? options : await asFound(options));
 }
 
 /** So that the broker finds the kind of index and the size of segment that it left. */

@@ -1,5 +1,6 @@
 import type { CheckedBatch, DecodedRecord } from "@varve/protocol/records";
 import type { Backup } from "@varve/store";
+import type { BrokerError } from "../errors.ts";
 import type { Progress } from "../events.ts";
 import type { EngineFiles } from "./files.ts";
 import type { EngineStats } from "./stats.ts";
@@ -22,6 +23,11 @@ export interface Engine extends AsyncDisposable {
    * and `offsets().next` said before then may never come true.
    */
   readonly failures: number;
+  /**
+   * Set while another broker may have taken over the storage, and so `offsets` may be out of date.
+   * Every call that is not answered from memory alone fails meanwhile.
+   */
+  readonly stale?: BrokerError | undefined;
   readonly files?: EngineFiles;
 
   /**

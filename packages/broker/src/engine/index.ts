@@ -1,7 +1,25 @@
 // For those who write an engine, or use one without the broker.
 
+export { closedError, invalidArgument, wholeNumber } from "../errors.ts";
+export { emitWarning } from "../events.ts";
+export { earlierFailure } from "../journal.ts";
+export { expiryOf, priorityOf } from "../messages/labels.ts";
+export { Turns } from "../waiting.ts";
 export type * from "./engine.ts";
 export { openFileEngine } from "./file/open.ts";
 export type { FileEngineOptions } from "./file/settings.ts";
-export { ENTRY_OVERHEAD_BYTES, STATE_KEY_BYTES_MAX, STATE_VALUE_BYTES_MAX } from "./limits.ts";
+export { FindPage, type Place } from "./find-page.ts";
+export type * from "./host.ts";
+export { leaseOf } from "./lease.ts";
+export {
+  checkCommit,
+  COMMIT_HEADROOM_BYTES,
+  ENTRY_OVERHEAD_BYTES,
+  inCommits,
+  requireLiveTopics,
+  STATE_KEY_BYTES_MAX,
+  STATE_VALUE_BYTES_MAX,
+} from "./limits.ts";
 export { type MemoryEngineOptions, openMemoryEngine } from "./memory/memory-engine.ts";
+export { PartitionMap } from "./partition-map.ts";
+export { isIndexed, keyVisitor } from "./record-keys.ts";

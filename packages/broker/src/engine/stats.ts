@@ -1,6 +1,26 @@
 import type { DiskSpace, LogStats } from "@varve/store";
 
-export type EngineStats = FileEngineStats | MemoryEngineStats;
+export type EngineStats = FileEngineStats | MemoryEngineStats | ExternalEngineStats;
+
+/** An engine from another package. Everything here is shown to operators, so it holds no secret. */
+export interface ExternalEngineStats {
+  readonly kind: "external";
+  /** Such as `PostgreSQL`. */
+  readonly name: string;
+  readonly location: string;
+  readonly usedBytes: number;
+  /** False while it serves no reads either. */
+  readonly available: boolean;
+  /** Why it refuses writes now, or why the last one failed, and the cure. */
+  readonly trouble: string | undefined;
+  /** The times it made commits durable, since it was opened; the latency is that of the latest. */
+  readonly syncs: {
+    readonly count: number;
+    readonly latencyMs: { readonly p50: number; readonly p99: number; readonly max: number };
+  };
+  /** Whatever else an operator should see, in the order to show it. */
+  readonly facts: readonly { readonly name: string; readonly value: string }[];
+}
 
 export interface MemoryEngineStats {
   readonly kind: "memory";

@@ -1,5 +1,6 @@
 import type { Context } from "../context.ts";
 import type { PartitionId, Reserve, StateEntry } from "../engine/engine.ts";
+import type { PlaceFact } from "../engine/host.ts";
 import { inCommits } from "../engine/limits.ts";
 import { BrokerError, invalidArgument, wholeNumber } from "../errors.ts";
 import type { Change } from "../journal.ts";
@@ -184,6 +185,12 @@ export class GroupOffsets {
       skipped: offset < 0 ? 0 : Math.max(0, start - offset),
     };
   }
+}
+
+export function offsetFact(key: Buffer, value: Buffer): PlaceFact {
+  const { offset } = decodeValue(value) as OffsetRecord;
+  const of = { topicId: numberIn(key, 0), group: groupIn(key) };
+  return { kind: "place", of, partition: numberIn(key, 1), offset, pending: 0 };
 }
 
 /** A consumer that finds its offset out of range may start from the beginning, so all is kept. */

@@ -47,7 +47,9 @@ function* storage({ stats: { engine }, fullInMs }: Facts): Generator<Attention, 
   const severity = (["critical", "warning"] as const).find(
     (level) => share < FREE_SHARE[level] || (fullInMs ?? Infinity) < FULL_IN_MS[level],
   );
-  if (state === "failed") {
+  if (engine.kind === "external" && engine.trouble !== undefined) {
+    yield general("writing-stopped", "critical", engine.trouble);
+  } else if (state === "failed") {
     const message =
       "A write or a sync failed, so writing has stopped. Check the disk, then restart.";
     yield general("writing-stopped", "critical", message);

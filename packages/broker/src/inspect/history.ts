@@ -1,4 +1,4 @@
-import type { EngineStats } from "../engine/stats.ts";
+import type { EngineStats, ExternalEngineStats } from "../engine/stats.ts";
 import type { Time } from "../time.ts";
 import { quantileMs, type TrafficMeter } from "./traffic.ts";
 import type { HistoryPoint, Traffic } from "./types.ts";
@@ -90,8 +90,7 @@ export class History {
     const from = to.at - this.#last.at < RATE_SPAN_MS_MIN ? this.#beforeLast : this.#last;
     const rate = (name: Exclude<keyof Traffic, "sendLatency">): number =>
       (to.traffic[name] - from.traffic[name]) / secondsFrom(from, to);
-    const syncs =
-      engine.kind === "file" && engine.log.syncs.count > 0 ? engine.log.syncs : undefined;
+    const syncs = syncsOf(engine);
     const { usedBytes, freeBytes } = spaceOf(engine);
     return {
       time: this.#time.calendar(),
@@ -121,6 +120,8 @@ export function spaceOf(engine: EngineStats): Space {
     const { usedBytes, limitBytes } = engine;
     return { usedBytes, freeBytes: Math.max(0, limitBytes - usedBytes), totalBytes: limitBytes };
   }
+  if (engine.kind === "external")
+    return { usedBytes: engine.usedBytes, freeBytes: undefined, totalBytes: undefined };
   const usedBytes = engine.log.segments.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
   return { usedBytes, freeBytes: engine.disk?.freeBytes, totalBytes: engine.disk?.totalBytes };
 }
@@ -128,9 +129,15 @@ export function spaceOf(engine: EngineStats): Space {
 /** With what is pre-allocated and unwritten, or each new segment would look like a flood. */
 function roomIn(engine: EngineStats): number | undefined {
   const { freeBytes } = spaceOf(engine);
-  if (engine.kind === "memory" || freeBytes === undefined) return freeBytes;
+  if (engine.kind !== "file" || freeBytes === undefined) return freeBytes;
   const { segments, pointers } = engine.log;
   return freeBytes + Math.max(0, (segments.at(-1)?.end ?? 0) - pointers.written);
+}
+
+function syncsOf(engine: EngineStats): ExternalEngineStats["syncs"] | undefined {
+  if (engine.kind === "memory") return undefined;
+  const { syncs } = engine.kind === "file" ? engine.log : engine;
+  return syncs.count > 0 ? syncs : undefined;
 }
 
 function secondsFrom(from: Reading, to: Reading): number {

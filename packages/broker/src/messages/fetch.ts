@@ -60,6 +60,8 @@ async function attempt(
     let offsets: Offsets | undefined;
     let stableOffset: number | undefined;
     try {
+      // From old offsets, a reader that is ahead of them would be told to start again.
+      if (engine.stale) throw engine.stale;
       const id = {
         topicId: catalog.requirePartition(wanted.topic, wanted.partition).id,
         partition: wanted.partition,

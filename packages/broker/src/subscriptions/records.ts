@@ -1,7 +1,8 @@
 // Subscriptions as an engine's state. docs/engine.md has the layout.
 
+import type { PlaceFact, SubscriptionFact } from "../engine/host.ts";
 import { DEFAULT_PRIORITY } from "../messages/labels.ts";
-import { KIND, stateKey, withLong } from "../state.ts";
+import { decodeValue, KIND, numberIn, stateKey, withLong } from "../state.ts";
 import type { BandRow } from "./cursor.ts";
 import { type Entry, newEntry, type State } from "./entry.ts";
 import { BLOCK_OFFSETS, type Lane, type Totals } from "./lane.ts";
@@ -102,6 +103,29 @@ export function* entriesIn(key: Buffer, value: unknown, now: number): Generator<
       yield entry;
     }
   }
+}
+
+export function definitionFact(key: Buffer, value: Buffer): SubscriptionFact {
+  const { topicId, group, paused, settings } = decodeValue(value) as Definition;
+  const { selector, tags } = settings.filter;
+  const subscriptionId = numberIn(key, 0);
+  return { kind: "subscription", subscriptionId, topicId, group, selector, tags, paused };
+}
+
+export function laneFact(key: Buffer, value: Buffer): PlaceFact {
+  const { next, bands = [] } = decodeValue(value) as LaneRecord;
+  return placeFact(key, Math.min(next, ...bands.map(([, from]) => from)), 0);
+}
+
+export function blockFact(key: Buffer, value: Buffer): PlaceFact {
+  const rows = decodeValue(value) as Row[];
+  const pending = rows.reduce((sum, [, count]) => sum + count, 0);
+  return placeFact(key, placeIn(key).offset + (rows[0]?.[0] ?? 0), pending);
+}
+
+function placeFact(key: Buffer, offset: number, pending: number): PlaceFact {
+  const of = { subscriptionId: numberIn(key, 0) };
+  return { kind: "place", of, partition: numberIn(key, 1), offset, pending };
 }
 
 function rowOf(entry: Entry, at: number): Row {

@@ -1,6 +1,7 @@
 // Topics as an engine's state.
 
 import type { Engine, StateChange } from "../engine/engine.ts";
+import type { TopicFact } from "../engine/host.ts";
 import { FIRST_SYSTEM_TOPIC_ID } from "../parking/topics.ts";
 import { decodeValue, encodeValue, KIND, numberIn, stateKey, statePages } from "../state.ts";
 import type { Topic } from "../types.ts";
@@ -22,6 +23,11 @@ export function topicDeletion({ id }: TopicRecord): StateChange {
 
 export function nextIdChange(nextId: number): StateChange {
   return { key: stateKey(KIND.nextTopicId), value: encodeValue(nextId) };
+}
+
+export function topicFact(key: Buffer, value: Buffer): TopicFact {
+  const { name, partitions, config } = decodeValue(value) as TopicRecord;
+  return { kind: "topic", topicId: numberIn(key, 0), name, partitions, config };
 }
 
 export async function loadTopics(engine: Engine): Promise<StoredTopics> {

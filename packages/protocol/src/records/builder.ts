@@ -1,6 +1,16 @@
 import { setInt16, setInt32, setInt64 } from "../bytes.ts";
 import { ProtocolError } from "../errors.ts";
-import { AT, BATCH_HEADER_BYTES, MAGIC, sealBatch, TRANSACTIONAL } from "./header.ts";
+import type { DecodedRecord } from "./cursor.ts";
+import {
+  AT,
+  BATCH_HEADER_BYTES,
+  type BatchHeader,
+  CONTROL,
+  LOG_APPEND_TIME,
+  MAGIC,
+  sealBatch,
+  TRANSACTIONAL,
+} from "./header.ts";
 
 /** Strings are written as UTF-8. Null is not the same as empty. */
 export type RecordData = Uint8Array | string | null;
@@ -32,6 +42,12 @@ export interface BatchOptions {
   };
 }
 
+/** What a batch's header says that its records do not. */
+export type BatchOutline = Omit<
+  BatchHeader,
+  "sizeBytes" | "crc32c" | "recordCount" | "compression"
+>;
+
 const NO_HEADERS: readonly HeaderInput[] = [];
 const NO_BYTES = Buffer.alloc(0);
 
@@ -43,6 +59,17 @@ export class BatchBuilder {
   #count = 0;
   #baseTimestamp = 0;
   #maxTimestamp = 0;
+
+  /** A batch put together again, uncompressed, from its header's fields and its decoded records. */
+  static restore(header: BatchOutline, records: readonly DecodedRecord[], sizeBytes = 0): Buffer {
+    const builder = new BatchBuilder({ initialBytes: sizeBytes });
+    builder.#grow(BATCH_HEADER_BYTES, Infinity);
+    for (const record of records) {
+      const timestampDelta = record.timestamp - header.baseTimestamp;
+      builder.#write(record, timestampDelta, record.offset - header.baseOffset, Infinity);
+    }
+    return builder.#seal(header);
+  }
 
   constructor(options: BatchOptions = {}) {
     this.#options = options;
@@ -62,23 +89,35 @@ export class BatchBuilder {
    * A call that throws or returns false leaves the batch as it was.
    */
   append(record: RecordInput, maxBytes = Infinity): boolean {
-    const { key = null, value } = record;
     const timestamp = checkTimestamp(record.timestamp ?? this.#options.timestamp ?? Date.now());
     const first = this.#count === 0;
     const timestampDelta = first ? 0 : timestamp - this.#baseTimestamp;
+    if (!this.#write(record, timestampDelta, this.#count, maxBytes)) return false;
+    if (first) this.#baseTimestamp = timestamp;
+    if (first || timestamp > this.#maxTimestamp) this.#maxTimestamp = timestamp;
+    return true;
+  }
+
+  #write(
+    record: RecordInput,
+    timestampDelta: number,
+    offsetDelta: number,
+    maxBytes: number,
+  ): boolean {
+    const { key = null, value } = record;
     const headers = listHeaders(record.headers);
     const keyLength = lengthOf(key);
     const valueLength = lengthOf(value);
 
-    const length = recordLength(timestampDelta, this.#count, keyLength, valueLength, headers);
+    const length = recordLength(timestampDelta, offsetDelta, keyLength, valueLength, headers);
     const end = this.#size + varintSize(length) + length;
-    if (end > maxBytes && !first) return false;
+    if (end > maxBytes && this.#count > 0) return false;
     if (end > this.#bytes.length) this.#grow(end, maxBytes);
 
     this.#varint(length);
     this.#bytes[this.#size++] = 0;
     this.#varint(timestampDelta);
-    this.#varint(this.#count++);
+    this.#varint(offsetDelta);
     this.#field(key, keyLength);
     this.#field(value, valueLength);
     this.#varint(headers.length);
@@ -86,8 +125,7 @@ export class BatchBuilder {
       this.#field(header.key, lengthOf(header.key));
       this.#field(header.value, lengthOf(header.value));
     }
-    if (first) this.#baseTimestamp = timestamp;
-    if (first || timestamp > this.#maxTimestamp) this.#maxTimestamp = timestamp;
+    this.#count++;
     return true;
   }
 
@@ -100,17 +138,36 @@ export class BatchBuilder {
       );
     }
     const { producer } = this.#options;
+    return this.#seal({
+      baseOffset: 0,
+      offsetCount: this.#count,
+      baseTimestamp: this.#baseTimestamp,
+      maxTimestamp: this.#maxTimestamp,
+      producerId: producer?.id ?? -1,
+      producerEpoch: producer?.epoch ?? -1,
+      baseSequence: producer?.baseSequence ?? -1,
+      transactional: producer?.transactional ?? false,
+      control: false,
+      logAppendTime: false,
+    });
+  }
+
+  #seal(header: BatchOutline): Buffer {
+    const attributes =
+      (header.transactional ? TRANSACTIONAL : 0) |
+      (header.control ? CONTROL : 0) |
+      (header.logAppendTime ? LOG_APPEND_TIME : 0);
     const batch = this.#bytes.subarray(0, this.#size);
-    setInt64(batch, AT.baseOffset, 0);
+    setInt64(batch, AT.baseOffset, header.baseOffset);
     setInt32(batch, AT.leaderEpoch, -1);
     batch[AT.magic] = MAGIC;
-    setInt16(batch, AT.attributes, producer?.transactional ? TRANSACTIONAL : 0);
-    setInt32(batch, AT.lastOffsetDelta, this.#count - 1);
-    setInt64(batch, AT.baseTimestamp, this.#baseTimestamp);
-    setInt64(batch, AT.maxTimestamp, this.#maxTimestamp);
-    setInt64(batch, AT.producerId, producer?.id ?? -1);
-    setInt16(batch, AT.producerEpoch, producer?.epoch ?? -1);
-    setInt32(batch, AT.baseSequence, producer?.baseSequence ?? -1);
+    setInt16(batch, AT.attributes, attributes);
+    setInt32(batch, AT.lastOffsetDelta, header.offsetCount - 1);
+    setInt64(batch, AT.baseTimestamp, header.baseTimestamp);
+    setInt64(batch, AT.maxTimestamp, header.maxTimestamp);
+    setInt64(batch, AT.producerId, header.producerId);
+    setInt16(batch, AT.producerEpoch, header.producerEpoch);
+    setInt32(batch, AT.baseSequence, header.baseSequence);
     setInt32(batch, AT.recordCount, this.#count);
     sealBatch(batch);
 

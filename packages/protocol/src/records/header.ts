@@ -29,7 +29,7 @@ export const MAGIC = 2;
 /** The length field counts the bytes after itself. */
 const LENGTH_END = AT.length + 4;
 const CODEC_MASK = 0x07;
-const LOG_APPEND_TIME = 0x08;
+export const LOG_APPEND_TIME = 0x08;
 export const TRANSACTIONAL = 0x10;
 export const CONTROL = 0x20;
 

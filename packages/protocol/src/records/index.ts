@@ -2,6 +2,7 @@ export { ProtocolError, type ProtocolErrorCode } from "../errors.ts";
 export {
   BatchBuilder,
   type BatchOptions,
+  type BatchOutline,
   bytesAlone,
   encodeBatch,
   type HeaderInput,
