@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { type Broker, type BrokerOptions, type Progress, openBroker } from "@varve/broker";
 import type { Logger } from "pino";
 import type { Settings } from "./config/settings.ts";
+import { isDatabase } from "./config/values.ts";
 import { ServerError, codeOf, messageOf } from "./errors.ts";
 import { tellProgress } from "./text/progress.ts";
 
@@ -11,19 +12,23 @@ interface OpenOptions {
   readonly signal: AbortSignal | undefined;
   readonly clock: BrokerOptions["clock"];
   readonly onProgress: (progress: Progress) => void;
+  /** These two are for a database: see `SqlEngineOptions`. */
+  readonly onStandby: (reason: string) => void;
+  readonly onLapse: (reason: string) => void;
 }
 
 /** Opens the broker that `settings` describe, and logs its events and its recoveries. */
 export async function openConfiguredBroker(
   settings: Settings,
-  { logger, signal, clock, onProgress }: OpenOptions,
+  { logger, signal, clock, onProgress, onStandby, onLapse }: OpenOptions,
 ): Promise<Broker> {
   const options = brokerOptions(settings);
-  if (options.engine === "file" && options.archiveDir) await checkArchive(options.archiveDir);
+  if (settings.engine === "file" && options.archiveDir) await checkArchive(options.archiveDir);
 
   const tell = tellProgress((sentence) => logger.info({ code: "recovery-progress" }, sentence));
   return openBroker({
     ...options,
+    engine: await engineOf(settings, { onStandby, onLapse }),
     signal,
     clock,
     onEvent: ({ level, message, ...fields }) => logger[level](fields, message),
@@ -34,10 +39,19 @@ export async function openConfiguredBroker(
   });
 }
 
+/** The SQL engine is loaded only by a server that has a database. */
+export async function engineOf(
+  { engine, tablePrefix, createTables, lease }: Settings,
+  hooks: Partial<Pick<OpenOptions, "onStandby" | "onLapse">>,
+): Promise<BrokerOptions["engine"]> {
+  if (!isDatabase(engine)) return engine;
+  const { sqlEngine } = await import("@varve/sql");
+  return sqlEngine({ url: engine, tablePrefix, createTables, leaseMs: lease, ...hooks });
+}
+
 function brokerOptions(settings: Settings): BrokerOptions {
   return {
     dataDir: resolve(settings.dataDir),
-    engine: settings.engine,
     memoryLimitBytes: settings.memoryLimit,
     flush: settings.flush,
     segmentBytes: settings.segmentSize,

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { type Broker, BrokerError } from "@varve/broker";
 import type { Logger } from "pino";
 import type { Settings } from "./config/settings.ts";
+import { isDatabase } from "./config/values.ts";
 import { ServerError } from "./errors.ts";
 import { isLoopback } from "./net/loopback.ts";
 
@@ -19,6 +20,8 @@ export function isExposed({ host }: Settings): boolean {
 export function mustFindUsers(settings: Settings): boolean {
   const { insecure, adminPasswordFile, engine, dataDir } = settings;
   if (!isExposed(settings) || insecure || adminPasswordFile !== undefined) return false;
+  // A standby must answer health checks long before it can look. It lets nobody in until it has.
+  if (isDatabase(engine)) return false;
   if (engine === "file" && existsSync(join(dataDir, "commitlog"))) return true;
   throw noUsers(settings);
 }

@@ -25,7 +25,7 @@ const OUTCOMES = {
 };
 
 export function DurabilityPanel({ engine }: { readonly engine: FileEngine }): ReactNode {
-  const { count, latencyMs } = engine.syncs;
+  const { count } = engine.syncs;
   return (
     <Panel title="Durability">
       <Facts>
@@ -38,19 +38,25 @@ export function DurabilityPanel({ engine }: { readonly engine: FileEngine }): Re
         {count > 0 && (
           <>
             <Fact name="Commits per sync">{formatAmount(engine.commits / count)}</Fact>
-            <Fact name="Sync latency">
-              <span className="latencies" title="Over the most recent 1,024 syncs">
-                {(["p50", "p99", "max"] as const).map((rank) => (
-                  <span key={rank}>
-                    <small>{rank}</small> {formatLatency(latencyMs[rank])}
-                  </span>
-                ))}
-              </span>
-            </Fact>
+            <SyncLatency syncs={engine.syncs} />
           </>
         )}
       </Facts>
     </Panel>
+  );
+}
+
+export function SyncLatency({ syncs }: Pick<FileEngine, "syncs">): ReactNode {
+  return (
+    <Fact name="Sync latency">
+      <span className="latencies" title="Over the most recent 1,024 syncs">
+        {(["p50", "p99", "max"] as const).map((rank) => (
+          <span key={rank}>
+            <small>{rank}</small> {formatLatency(syncs.latencyMs[rank])}
+          </span>
+        ))}
+      </span>
+    </Fact>
   );
 }
 

@@ -1,5 +1,11 @@
 import "./storage-page.css";
-import type { FileEngine, MemoryEngine, StorageEvent, StorageUse } from "@varve/server/api";
+import type {
+  ExternalEngine,
+  FileEngine,
+  MemoryEngine,
+  StorageEvent,
+  StorageUse,
+} from "@varve/server/api";
 import type { ReactNode } from "react";
 import { api } from "../api/client.ts";
 import { useLive } from "../api/live.ts";
@@ -7,7 +13,14 @@ import { useResource } from "../api/resource.ts";
 import { counted, formatBytes } from "../ui/format.ts";
 import { Loaded, Page } from "../ui/page.tsx";
 import { Fact, Facts, Meter, Notice, Panel, Placeholder } from "../ui/parts.tsx";
-import { DiskPanel, DurabilityPanel, FullIn, IndexPanel, RecoveryPanel } from "./fact-panels.tsx";
+import {
+  DiskPanel,
+  DurabilityPanel,
+  FullIn,
+  IndexPanel,
+  RecoveryPanel,
+  SyncLatency,
+} from "./fact-panels.tsx";
 import { type ReadyView, type StorageView, bytesPerSecond, storageFeed } from "./feed.ts";
 import { placed } from "./group-lanes.tsx";
 import { LogPanel } from "./log-panel.tsx";
@@ -34,7 +47,11 @@ function Summary({ view }: { readonly view: ReadyView }): ReactNode {
   return (
     <>
       {counted(topics, "topic")} and {counted(partitions, "partition")} in{" "}
-      {engine.kind === "file" ? <code>{engine.dataDir}</code> : "memory"}
+      {engine.kind === "memory" ? (
+        "memory"
+      ) : (
+        <code>{engine.kind === "file" ? engine.dataDir : engine.location}</code>
+      )}
     </>
   );
 }
@@ -46,6 +63,14 @@ function Content({ view }: { readonly view: StorageView }): ReactNode {
   switch (view.status) {
     case "recovering":
       return <Recovering progress={view.progress} />;
+    case "standby":
+      return (
+        <Placeholder title="This broker is standing by">
+          <p>
+            Another broker leads, or the database is away. This page comes back when this one leads.
+          </p>
+        </Placeholder>
+      );
     case "closing":
       return (
         <Placeholder title="The broker is shutting down">
@@ -61,11 +86,9 @@ function Content({ view }: { readonly view: StorageView }): ReactNode {
               Send one, and watch it arrive: <code>echo hello | varve produce greetings</code>
             </Notice>
           )}
-          {engine.kind === "file" ? (
-            <Files engine={engine} view={view} use={use} />
-          ) : (
-            <Memory engine={engine} use={use} />
-          )}
+          {engine.kind === "file" && <Files engine={engine} view={view} use={use} />}
+          {engine.kind === "memory" && <Memory engine={engine} use={use} />}
+          {engine.kind === "external" && <External engine={engine} />}
         </>
       );
     }
@@ -177,6 +200,32 @@ function Memory({ engine, use }: EngineProps<MemoryEngine>): ReactNode {
             <Fact name="Free">{formatBytes(Math.max(0, limitBytes - usedBytes))}</Fact>
             <Fact name="Limit">{formatBytes(limitBytes)}</Fact>
             <FullIn use={use} />
+          </Facts>
+        </Panel>
+      </div>
+    </>
+  );
+}
+
+function External({ engine }: { readonly engine: ExternalEngine }): ReactNode {
+  return (
+    <>
+      {engine.trouble !== null && (
+        <Notice tone="bad" title="Writing has stopped">
+          {engine.trouble}
+        </Notice>
+      )}
+      <div className="split">
+        <LargestTopics />
+        <Panel title={engine.name}>
+          <Facts>
+            <Fact name="Batches">{formatBytes(engine.usedBytes)}</Fact>
+            {engine.facts.map(({ name, value }) => (
+              <Fact key={name} name={name}>
+                {value}
+              </Fact>
+            ))}
+            {engine.syncs.count > 0 && <SyncLatency syncs={engine.syncs} />}
           </Facts>
         </Panel>
       </div>

@@ -84,7 +84,9 @@ function explainMisuse(error: CommanderError, help: string): number {
 }
 
 function complain(message: string): void {
-  process.stderr.write(`varve: ${printable(message)}\n`);
+  // A database's URL may be quoted by any complaint, such as that of a mistyped flag before it.
+  const safe = message.replace(/(:\/\/[^:/@\s]*:)\S+@/g, "$1***@");
+  process.stderr.write(`varve: ${printable(safe)}\n`);
 }
 
 function version(): string {

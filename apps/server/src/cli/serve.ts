@@ -1,11 +1,11 @@
 import { once } from "node:events";
-import { resolve } from "node:path";
+import type { EngineStats } from "@varve/broker";
 import { type Command, Option } from "commander";
 import { resolveSettings } from "../config/resolve.ts";
 import { SETTINGS, type Settings } from "../config/settings.ts";
 import { type Flags, sourcesOf } from "../config/sources.ts";
 import { createLogger } from "../log.ts";
-import type { Server } from "../server.ts";
+import type { Server, Standby } from "../server.ts";
 import { printable } from "../text/terminal.ts";
 import { print } from "./output.ts";
 
@@ -41,9 +41,14 @@ async function serve(flags: Flags): Promise<void> {
     if (flags.demo)
       return (await import("../demo/index.ts")).startDemo(sources, { logger, signal });
     const { startWith } = await import("../server.ts");
-    return { server: await startWith(settings, { logger, signal }), settings };
+    // It is told in the log too, so a closed output is no reason to stop.
+    const onStandby = (standby: Standby): void =>
+      void print(standbyBanner(standby)).catch(() => {});
+    return { server: await startWith(settings, { logger, signal, onStandby }), settings };
   };
-  const started = await start().catch((error: unknown) => {
+  const started = await start().catch(async (error: unknown) => {
+    // The SQL for a DBA, alone on the output so that it can be piped.
+    if (error instanceof Error && "script" in error) await print(String(error.script));
     if (!signal.aborted) throw error;
   });
   if (!started) return;
@@ -81,21 +86,43 @@ function reloadOnHangUp(): (server: Server) => void {
   };
 }
 
-function banner(
-  { address, stompAddress, url, broker }: Server,
-  { engine, dataDir, flush }: Settings,
-): string {
-  const durability = {
-    sync: "sync: acknowledged means on disk",
-    async: "async: a power cut can lose the last acknowledged messages",
-  };
-  const inMemory = engine === "memory";
+function standbyBanner({ address, url, reason }: Standby): string {
+  return `Varve is standing by. ${printable(reason)}
+  Kafka and SDK   ${address}, once it leads
+  Health checks   ${url}/readyz
+`;
+}
+
+function banner({ address, stompAddress, url, broker }: Server, { flush }: Settings): string {
   return `Varve is ready.
   Kafka and SDK   ${address}
   Console         ${url}
   STOMP           ${stompAddress}, and ${url.replace("http", "ws")}/stomp
   Access          ${broker.access.loginRequired ? "by login" : "open: there are no users"}${url.startsWith("https") ? ", over TLS" : ""}
-  Data directory  ${inMemory ? "none: the engine is memory" : printable(resolve(dataDir))}
-  Flush           ${inMemory ? "none: messages are lost when the server stops" : durability[flush]}
+  ${storageLines(broker.stats().engine, flush).join("\n  ")}
 `;
+}
+
+function storageLines(engine: EngineStats, flush: Settings["flush"]): string[] {
+  const durability = {
+    sync: "sync: acknowledged means on disk",
+    async: "async: a power cut can lose the last acknowledged messages",
+  };
+  switch (engine.kind) {
+    case "file":
+      return [
+        `Data directory  ${printable(engine.dataDir)}`,
+        `Flush           ${durability[flush]}`,
+      ];
+    case "memory":
+      return [
+        "Data directory  none: the engine is memory",
+        "Flush           none: messages are lost when the server stops",
+      ];
+    case "external":
+      return [
+        `Database        ${printable(`${engine.name}, at ${engine.location}`)}`,
+        "Flush           by the database: acknowledged means committed",
+      ];
+  }
 }

@@ -38,7 +38,9 @@ function factsOf({ startedAt, traffic, latencyMs, counts, storage }: Status): st
     ["In", rate(traffic.messagesInPerSecond, traffic.bytesInPerSecond)],
     ["Out", rate(traffic.messagesOutPerSecond, traffic.bytesOutPerSecond)],
     ["Sends", latency(latencyMs.sendP50, latencyMs.sendP99)],
-    ...(storage.log ? [["Syncs", latency(latencyMs.syncP50, latencyMs.syncP99)]] : []),
+    ...(storage.engine !== "memory"
+      ? [["Syncs", latency(latencyMs.syncP50, latencyMs.syncP99)]]
+      : []),
     ["Topics", `${digits(topics)}, with ${counted(partitions, "partition")}`],
     [
       "Groups",
@@ -53,7 +55,14 @@ function factsOf({ startedAt, traffic, latencyMs, counts, storage }: Status): st
   ];
 }
 
-function storageOf({ engine, usedBytes, freeBytes, fullInMs, log }: Status["storage"]): string[][] {
+function storageOf({
+  engine,
+  usedBytes,
+  freeBytes,
+  fullInMs,
+  log,
+  facts,
+}: Status["storage"]): string[][] {
   const room = [
     `${sized(usedBytes)} used`,
     ...(freeBytes === undefined ? [] : [`${sized(freeBytes)} free`]),
@@ -64,6 +73,7 @@ function storageOf({ engine, usedBytes, freeBytes, fullInMs, log }: Status["stor
   if (!log)
     return [
       ["Engine", engine],
+      ...facts.map(({ name, value }) => [name, value]),
       ["Space", room.join(", ")],
     ];
   const pointers = (["written", "flushed", "indexed", "checkpointed"] as const).map(

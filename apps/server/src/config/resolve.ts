@@ -31,7 +31,12 @@ export function mergeSettings(sources: readonly Source[]): Settings {
       if (value === undefined) continue;
       const { property } = settingCalled(name, source);
       const [issue] = schema.safeParse({ [property]: value }).error?.issues ?? [];
-      if (issue) throw invalid(`${source.locate(name)} is ${show(value)}; give ${issue.message}.`);
+      // In a URL that is wrong, a password may be anywhere.
+      const secret = property === "engine" && !/^['"]?[\w-]*['"]?$/.test(show(value));
+      if (issue)
+        throw invalid(
+          `${source.locate(name)} is ${secret ? "no engine" : show(value)}; give ${issue.message}.`,
+        );
       merged[property] = value;
     }
   }

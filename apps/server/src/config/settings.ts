@@ -2,6 +2,7 @@ import { z } from "zod";
 import {
   duration,
   durations,
+  engineName,
   expectations,
   oneOf,
   origins,
@@ -76,10 +77,30 @@ export const schema = z.object({
     about: "the certificate's private key",
     more: "PEM, without a passphrase.",
   }),
-  engine: oneOf("file", "memory").prefault("file").register(help, {
-    value: "<file|memory>",
+  engine: engineName().prefault("file").register(help, {
+    value: "<file|memory|url>",
     about: "where messages are stored",
-    more: "`memory` makes no file, and keeps nothing after it stops.",
+    more: "`memory` makes no file, and keeps nothing after it stops. A URL names [a database](sql.md); one with a password belongs in the variable or the file, where other users cannot see it.",
+  }),
+  tablePrefix: text(
+    "1 to 32 small letters, digits and underscores, starting with a letter",
+    /^[a-z][a-z\d_]{0,31}$/,
+  )
+    .prefault("varve_")
+    .register(help, {
+      value: "<prefix>",
+      about: "how the names of a database's tables begin",
+      more: "Brokers with different prefixes share nothing.",
+    }),
+  createTables: truth().prefault(true).register(help, {
+    value: "[true|false]",
+    about: "create and migrate a database's tables",
+    more: "With `false`, a start that finds them missing or old prints the SQL for a DBA, and fails.",
+  }),
+  lease: duration("1s", "10m").prefault("10s").register(help, {
+    value: "<duration>",
+    about: "a standby's wait for a silent leader",
+    more: "A leader that cannot reach its database for nine tenths of this steps down.",
   }),
   memoryLimit: size("1KiB", "1024GiB")
     .prefault("256MiB")

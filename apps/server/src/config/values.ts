@@ -88,6 +88,23 @@ export function oneOf<const Choice extends string>(
   );
 }
 
+type DatabaseUrl = `${string}:${string}`;
+export type EngineName = "file" | "memory" | DatabaseUrl;
+
+export function isDatabase(engine: EngineName): engine is DatabaseUrl {
+  return engine !== "file" && engine !== "memory";
+}
+
+/** The rest of a URL is for the SQL engine to judge. */
+export function engineName(): z.ZodType<EngineName, string> {
+  const builtIn = oneOf("file", "memory");
+  return kind("file, memory, or a URL that starts with postgres://, mysql:// or file:", (value) =>
+    typeof value === "string" && /^((postgres(ql)?|mysql|mariadb):\/\/|file:)/.test(value)
+      ? (value as DatabaseUrl)
+      : builtIn.safeParse(value).data,
+  );
+}
+
 export function truth(): z.ZodType<boolean, boolean | string> {
   return kind("true or false", (value) => {
     if (typeof value === "boolean") return value;

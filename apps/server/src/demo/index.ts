@@ -7,6 +7,8 @@ import { connect } from "@varve/client";
 import type { Logger } from "pino";
 import { type Source, fromProgram, resolveSettings } from "../config/resolve.ts";
 import type { ServerConfig, Settings } from "../config/settings.ts";
+import { isDatabase } from "../config/values.ts";
+import { ServerError } from "../errors.ts";
 import { type Server, type StartOptions, startWith } from "../server.ts";
 import { startConsumers } from "./consumers.ts";
 import { Loops } from "./loops.ts";
@@ -31,6 +33,11 @@ export async function startDemo(
   options: StartOptions & { readonly logger: Logger },
 ): Promise<{ server: Server; settings: Settings }> {
   const given = resolveSettings([fromProgram(DEFAULTS), ...sources]);
+  if (isDatabase(given.engine)) {
+    const message =
+      "--demo would fill the database with made-up traffic; leave it out, or add --engine file.";
+    throw new ServerError("SERVER_INVALID_CONFIG", message);
+  }
   const dataDir = await mkdtemp(join(tmpdir(), "varve-demo-"));
   const settings = { ...given, dataDir, archiveDir: undefined };
   const loops = new Loops(options.logger);

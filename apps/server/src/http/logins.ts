@@ -2,7 +2,7 @@ import { createHash, randomBytes } from "node:crypto";
 import type { Socket } from "node:net";
 import { TLSSocket } from "node:tls";
 import type { HttpBindings } from "@hono/node-server";
-import type { Origin, Principal } from "@varve/broker";
+import type { Broker, Origin, Principal } from "@varve/broker";
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { originOf } from "../net/loopback.ts";
@@ -14,6 +14,8 @@ const SESSION_MS = 12 * 60 * 60 * 1000;
 const SESSIONS_PER_USER = 32;
 
 interface Session {
+  /** The one that vouched for it. A later one may have other users. */
+  readonly broker: Broker;
   readonly principal: Principal;
   readonly endsAt: number;
 }
@@ -52,23 +54,35 @@ export class Logins {
     throw loginRequired("This broker needs a login");
   }
 
-  /** For a stream: a check that throws once the session that it was opened with has ended. */
+  /** For a stream: a check that throws once the session or the broker that it began with has ended. */
   watch(c: Context): () => void {
     const session = c.req.header("authorization") === undefined && this.#sessionOf(c);
+    let broker: Broker | undefined;
+    const note = (state: ServerState): void => {
+      if (state.status === "ready") broker ??= state.broker;
+    };
+    note(this.#state());
     return () => {
+      note(this.#state());
+      if (broker && this.#isReplaced(broker)) throw loginRequired("The broker has stepped down");
       if (session && !this.#sessionOf(c)) throw loginRequired("The session has ended");
     };
   }
 
   async logIn(c: Context, name: string, password: string): Promise<Principal> {
-    const principal = await brokerOf(this.#state()).access.withPassword(name, password, whence(c));
+    const broker = brokerOf(this.#state());
+    const principal = await broker.access.withPassword(name, password, whence(c));
     this.#sessions.delete(keyOf(c));
     for (const [key, session] of this.#sessions) if (!isLive(session)) this.#sessions.delete(key);
     const own = [...this.#sessions].filter(([, each]) => each.principal.name === principal.name);
     for (const [key] of own.slice(0, 1 - SESSIONS_PER_USER)) this.#sessions.delete(key);
 
     const secret = randomBytes(32).toString("base64url");
-    this.#sessions.set(hashOf(secret), { principal, endsAt: performance.now() + SESSION_MS });
+    this.#sessions.set(hashOf(secret), {
+      broker,
+      principal,
+      endsAt: performance.now() + SESSION_MS,
+    });
     setCookie(c, cookieName(c), secret, {
       httpOnly: true,
       sameSite: "Strict",
@@ -85,7 +99,12 @@ export class Logins {
 
   #sessionOf(c: Context): Session | undefined {
     const session = this.#sessions.get(keyOf(c));
-    return session && isLive(session) ? session : undefined;
+    return session && isLive(session) && !this.#isReplaced(session.broker) ? session : undefined;
+  }
+
+  #isReplaced(broker: Broker): boolean {
+    const state = this.#state();
+    return state.status === "standby" || (state.status === "ready" && state.broker !== broker);
   }
 }
 

@@ -1,6 +1,12 @@
 // Prometheus's view. Each scrape fills a registry of its own, so no label outlives its topic.
 
-import type { Broker, BrokerStats, GroupSummary, Histogram } from "@varve/broker";
+import type {
+  Broker,
+  BrokerStats,
+  ExternalEngineStats,
+  GroupSummary,
+  Histogram,
+} from "@varve/broker";
 import { Counter, Gauge, Registry, collectDefaultMetrics } from "prom-client";
 
 /** Of topics the largest, and of groups those that lag most or have the most dead letters. */
@@ -70,7 +76,11 @@ async function addStatus(sheet: Sheet, { inspect }: Broker): Promise<void> {
     "Those that wait for an operator.",
     counts.unresolvedTransactions,
   );
-  sheet.gauge("storage_used_bytes", "The log's files, or the memory engine's use.", now.usedBytes);
+  sheet.gauge(
+    "storage_used_bytes",
+    "The log's files, the memory engine's use, or a database's batches.",
+    now.usedBytes,
+  );
   sheet.gauge(
     "storage_free_bytes",
     "Room left on the disk, or in the memory engine.",
@@ -97,6 +107,7 @@ function addTraffic(sheet: Sheet, { inspect }: Broker): void {
 }
 
 function addEngine(sheet: Sheet, { engine }: BrokerStats): void {
+  if (engine.kind === "external") addDatabase(sheet, engine);
   if (engine.kind !== "file") return;
   const { log, indexed, index, damage } = engine;
   const pointers = Object.entries({ ...log.pointers, indexed, checkpointed: index.checkpointed });
@@ -122,6 +133,20 @@ function addEngine(sheet: Sheet, { engine }: BrokerStats): void {
     "log_sync_seconds",
     "Over the last 1,024 syncs.",
     Object.entries(log.syncs.latencyMs).map(([statistic, ms]) => [{ statistic }, seconds(ms)]),
+  );
+}
+
+function addDatabase(sheet: Sheet, { trouble, syncs }: ExternalEngineStats): void {
+  sheet.gauge(
+    "database_writable",
+    "0 while it is away, or after a write has failed.",
+    Number(!trouble),
+  );
+  sheet.counter("database_transactions_total", "Transactions that it committed.", syncs.count);
+  sheet.gauge(
+    "database_transaction_seconds",
+    "Over the last 1,024 transactions.",
+    Object.entries(syncs.latencyMs).map(([statistic, ms]) => [{ statistic }, seconds(ms)]),
   );
 }
 

@@ -8,6 +8,8 @@ export function probes(state: () => ServerState): Hono {
     .get("/healthz", (c) => c.json({ status: "alive" }))
     .get("/readyz", (c) => {
       const { engine } = brokerOf(state()).stats();
+      if (engine.kind === "external" && !engine.available)
+        throw new HttpError("HTTP_WRITING_STOPPED", "The database is away; the log has the cause.");
       // A full disk leaves the broker ready: consumers must still reach it, and sends resume.
       if (engine.kind === "file" && engine.log.state === "failed") {
         throw new HttpError(

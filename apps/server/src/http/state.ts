@@ -11,6 +11,8 @@ export interface RecoveryProgress {
 export type ServerState =
   | { readonly status: "recovering"; readonly progress?: RecoveryProgress | undefined }
   | { readonly status: "ready"; readonly broker: Broker }
+  /** Another broker holds the lease on the database, or the database is away. */
+  | { readonly status: "standby"; readonly reason: string }
   | { readonly status: "closing" };
 
 /** The open broker. When there is none, throws the 503 that says why. */
@@ -22,6 +24,11 @@ export function brokerOf(state: ServerState): Broker {
       throw new HttpError(
         "HTTP_RECOVERING",
         `The broker is recovering${howFar(state.progress)}; try again when it has finished.`,
+      );
+    case "standby":
+      throw new HttpError(
+        "HTTP_STANDBY",
+        `This broker is standing by, and serves nothing until it leads. ${state.reason}`,
       );
     case "closing":
       throw new HttpError("HTTP_CLOSING", "The broker is shutting down; wait for its next start.");

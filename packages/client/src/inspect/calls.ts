@@ -87,6 +87,7 @@ function statusFrom(reply: ResponseOf<typeof GetStatus>): Status {
       totalBytes: known(reply.totalBytes),
       fullInMs: known(reply.fullInMs),
       log: reply.logs[0],
+      facts: reply.facts,
     },
     attention: reply.attention.map((item) => ({
       ...item,

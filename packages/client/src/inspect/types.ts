@@ -56,6 +56,8 @@ export interface Status {
     /** At the rate of the last 10 minutes. Missing unless the engine is growing. */
     readonly fullInMs: number | undefined;
     readonly log: LogStatus | undefined;
+    /** What a database's engine says of itself, for people. */
+    readonly facts: readonly { readonly name: string; readonly value: string }[];
   };
   /** The gravest first. */
   readonly attention: readonly Attention[];

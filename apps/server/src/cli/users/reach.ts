@@ -2,9 +2,11 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { EngineFactory } from "@varve/broker";
 import type { NewToken, User, Users } from "@varve/client";
 import type { Command } from "commander";
 import { mergeSettings } from "../../config/resolve.ts";
+import type { Settings } from "../../config/settings.ts";
 import { sourcesOf } from "../../config/sources.ts";
 import { ServerError } from "../../errors.ts";
 import { directory } from "../arguments.ts";
@@ -14,6 +16,7 @@ import { remark } from "../output.ts";
 
 export interface ReachFlags extends ClientFlags {
   readonly dataDir?: string;
+  readonly engine?: string;
 }
 
 export interface Reached extends Omit<Users, "delete" | "createToken"> {
@@ -26,7 +29,9 @@ export interface Reached extends Omit<Users, "delete" | "createToken"> {
 
 export function addReachOptions(command: Command, json: string): Command {
   const about = "work on a stopped broker's files, with no login";
-  return addClientOptions(command, json).option("--data-dir <path>", about, directory);
+  return addClientOptions(command, json)
+    .option("--data-dir <path>", about, directory)
+    .option("--engine <url>", "the same, on a database that no broker leads");
 }
 
 export async function withUsersOf<Result>(
@@ -34,8 +39,8 @@ export async function withUsersOf<Result>(
   use: (users: Reached) => Promise<Result>,
   { mayMakeDirectory = false } = {},
 ): Promise<Result> {
-  const { dataDir } = flags;
-  if (dataDir === undefined) {
+  const { dataDir, engine } = flags;
+  if (dataDir === undefined && engine === undefined) {
     return withClient(flags, ({ users }) =>
       use({
         ...users,
@@ -46,10 +51,15 @@ export async function withUsersOf<Result>(
   }
 
   const { withUsers } = await import("@varve/broker");
-  const located = { dataDir, config: process.env["VARVE_CONFIG"] ?? "" };
-  const { index, segmentSize } = mergeSettings((await sourcesOf(located)).sources);
-  const fresh = mayMakeDirectory && !existsSync(join(dataDir, "commitlog"));
-  const options = { ...(await offlineOptions(located)), fresh, index, segmentBytes: segmentSize };
+  const located = { dataDir, engine, config: process.env["VARVE_CONFIG"] ?? "" };
+  const settings = mergeSettings((await sourcesOf(located)).sources);
+  const { index, segmentSize: segmentBytes } = settings;
+  const fresh =
+    dataDir !== undefined && mayMakeDirectory && !existsSync(join(dataDir, "commitlog"));
+  const options =
+    dataDir === undefined
+      ? { engine: await unledDatabase(settings) }
+      : { ...(await offlineOptions(located)), fresh, index, segmentBytes };
   return withUsers(options, (users) => {
     if (fresh) remark(`Made a new data directory, ${dataDir}.`);
     return use({
@@ -62,6 +72,24 @@ export async function withUsersOf<Result>(
       revokeToken: (name, id) => users.revokeToken(name, id),
     });
   });
+}
+
+async function unledDatabase(settings: Settings): Promise<EngineFactory> {
+  const { BrokerError } = await import("@varve/broker");
+  const { engineOf } = await import("../../broker.ts");
+  const engine = await engineOf(settings, {
+    onStandby(reason) {
+      throw new BrokerError(
+        "BROKER_LOCKED",
+        `${reason} Stop it and its standbys, or use --server.`,
+      );
+    },
+  });
+  if (typeof engine === "function") return engine;
+  throw new ServerError(
+    "SERVER_INVALID_CONFIG",
+    "--engine takes a database's URL here; for files, use --data-dir.",
+  );
 }
 
 export async function userNamed(users: Reached, name: string): Promise<User> {

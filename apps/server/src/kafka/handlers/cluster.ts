@@ -37,7 +37,12 @@ export const describeLogDirs: Handler<typeof DescribeLogDirs> = {
       const { totalBytes, now } = await broker.inspect.status();
       const { engine } = broker.stats();
       const directory = {
-        path: engine.kind === "file" ? engine.dataDir : engine.kind,
+        path:
+          engine.kind === "file"
+            ? engine.dataDir
+            : engine.kind === "external"
+              ? engine.location
+              : engine.kind,
         topics: await sizesOf(broker, topics),
         totalBytes,
         usableBytes: now.freeBytes,

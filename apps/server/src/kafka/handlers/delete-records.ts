@@ -20,14 +20,15 @@ export const deleteRecords: Handler<typeof DeleteRecords> = {
 
 async function trim({ broker }: Principal, { name, partitions: wanted }: Wanted): Promise<Trimmed> {
   const count = broker.topics.get(name)?.partitions ?? 0;
-  const places = wanted.map(({ partition, offset }) => {
-    const toEnd = offset === END && partition >= 0 && partition < count;
-    return { partition, offset: toEnd ? broker.offsets(name, partition).end : offset };
-  });
-  const outcomes = await broker.topics
-    .trim(name, places)
-    .catch((error: unknown) => places.map(() => error));
-  const partitions = places.map(({ partition }, at) => {
+  const attempt = async (): Promise<unknown[]> => {
+    const places = wanted.map(({ partition, offset }) => {
+      const toEnd = offset === END && partition >= 0 && partition < count;
+      return { partition, offset: toEnd ? broker.offsets(name, partition).end : offset };
+    });
+    return broker.topics.trim(name, places);
+  };
+  const outcomes = await attempt().catch((error: unknown) => wanted.map(() => error));
+  const partitions = wanted.map(({ partition }, at) => {
     const outcome = outcomes[at];
     return typeof outcome === "number"
       ? { partition, startOffset: outcome }

@@ -32,7 +32,7 @@ const getStatus: Handler<typeof GetStatus> = {
         syncP99Us: measure(now.syncP99Ms, 1000),
         ...counts,
         lag: now.lag,
-        engine: engine.kind,
+        ...namesOf(engine),
         usedBytes: now.usedBytes,
         freeBytes: measure(now.freeBytes),
         totalBytes: measure(status.totalBytes),
@@ -113,6 +113,14 @@ export const INSPECT_HANDLERS: readonly Handler[] = [
   listConnections,
   cleanUp,
 ];
+
+function namesOf(engine: EngineStats): Pick<ResponseInput<typeof GetStatus>, "engine" | "facts"> {
+  if (engine.kind !== "external") return { engine: engine.kind };
+  return {
+    engine: engine.name,
+    facts: [{ name: "Location", value: engine.location }, ...engine.facts],
+  };
+}
 
 function logsOf(engine: EngineStats): ResponseInput<typeof GetStatus>["logs"] {
   if (engine.kind !== "file") return [];

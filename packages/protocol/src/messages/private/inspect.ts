@@ -48,6 +48,8 @@ export const GetStatus = defineApi({
       checkpointed: int64,
       recovery: string,
     }).default([]),
+    /** What another engine says of itself, for people. */
+    facts: array({ name: string, value: string }).default([]),
     attention: array({
       kind: string,
       severity: string,

@@ -68,6 +68,13 @@ export const Index = z
   })
   .openapi("Index");
 
+const syncs = z.object({
+  count: count.describe("Since the engine was opened."),
+  latencyMs: z
+    .object({ p50: z.number(), p99: z.number(), max: z.number() })
+    .describe("Over the most recent 1,024 syncs; zero before the first."),
+});
+
 export const FileEngine = z
   .object({
     kind: z.literal("file"),
@@ -84,12 +91,7 @@ export const FileEngine = z
     segmentCount: count,
     sizeBytes: count.describe("Of all segment files, the pre-allocated ones included."),
     commits: count.describe("Since the log was opened."),
-    syncs: z.object({
-      count: count.describe("Since the log was opened."),
-      latencyMs: z
-        .object({ p50: z.number(), p99: z.number(), max: z.number() })
-        .describe("Over the most recent 1,024 syncs; zero before the first."),
-    }),
+    syncs,
     disk: z.object({ freeBytes: count, totalBytes: count }).nullable(),
     recovery: Recovery,
     damage: z
@@ -102,12 +104,24 @@ export const MemoryEngine = z
   .object({ kind: z.literal("memory"), usedBytes: count, limitBytes: count })
   .openapi("MemoryEngine");
 
+export const ExternalEngine = z
+  .object({
+    kind: z.literal("external"),
+    name: z.string().describe("Such as `PostgreSQL`."),
+    location: z.string().describe("It never has a password."),
+    usedBytes: count.describe("Of the stored batches. The database takes more."),
+    trouble: z.string().nullable().describe("Why it refuses writes, or why the last one failed."),
+    syncs,
+    facts: z.array(z.object({ name: z.string(), value: z.string() })).describe("For people."),
+  })
+  .openapi("ExternalEngine");
+
 export const Storage = z
   .object({
     time,
     topics: count,
     partitions: count,
-    engine: z.discriminatedUnion("kind", [FileEngine, MemoryEngine]),
+    engine: z.discriminatedUnion("kind", [FileEngine, MemoryEngine, ExternalEngine]),
   })
   .openapi("Storage");
 
@@ -128,6 +142,7 @@ export const StorageEvent = z
       changed: z.array(Segment).describe("Segments that this stream has not yet sent as they are."),
       removed: z.array(position).describe("The `start` of each segment sent earlier and now gone."),
     }),
+    z.object({ status: z.literal("standby") }),
     z.object({ status: z.literal("closing") }),
   ])
   .openapi("StorageEvent");
@@ -213,6 +228,7 @@ export type Segment = z.infer<typeof Segment>;
 export type Pointers = z.infer<typeof Pointers>;
 export type Recovery = z.infer<typeof Recovery>;
 export type FileEngine = z.infer<typeof FileEngine>;
+export type ExternalEngine = z.infer<typeof ExternalEngine>;
 export type MemoryEngine = z.infer<typeof MemoryEngine>;
 export type Storage = z.infer<typeof Storage>;
 export type StoragePage = z.infer<typeof StoragePage>;

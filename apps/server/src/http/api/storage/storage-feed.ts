@@ -45,6 +45,8 @@ function sampleOf(state: ServerState, survey: SegmentSurvey): Sample {
       const segments = survey.step(stats, state.broker.topics);
       return { status: "ready", storage: storageOf(stats), segments };
     }
+    case "standby":
+      return { status: "standby" };
     case "closing":
       return { status: "closing" };
   }

@@ -1,6 +1,6 @@
 // The broker's statistics, as the API words them.
 
-import type { BrokerStats, FileEngineStats } from "@varve/broker";
+import type { BrokerStats, EngineStats, FileEngineStats } from "@varve/broker";
 import type { FileEngine, Recovery, Storage } from "../schemas/storage.ts";
 
 const MAX_DAMAGE_LISTED = 100;
@@ -10,11 +10,21 @@ export function storageOf({ topics, partitions, engine }: BrokerStats): Storage 
     time: Date.now(),
     topics,
     partitions,
-    engine:
-      engine.kind === "file"
-        ? fileEngineOf(engine)
-        : { kind: "memory", usedBytes: engine.usedBytes, limitBytes: engine.limitBytes },
+    engine: engineOf(engine),
   };
+}
+
+function engineOf(engine: EngineStats): Storage["engine"] {
+  switch (engine.kind) {
+    case "file":
+      return fileEngineOf(engine);
+    case "memory":
+      return { kind: "memory", usedBytes: engine.usedBytes, limitBytes: engine.limitBytes };
+    case "external": {
+      const { kind, name, location, usedBytes, trouble = null, syncs, facts } = engine;
+      return { kind, name, location, usedBytes, trouble, syncs, facts: [...facts] };
+    }
+  }
 }
 
 function fileEngineOf({ dataDir, log, indexed, index, disk, damage }: FileEngineStats): FileEngine {
