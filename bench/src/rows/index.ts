@@ -1,5 +1,6 @@
 import type { Suite } from "../harness/session.ts";
 import { consoleSuite } from "./console/suite.ts";
+import { databaseSuite } from "./database/suite.ts";
 import { growthSuite } from "./growth/suite.ts";
 import { backlogSuite } from "./messaging/backlog.ts";
 import { timersSuite } from "./messaging/timers.ts";
@@ -17,4 +18,5 @@ export const SUITES: readonly Suite[] = [
   growthSuite,
   backlogSuite,
   consoleSuite,
+  databaseSuite,
 ];
