@@ -20,6 +20,7 @@ const slow = [
   "*-model",
   "access-users",
   "every-path",
+  "kafka-transactions",
   "retention",
   "subscriptions",
   "timers",

@@ -3,7 +3,7 @@
 // other engines at the moment that it reaches for the file engine's disk.
 
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { BrokerOptions } from "@varve/broker";
+import { BrokerError, type BrokerOptions } from "@varve/broker";
 import {
   checkCommit,
   type Engine,
@@ -64,11 +64,12 @@ async function limitsWith({ segmentBytes, poolBytes, maxBatchBytes }: BrokerOpti
   return knownLimits.get(name)!;
 }
 
-const NEVER = new Promise<never>(() => {});
+const powerCut = () =>
+  Promise.reject(new BrokerError("BROKER_STORAGE_FAILED", "The power was cut."));
 
 /**
  * Takes a simulated disk's place under another engine, for as much as tests of behaviour ask of one.
- * Its steps are commits. After a cut, the commits already made are stored, and nothing is answered.
+ * Its steps are commits. After a cut, the commits already made are stored, and every call fails.
  */
 export class Power {
   steps = 0;
@@ -91,7 +92,7 @@ export class Power {
   /** It takes no more than the file engine would with these options, so that tests meet the limits. */
   engineLike(options: BrokerOptions): EngineFactory {
     return async (host) => {
-      if (!this.alive) return NEVER;
+      if (!this.alive) return powerCut();
       this.#host = host;
       const opening = this.close().then(() => this.storage.open(host));
       this.#engine = opening.catch(() => undefined);
@@ -146,14 +147,14 @@ export class Power {
       (...args: unknown[]) => {
         const fromMemory = ["offsets", "isDropped", "topicIds", "stats"].includes(String(name));
         if (fromMemory) return method.apply(engine, args);
-        if (!this.alive) return NEVER;
+        if (!this.alive) return name === "close" ? Promise.resolve() : powerCut();
         if (name === "commit") checkCommit(args[0]!, limits);
         const changes =
           name === "commit" &&
           Object.values(args[0]!).some((part) => Array.isArray(part) && part.length > 0);
         if ((changes || name === "rewrite") && this.steps++ >= this.#cutAt) {
           this.#die();
-          if (!this.#cutIsLate) return NEVER;
+          if (!this.#cutIsLate) return powerCut();
         }
         return this.#answer(method.apply(engine, args), name === "commit" ? "commits" : "reads");
       };
@@ -169,7 +170,7 @@ export class Power {
     this.#calls[kind]++;
     return call.finally(() => {
       this.#calls[kind]--;
-      return this.alive ? undefined : NEVER;
+      return this.alive ? undefined : powerCut();
     });
   }
 }
