@@ -19,7 +19,8 @@ test("the memory engine refuses sends at its limit, until a purge, and makes no 
   const flags = ["--engine", "memory", "--memory-limit", "64KiB"];
   await using server = await ServerProcess.start({ flags });
   await using client = await connect(server.address);
-  const value = "x".repeat(40_000);
+  const value = "x".repeat(25_000);
+  await client.send("full", value);
   await client.send("full", value);
 
   const produce = varveCommand("produce", "full", "--timeout", "1s", "--server", server.address);
@@ -29,7 +30,7 @@ test("the memory engine refuses sends at its limit, until a purge, and makes no 
   await expect(client.backUp(scratchDirectory())).rejects.toMatchObject({ code: "CLIENT_REFUSED" });
 
   await client.topics.purge("full");
-  expect(await client.send("full", value)).toMatchObject({ offset: 1 });
+  expect(await client.send("full", value)).toMatchObject({ offset: 2 });
   expect(readdirSync(server.dataDir)).toEqual([]);
 });
 
