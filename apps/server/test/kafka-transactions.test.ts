@@ -70,14 +70,22 @@ async function proxied(address: { host: string; port: number }) {
       client.socket.destroy();
       return Buffer.concat(held);
     },
-    /** Resolves once the broker has answered. */
-    release: (bytes: Buffer) => (upstream.write(bytes), once(upstream, "data")),
+    /** Resolves once the broker has answered them all. */
+    release: async (...requests: Buffer[]) => {
+      const answers: Buffer[] = [];
+      upstream.on("data", (bytes: Buffer) => answers.push(bytes)).write(Buffer.concat(requests));
+      await until(() => {
+        const all = Buffer.concat(answers);
+        expect(all).toHaveLength(requests.length * (4 + all.readInt32BE()));
+      });
+    },
   };
 }
 
 test.for([
   ["commit", "its own connection", true],
   ["commit", "a new connection", true],
+  ["commit", "its own connection, with its repeats,", true],
   ["abort", "its own connection", false],
 ] as const)("a late %s on %s does not end the next transaction", async ([, route, commit]) => {
   const { broker, listener, dial } = await serve();
@@ -94,6 +102,7 @@ test.for([
   ]);
   await producer.send(client, "second, before");
   if (route === "its own connection") await release(late);
+  else if (route !== "a new connection") await release(late, late, late);
   else {
     const replay = await dial();
     replay.socket.write(late);
@@ -115,6 +124,20 @@ test("a producer whose connection has closed goes on at once on a new one", asyn
   old.socket.destroy();
   await until(() => expect(listener.connections()).toEqual([]));
   expect(await producer.end(await dial(), true)).toBe(0);
+  expect(await stored(broker)).toEqual(["v"]);
+});
+
+test("a producer may go back to an older connection", async () => {
+  const { broker, dial } = await serve();
+  const older = await dial();
+  await older.call(wire.ApiVersions, {});
+  const newer = await dial();
+  const producer = await producerOn(newer);
+  await producer.send(newer, "v");
+  expect([await producer.end(older, true), await producer.end(older, true)]).toEqual([
+    CONCURRENT_TRANSACTIONS,
+    0,
+  ]);
   expect(await stored(broker)).toEqual(["v"]);
 });
 

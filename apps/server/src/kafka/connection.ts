@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import type { Broker, Principal } from "@varve/broker";
-import { encodeResponse, ProtocolError } from "@varve/protocol";
+import { encodeResponse, ProtocolError, SIZE_PREFIX_BYTES } from "@varve/protocol";
 import type { Logger } from "pino";
 import type { ConnectionInfo, ConnectionList } from "../connections.ts";
 import { originOf } from "../net/loopback.ts";
@@ -66,6 +66,12 @@ export class Connection {
   #exclusive = false;
   /** Starts that request, if it still waits for those before it. */
   #startExclusive: (() => void) | undefined;
+  /** Places in the stream: how much has come, and had when a request that ran alone was last answered. */
+  #receivedBytes = 0;
+  #receivedWhenAnswered = 0;
+  /** Where the last whole request begins and ends. */
+  #lastRequestStart = 0;
+  #lastRequestEnd = 0;
   #clientId: string | null | undefined;
   #inputEnded = false;
   #draining = false;
@@ -85,6 +91,7 @@ export class Connection {
     });
     this.#login = login;
     const clientId = (): string | undefined => this.#clientId ?? undefined;
+    const pipelined = (): boolean => this.#lastRequestStart < this.#receivedWhenAnswered;
     this.#session = {
       get broker(): Broker {
         return login.principal.broker;
@@ -98,6 +105,9 @@ export class Connection {
       replyTotals,
       ending: this.#ending.signal,
       number: ++Connection.#accepted,
+      get pipelined(): boolean {
+        return pipelined();
+      },
       peer: this.#peer,
       get clientId(): string | undefined {
         return clientId();
@@ -190,6 +200,7 @@ export class Connection {
 
   #onBytes(bytes: Buffer, length: number): void {
     if (this.#draining) return;
+    this.#receivedBytes += length;
     this.#reader.received(bytes, length);
     if (!this.#reader.blocked || this.#draining) return;
     // A paused socket does not report that its client has left, which should end a long poll.
@@ -224,6 +235,8 @@ export class Connection {
 
   #onRequest(memory: Buffer, size: number): void {
     const { limits, budget } = this.#shared;
+    this.#lastRequestStart = this.#lastRequestEnd;
+    this.#lastRequestEnd += SIZE_PREFIX_BYTES + size;
     let call: Call;
     try {
       const frame = memory.subarray(0, size);
@@ -279,6 +292,7 @@ export class Connection {
   #onWritten(replies: number): void {
     this.#requests -= replies;
     if (this.#requests === 0) {
+      if (this.#exclusive) this.#receivedWhenAnswered = this.#receivedBytes;
       this.#exclusive = false;
       this.#idleSince = performance.now();
       this.#onSettled?.();

@@ -19,7 +19,10 @@ export class ChannelCheck {
     if (!via) return;
     const present = this.#present ?? via;
     const succeeds = present.ending.aborted && via.number > present.number;
-    if (via.number !== present.number && via.number !== this.#doubted?.number && !succeeds) {
+    // Late calls may come several at once, and one that has not heard the refusal is no answer to it.
+    const unprompted = via.pipelined && via.number < present.number;
+    const repeats = via.number === this.#doubted?.number && !unprompted;
+    if (via.number !== present.number && !repeats && !succeeds) {
       this.#doubted = via;
       const message =
         "This producer last called on another connection, so this call may be a late one. If it is not, repeat it.";

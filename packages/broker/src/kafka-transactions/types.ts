@@ -47,6 +47,8 @@ export interface Channel {
   readonly number: number;
   /** Aborts when it closes. */
   readonly ending: AbortSignal;
+  /** This call was sent without waiting for the answer to an earlier one. */
+  readonly pipelined?: boolean | undefined;
 }
 
 export interface InitOptions {

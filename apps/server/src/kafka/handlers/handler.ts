@@ -27,6 +27,8 @@ export interface Session {
   readonly ending: AbortSignal;
   /** Greater for a connection that was accepted later. */
   readonly number: number;
+  /** Whether the last request had begun to arrive before one that ran alone was answered. */
+  readonly pipelined: boolean;
   /** The client's `ADDRESS:PORT`. */
   readonly peer: string;
   /** What it first called itself, in a request's header. */

@@ -30,8 +30,8 @@ export function aboutATransaction(knowsFenced: boolean): Translation {
   return knowsFenced ? WITH_PRODUCER_FENCED : ABOUT_A_TRANSACTION;
 }
 
-export function channelOf({ number, ending }: Session): Channel {
-  return { number, ending };
+export function channelOf({ number, ending, pipelined }: Session): Channel {
+  return { number, ending, pipelined };
 }
 
 export function producerIn(request: WireProducer, session: Session): TransactionalProducer {
