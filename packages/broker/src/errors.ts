@@ -109,6 +109,15 @@ export function refusalOr<Result>(attempt: () => Result): Result | BrokerError {
   }
 }
 
+export function withoutRefusals<Item>(checked: readonly (Item | BrokerError)[]): Item[] {
+  return checked.filter((one): one is Item => !(one instanceof BrokerError));
+}
+
+/** One outcome for each part: its refusal, or nothing. */
+export function refusalsIn(checked: readonly unknown[]): (BrokerError | undefined)[] {
+  return checked.map((one) => (one instanceof BrokerError ? one : undefined));
+}
+
 export function closedError(): BrokerError {
   return new BrokerError("BROKER_CLOSED", "The broker is closed. Open it again.");
 }

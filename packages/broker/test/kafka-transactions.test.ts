@@ -1,5 +1,6 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { type BrokerOptions, openBroker } from "@varve/broker";
-import { DELAY_TOPIC, emptyBatch } from "@varve/protocol/records";
+import { DELAY_TOPIC, emptyBatch, encodeBatch } from "@varve/protocol/records";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { FORBIDDEN, securedBroker } from "./access-support.ts";
 import { formGroup } from "./groups-support.ts";
@@ -383,18 +384,83 @@ describe("readers", () => {
     expect(await rig.broker.groups.position("g", "u", 0)).toMatchObject({ lag: 2 });
   });
 
-  test("lose nothing that was committed behind a marker that a repair gave up", async () => {
+  test.for(["an empty batch", "a gap"])(
+    "lose nothing that was committed behind a marker of which a repair has left %s",
+    async (left) => {
+      const { rig, a } = await setUp(COMPACTED);
+      await a.transact("abort", "t", "j=aborted");
+      await a.transact("commit", "t", "k=committed");
+      const id = { topicId: rig.broker.topics.get("t")!.id, partition: 0 };
+      using behind = await fetchCommitted(rig, 2);
+      // The gap is what compaction makes of the empty batch, some time before it forgets the span.
+      const bytes =
+        left === "a gap" ? Buffer.from(behind.partitions[0].batches[0]) : emptyBatch(1, 1);
+      rig.machine.cutPower();
+      const engine = await rig.machine.openEngine();
+      await engine.rewrite(id, [
+        { bytes, gapFrom: 1, indexing: { keys: false, header: undefined } },
+      ]);
+      rig.broker = await rig.machine.open({ engine: () => engine });
+      const member = await rig.subscriptions.join("t", "g");
+      expect([await rig.stored("t"), await rig.drain(member)]).toEqual([
+        ["k=committed"],
+        ["k=committed"],
+      ]);
+      await rig.broker.cleanUp();
+      expect(await rig.stored("t")).toEqual(["k=committed"]);
+    },
+  );
+
+  test("have their answers taken while a subscription passes a long aborted run", async () => {
+    const owner = await inMemory();
+    const { broker } = owner;
+    await broker.send("t", [{ value: "first" }]);
+    const member = await broker.subscriptions.join("t", "g");
+    const [first] = await member.receive();
+    const a = await Writer.start(owner, "a");
+    await a.add("t", 0);
+    const producer = { id: a.as.producerId, epoch: a.as.epoch, transactional: true };
+    await broker.produce(
+      upTo(17_000).map((baseSequence) => ({
+        topic: "t",
+        partition: 0,
+        bytes: encodeBatch([{ value: "" }], { producer: { ...producer, baseSequence } }),
+      })),
+    );
+    await a.end("abort");
+    await broker.send("t", [{ value: "last" }]);
+
+    const order: string[] = [];
+    const receiving = member.receive().then((got) => order.push(...values(got)));
+    await nextTurn();
+    await broker.subscriptions.settle([{ ...first, outcome: "acknowledge" }]);
+    order.push("answered");
+    await receiving;
+    expect(order).toEqual(["answered", "last"]);
+  });
+
+  test("who look for a key, or for a group's lag, read only the batches that tell", async () => {
     const { rig, a } = await setUp();
-    await a.transact("abort", "t", "aborted");
-    await a.transact("commit", "t", "committed");
-    const id = { topicId: rig.broker.topics.get("t")!.id, partition: 0 };
+    await a.transact("commit", "t", ...upTo(50).map((n) => `k=${n}`));
+    await a.transact("abort", "t", ...upTo(50).map((n) => `k=${n}`));
+    for (const n of upTo(10)) await a.transact("commit", "u", `${n}`);
+    await rig.broker.groups.commit("g", [{ topic: "u", partition: 0, offset: 1 }]);
     rig.machine.cutPower();
     const engine = await rig.machine.openEngine();
-    await engine.rewrite(id, [
-      { bytes: emptyBatch(1, 1), gapFrom: 1, indexing: { keys: false, header: undefined } },
-    ]);
+    const read = engine.read.bind(engine);
+    let batches = 0;
+    engine.read = async (id, range) => {
+      const lease = await read(id, range);
+      batches += lease.batches.length;
+      return lease;
+    };
     rig.broker = await rig.machine.open({ engine: () => engine });
-    expect(await rig.stored("t")).toEqual(["committed"]);
+
+    expect((await rig.broker.find("k")).messages).toHaveLength(50);
+    expect.soft(batches).toBe(4);
+    batches = 0;
+    expect(await rig.broker.groups.position("g", "u", 0)).toMatchObject({ lag: 18 });
+    expect(batches).toBe(2);
   });
 
   test("who start at the latest get all of a transaction that is open", async () => {

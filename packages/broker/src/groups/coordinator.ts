@@ -1,5 +1,5 @@
 import type { Context } from "../context.ts";
-import { BrokerError, quote, refusalOr } from "../errors.ts";
+import { BrokerError, quote, refusalOr, refusalsIn, withoutRefusals } from "../errors.ts";
 import { placesAt } from "../subscriptions/seek.ts";
 import type { DryRun, SeekResult, StartAt } from "../subscriptions/types.ts";
 import { Turns } from "../waiting.ts";
@@ -8,7 +8,7 @@ import { groupBytes, inUse, limitReached, unknownMember } from "./errors.ts";
 import { Group } from "./group.ts";
 import { LIVE_GROUPS_MAX } from "./limits.ts";
 import { NO_BYTES } from "./member.ts";
-import type { CheckedOffset, GroupOffsets } from "./offsets.ts";
+import type { GroupOffsets } from "./offsets.ts";
 import type { Totals } from "./roster.ts";
 import { SnapshotSlot } from "./snapshots.ts";
 import type * as Api from "./types.ts";
@@ -120,9 +120,8 @@ export class Coordinator implements Api.Groups {
   ): Promise<(BrokerError | undefined)[]> {
     this.#admitCommit(name, by);
     const checked = offsets.map((offset) => refusalOr(() => this.#offsets.check(offset)));
-    const good = checked.filter((one): one is CheckedOffset => !(one instanceof BrokerError));
-    await this.#offsets.store(name, good);
-    return checked.map((one) => (one instanceof BrokerError ? one : undefined));
+    await this.#offsets.store(name, withoutRefusals(checked));
+    return refusalsIn(checked);
   }
 
   async position(

@@ -1,6 +1,13 @@
 import { DELAY_TOPIC } from "@varve/protocol/records";
 import type { Context } from "../context.ts";
-import { BrokerError, invalidArgument, quote, refusalOr } from "../errors.ts";
+import {
+  BrokerError,
+  invalidArgument,
+  quote,
+  refusalOr,
+  refusalsIn,
+  withoutRefusals,
+} from "../errors.ts";
 import type { Coordinator } from "../groups/coordinator.ts";
 import { groupBytes, limitReached } from "../groups/errors.ts";
 import type { GroupOffsets } from "../groups/offsets.ts";
@@ -195,12 +202,4 @@ function epochOf({ producerId, epoch }: Api.ProducerEpoch): Api.ProducerEpoch {
 
 function isSame(one: Api.ProducerEpoch, other: Api.ProducerEpoch | undefined): boolean {
   return one.producerId === other?.producerId && one.epoch === other.epoch;
-}
-
-function withoutRefusals<Item>(checked: readonly (Item | BrokerError)[]): Item[] {
-  return checked.filter((one): one is Item => !(one instanceof BrokerError));
-}
-
-function refusalsIn(checked: readonly unknown[]): (BrokerError | undefined)[] {
-  return checked.map((one) => (one instanceof BrokerError ? one : undefined));
 }

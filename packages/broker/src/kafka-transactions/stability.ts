@@ -2,9 +2,9 @@
 
 import {
   type AbortedTransaction,
-  BATCH_HEADER_BYTES,
   markerBatch,
   type Marker,
+  readBatchHeader,
 } from "@varve/protocol/records";
 import type { BatchLease, Engine, PartitionId, ReadRange } from "../engine/engine.ts";
 import { NO_BATCHES } from "../engine/lease.ts";
@@ -208,9 +208,10 @@ export class Stability {
       const forgettings = this.#forgettings;
       const lease = await this.#engine.read(id, range);
       const release = (): void => lease.release();
-      const last = lease.batches.at(-1);
-      if (!last) return lease;
-      const spans = await this.#abortedBetween(id, range.offset, endOfBatch(last)).catch(
+      const [first, last] = [lease.batches[0], lease.batches.at(-1)];
+      if (!first || !last) return lease;
+      const from = Math.max(range.offset, readBatchHeader(first).baseOffset);
+      const spans = await this.#abortedBetween(id, from, endOfBatch(last)).catch(
         (error: unknown) => {
           release();
           throw error;
@@ -251,14 +252,21 @@ export class Stability {
   }
 }
 
-/** A repair leaves an empty batch for a damaged marker. In one read, its span would then never end. */
+/**
+ * A repair leaves an empty batch for a damaged marker, and compaction then a gap. In one read, its
+ * span would never end, and would hide what its producer committed later.
+ */
 function upToLostMarker(batches: readonly Buffer[], spans: readonly Span[]): readonly Buffer[] {
-  const at = batches.findIndex(
-    (batch) =>
-      batch.length === BATCH_HEADER_BYTES &&
-      spans.some(({ marker }) => marker === endOfBatch(batch) - 1),
+  if (spans.length === 0) return batches;
+  const headers = batches.map((batch) => readBatchHeader(batch));
+  const markers = new Set(
+    headers.flatMap(({ control, baseOffset }) => (control ? baseOffset : [])),
   );
-  return at < 0 ? batches : batches.slice(0, at + 1);
+  let lost = Infinity;
+  for (const { marker = Infinity } of spans)
+    if (!markers.has(marker)) lost = Math.min(lost, marker);
+  const at = headers.findIndex(({ baseOffset }) => baseOffset > lost);
+  return at < 0 ? batches : batches.slice(0, at);
 }
 
 function firstUnmarked(spans: Iterable<Span>): number | undefined {

@@ -4,6 +4,7 @@ import { committedOnly, readBatchHeader } from "@varve/protocol/records";
 import type { Engine, PartitionId } from "../engine/engine.ts";
 import { isDamage } from "../errors.ts";
 import type { Stability } from "../kafka-transactions/stability.ts";
+import { Turns } from "../waiting.ts";
 import { copyBatches, endOfBatch } from "./batches.ts";
 
 export interface Source {
@@ -11,8 +12,8 @@ export interface Source {
   readonly stability: Stability;
 }
 
-/** One look for a message reads a batch, and then up to 16 MiB more. */
-const LOOK_AHEAD = { steps: 17, bytes: 1024 * 1024 };
+/** One look for a message reads two single batches, as a marker and the next, then up to 16 MiB. */
+const LOOK_AHEAD = { singles: 2, steps: 18, bytes: 1024 * 1024 };
 
 /** As `copyBatches`, up to the last stable offset. An empty batch stands in for each hidden one. */
 export async function copyCommitted(
@@ -27,23 +28,43 @@ export async function copyCommitted(
   return committedOnly(lease.batches, lease.aborted ?? []).map((batch) => Buffer.from(batch));
 }
 
-/** A copy of the batch that holds this offset, unless it is hidden. It may lie behind an open transaction. */
-export async function committedBatchAt(
-  { engine, stability }: Source,
-  id: PartitionId,
-  offset: number,
-): Promise<Buffer | undefined> {
-  const [batch] = await copyBatches(engine, id, offset, 0);
-  if (!batch) return undefined;
-  const { baseOffset, recordCount, transactional, producerId } = readBatchHeader(batch);
-  if (baseOffset > offset || recordCount === 0) return undefined;
-  if (!transactional) return batch;
-  if (stability.isUndecided(id, producerId, baseOffset)) return undefined;
-  // Once more, since only a read that begins after the decision is sure to learn of an abort.
-  const range = { offset, endOffset: offset + 1, maxBytes: 0, atLeastOne: true };
-  using lease = await stability.read(id, range);
-  const [kept] = committedOnly(lease.batches, lease.aborted ?? []);
-  return kept && readBatchHeader(kept).recordCount > 0 ? batch : undefined;
+/** Looks up single offsets, which may lie behind an open transaction. Neighbours share a read. */
+export class CommittedBatches {
+  readonly #source: Source;
+  readonly #turns = new Turns();
+  #last: (PartitionId & { start: number; end: number; shown: Buffer | undefined }) | undefined;
+
+  constructor(source: Source) {
+    this.#source = source;
+  }
+
+  /** A copy of the batch that holds this offset, unless it is hidden. */
+  async at({ topicId, partition }: PartitionId, offset: number): Promise<Buffer | undefined> {
+    const [id, last] = [{ topicId, partition }, this.#last];
+    const near = last?.topicId === topicId && last.partition === partition;
+    if (near && offset >= last.start && offset < last.end) return last.shown;
+
+    const [batch] = await copyBatches(this.#source.engine, id, offset, 0);
+    if (!batch) return undefined;
+    const { baseOffset: start } = readBatchHeader(batch);
+    if (start > offset) return undefined;
+    const shown = (await this.#isCommitted(id, batch, offset)) ? batch : undefined;
+    this.#last = { ...id, start, end: endOfBatch(batch), shown };
+    await this.#turns.step(batch.length);
+    return shown;
+  }
+
+  async #isCommitted(id: PartitionId, batch: Buffer, offset: number): Promise<boolean> {
+    const { stability } = this.#source;
+    const { baseOffset, recordCount, transactional, producerId } = readBatchHeader(batch);
+    if (!transactional) return recordCount > 0;
+    if (stability.isUndecided(id, producerId, baseOffset)) return false;
+    // Once more, since only a read that begins after the decision is sure to learn of an abort.
+    const range = { offset, endOffset: offset + 1, maxBytes: 0, atLeastOne: true };
+    using lease = await stability.read(id, range);
+    const [kept] = committedOnly(lease.batches, lease.aborted ?? []);
+    return kept !== undefined && readBatchHeader(kept).recordCount > 0;
+  }
 }
 
 /** Where a reader at `offset` stands once it has passed the hidden batches before it. */
@@ -57,7 +78,7 @@ export async function pastHidden(
   let at = offset;
   try {
     for (let step = 0; step < LOOK_AHEAD.steps && at >= start && at < endOffset; step++) {
-      const maxBytes = step === 0 ? 0 : LOOK_AHEAD.bytes;
+      const maxBytes = step < LOOK_AHEAD.singles ? 0 : LOOK_AHEAD.bytes;
       using lease = await stability.read(id, { offset: at, endOffset, maxBytes, atLeastOne: true });
       // Retention has overtaken the read, and what it took was not hidden.
       if (stability.offsets(id).start > at) return at;

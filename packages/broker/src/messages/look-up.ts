@@ -8,7 +8,7 @@ import { FIRST_SYSTEM_TOPIC_ID } from "../parking/topics.ts";
 import type { FindOptions, Found, Message, MessageId, TimedOffset } from "../types.ts";
 import { Turns } from "../waiting.ts";
 import { copyBatches, endOfBatch, messageOf, messagesIn } from "./batches.ts";
-import { committedBatchAt } from "./committed.ts";
+import { CommittedBatches } from "./committed.ts";
 
 const FIND_LIMIT_MAX = 1000;
 const EMPTY_PAGES_MAX = 100;
@@ -27,6 +27,7 @@ export async function find(
     until: until === undefined ? undefined : checkTime("until", until),
     limit: wholeNumber("limit", limit, 1, FIND_LIMIT_MAX),
   };
+  const committed = new CommittedBatches(context);
   // Parked messages are indexed too, and are not in their topics yet.
   for (let from = cursor, pages = 1; ; pages++) {
     const found = await engine.find({ ...query, cursor: from });
@@ -34,8 +35,7 @@ export async function find(
     for (const record of found.records) {
       const owner = record.topicId < FIRST_SYSTEM_TOPIC_ID && catalog.getById(record.topicId);
       if (!owner) continue;
-      if (stability.isTouched(record) && !(await committedBatchAt(context, record, record.offset)))
-        continue;
+      if (stability.isTouched(record) && !(await committed.at(record, record.offset))) continue;
       messages.push(messageOf(owner, record.partition, record));
     }
     from = found.cursor;
@@ -57,7 +57,7 @@ export async function messageById(context: Context, id: MessageId): Promise<Mess
   const offset = wholeNumber("offset", id.offset, 0);
   if (!topic || id.partition >= topic.partitions || offset < engine.offsets(id).start)
     return undefined;
-  const batch = await committedBatchAt(context, id, offset);
+  const batch = await new CommittedBatches(context).at(id, offset);
   if (!batch) return undefined;
   const { value: first } = await messagesIn(topic, id.partition, batch, offset, new Turns()).next();
   return first && first.offset === offset ? first : undefined;

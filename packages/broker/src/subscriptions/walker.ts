@@ -82,6 +82,8 @@ export class Walker {
         const visiting = stretch.visit((batch as OpenBatch).recordAt(index), bytes);
         if (visiting) await visiting;
       }
+      // Or a run of aborted batches would all be one turn's, however long.
+      if (batch?.count === 0) this.#messages++;
       if (batch?.unreadable && batch.end === end && stretch.fresh)
         this.#passOver(lane, batch, offset);
       stretch.passed((offset = end));
