@@ -27,6 +27,22 @@ test("what STOMP sends, the Kafka port gives intact", async () => {
   });
 });
 
+test("a virtual topic's queue is a group of that topic, and takes no send", async () => {
+  await using server = await startTestServer();
+  await using sdk = await connect(server.address);
+  using client = await Client.connect(portOf(server.stompAddress));
+  const destination = "/queue/Consumer.A.VirtualTopic.orders";
+  await client.subscribe(destination);
+  expect((await client.ask("SEND", { destination }, "lost")).headers).toMatchObject({
+    "varve-code": "STOMP_UNSUPPORTED",
+    message: expect.stringContaining("/topic/VirtualTopic.orders"),
+  });
+  await sdk.send("VirtualTopic.orders", "paid");
+  const [{ headers, body }] = await client.take(1);
+  expect([headers.destination, body.toString()]).toEqual([destination, "paid"]);
+  expect((await sdk.topics.describe("VirtualTopic.orders")).config).toEqual({});
+});
+
 test("what the Kafka port takes, STOMP gives intact, and forwards so", async () => {
   await using server = await startTestServer();
   await using sdk = await connect(server.address);

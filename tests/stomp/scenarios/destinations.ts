@@ -47,6 +47,22 @@ export const DESTINATIONS: Scenario[] = [
     sees: [["a", "b"], ["a", "b", "c"], []],
   },
   {
+    name: "Each queue of a virtual topic keeps what is sent once it exists",
+    async run(stage) {
+      const name = stage.topic.replace("/topic/", "VirtualTopic.");
+      const [one, other] = [`/queue/Consumer.A.${name}`, `/queue/Consumer.B.${name}`];
+      await stage.send(`/topic/${name}`, ["early"]);
+      const listening = await stage.subscriber(one);
+      await (await stage.subscriber(other)).do("UNSUBSCRIBE", { id: "s" });
+      await stage.send(`/topic/${name}`, ["a", "b"]);
+      return [await listening.texts(2), await (await stage.subscriber(other)).texts(2)];
+    },
+    sees: [
+      ["a", "b"],
+      ["a", "b"],
+    ],
+  },
+  {
     name: "What one selector leaves in a queue stays for the others",
     async run(stage) {
       const large = await stage.subscriber(stage.queue, { selector: "size > 10" });

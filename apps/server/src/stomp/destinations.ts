@@ -2,10 +2,12 @@
 
 import type { TemporaryTopic } from "@varve/broker";
 import { TEMPORARY_PREFIX } from "@varve/protocol/records";
-import { invalidHeader, StompError } from "./errors.ts";
+import { invalidHeader, quote, StompError } from "./errors.ts";
 import type { Peer } from "./peer.ts";
 
 const PREFIXED = /^\/(temp-|remote-temp-)?(queue|topic)\/(.*)$/s;
+/** ActiveMQ gives such a queue a copy of what is sent to the topic whose name it ends in. */
+const VIRTUAL = /^(Consumer\.[\w-]+)\.(VirtualTopic\..+)$/s;
 const NAME_LENGTH_MAX = 512;
 
 export interface Destination {
@@ -14,6 +16,13 @@ export interface Destination {
   readonly topic: string;
   /** As this client is to see it. */
   readonly name: string;
+}
+
+/** What a destination's name says. */
+export interface Named extends Omit<Destination, "name"> {
+  readonly scope: string | undefined;
+  /** `Consumer.NAME`, if it is one of the queues of a virtual topic. */
+  readonly consumer?: string;
 }
 
 /** One connection's view, since a temporary destination's name is the connection's own. */
@@ -30,7 +39,8 @@ export class Destinations {
 
   /** Whether `prepare` has nothing to do. */
   isReady(name: string): boolean {
-    const { scope, topic } = parse(name);
+    const { scope, topic, consumer } = parse(name);
+    if (consumer !== undefined) return false;
     if (scope === "temp-") return this.#temporaries.has(name);
     return scope !== undefined || this.#peer.principal.broker.topics.get(topic) !== undefined;
   }
@@ -39,10 +49,14 @@ export class Destinations {
   async prepare(name: string, use: "produce" | "consume"): Promise<void> {
     if (this.isReady(name)) return;
     const { principal, limits } = this.#peer;
-    const { scope, kind, topic } = parse(name);
+    const { scope, kind, topic, consumer } = parse(name);
+    if (consumer !== undefined && use === "produce") {
+      const message = `The queue of a virtual topic is only read; send to ${quote(`/topic/${topic}`)}.`;
+      throw new StompError("STOMP_UNSUPPORTED", message);
+    }
     if (scope === undefined) {
       principal.require(use, topic);
-      await principal.broker.topics.ensure(topic, { untilConsumed: kind === "queue" });
+      await principal.broker.topics.ensure(topic, { untilConsumed: kind === "queue" && !consumer });
       return;
     }
     if (name.length > NAME_LENGTH_MAX)
@@ -58,7 +72,8 @@ export class Destinations {
 
   /** Of one that is prepared. */
   resolve(name: string): Destination {
-    const { scope, kind, topic } = parse(name);
+    const { scope, kind, topic, consumer } = parse(name);
+    if (consumer !== undefined) return { kind, topic, name: `/queue/${consumer}.${topic}` };
     if (scope === undefined) return { kind, topic, name: `/${kind}/${topic}` };
     if (scope === "remote-temp-")
       return { kind, topic: TEMPORARY_PREFIX + topic, name: this.forOwner(name) };
@@ -85,16 +100,14 @@ export class Destinations {
   }
 }
 
-export function kindOf(name: string): Destination["kind"] {
-  return parse(name).kind;
-}
-
 export function isTemporary(name: string): boolean {
   return parse(name).scope === "temp-";
 }
 
 /** A name without a prefix is a queue's. */
-function parse(name: string): Omit<Destination, "name"> & { scope: string | undefined } {
+export function parse(name: string): Named {
   const [, scope, kind = "queue", topic = name.trim()] = PREFIXED.exec(name.trim()) ?? [];
+  const [, consumer, virtual] = (!scope && kind === "queue" && VIRTUAL.exec(topic)) || [];
+  if (consumer && virtual) return { scope, kind: "queue", topic: virtual, consumer };
   return { scope, kind: kind as Destination["kind"], topic };
 }

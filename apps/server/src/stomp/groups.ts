@@ -1,7 +1,7 @@
 // Which group a SUBSCRIBE joins.
 
 import { compileSelector, type Member, type SubscribeOptions } from "@varve/broker";
-import type { Destination } from "./destinations.ts";
+import type { Named } from "./destinations.ts";
 import { StompError } from "./errors.ts";
 import type { Frame } from "./frames/frame.ts";
 import type { Peer } from "./peer.ts";
@@ -24,7 +24,7 @@ export interface Interest {
 }
 
 /** Checks what the frame asks for, before anything is created for it. */
-export function interestIn(frame: Frame, kind: Destination["kind"], peer: Peer): Interest {
+export function interestIn(frame: Frame, { kind, consumer }: Named, peer: Peer): Interest {
   const unsupported = UNSUPPORTED.find((name) => frame.headers.get(name) === "true");
   if (unsupported)
     throw new StompError("STOMP_UNSUPPORTED", `${unsupported} is not served; leave it out.`);
@@ -32,6 +32,13 @@ export function interestIn(frame: Frame, kind: Destination["kind"], peer: Peer):
   if (selector !== undefined) compileSelector(selector);
 
   const group = durableGroupIn(frame, peer);
+  if (group === undefined && consumer !== undefined)
+    return {
+      group: `${QUEUE_GROUP}:${consumer}`,
+      durable: false,
+      selector,
+      prefetch: PREFETCH.queue,
+    };
   if (group === undefined) {
     const shared = kind === "queue" ? QUEUE_GROUP : undefined;
     return { group: shared, durable: false, selector, prefetch: PREFETCH[kind] };
@@ -62,7 +69,9 @@ export async function join(peer: Peer, topic: string, interest: Interest): Promi
   const known = subscriptions.list(topic).find((one) => one.group === group);
   if (!durable) {
     const ordered = topics.get(topic)?.settings.prioritized ? "none" : "key";
-    const settings = known ? {} : ({ ...REDELIVERY, ordered } as const);
+    // A virtual topic's queue gets only what is sent once it exists.
+    const from = group === QUEUE_GROUP ? "earliest" : "latest";
+    const settings = known ? {} : ({ ...REDELIVERY, ordered, from } as const);
     return subscriptions.join(topic, group, { ...settings, label, memberSelector: selector });
   }
   // Two users may have one client-id, and would each get half of the messages.

@@ -1,4 +1,4 @@
-import { type Destinations, kindOf } from "./destinations.ts";
+import { type Destinations, parse } from "./destinations.ts";
 import { invalidHeader, quote, StompError } from "./errors.ts";
 import { type Frame, required, wholeNumber } from "./frames/frame.ts";
 import { durableGroupIn, interestIn, join } from "./groups.ts";
@@ -44,7 +44,7 @@ export class Subscribers {
     const mode = frame.headers.get("ack") ?? "auto";
     const ack = ACK_MODES.find((known) => known === mode);
     if (!ack) throw invalidHeader("ack", mode, "auto, client or client-individual");
-    const interest = interestIn(frame, kindOf(name), peer);
+    const interest = interestIn(frame, parse(name), peer);
     const prefetch = wholeNumber(frame, "activemq.prefetchSize") ?? interest.prefetch;
     if (interest.durable) this.#requireUnused(interest.group);
 
