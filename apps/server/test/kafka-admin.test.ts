@@ -1,4 +1,5 @@
 import {
+  AlterConfigs,
   ConfigOperation,
   ConfigResource,
   ConfigSource,
@@ -10,6 +11,7 @@ import {
   IncrementalAlterConfigs,
   NIL_UUID,
 } from "@varve/protocol";
+import { isInertSetting } from "@varve/protocol/records";
 import { describe, expect, test } from "vitest";
 import { type RawClient, serve, versionsOf } from "./kafka-support.ts";
 
@@ -165,7 +167,7 @@ describe("DescribeConfigs", () => {
     const resources = [
       { resourceType, name: "t", configNames: ["retention.ms", "retention.bytes", "unheard.of"] },
       { resourceType, name: "absent" },
-      { resourceType: ConfigResource.BROKER, name: "1" },
+      { resourceType: ConfigResource.BROKER, name: "2" },
     ];
     for (const version of versionsOf(DescribeConfigs)) {
       const response = await client.call(
@@ -195,11 +197,71 @@ describe("DescribeConfigs", () => {
     ).call(DescribeConfigs, { resources: [{ resourceType, name: "t" }] });
     const { configs } = resources[0];
     await expect(broker.topics.configure("t", { unknown: "1" })).rejects.toThrow(
-      `Use one of ${configs.map(({ name }) => name).join(", ")}.`,
+      `Use one of ${configs.flatMap(({ name }) => (isInertSetting(name) ? [] : name)).join(", ")}.`,
     );
     const { settings } = broker.topics.get("t")!;
     const same = Object.fromEntries(configs.map(({ name, value }) => [name, value]));
     expect((await broker.topics.configure("t", same)).settings).toEqual(settings);
+  });
+
+  test("tells the broker's fixed settings", async () => {
+    const { dial } = await serve();
+    const configNames = ["default.replication.factor"];
+    const resources = ["1", ""].map((name) => ({
+      resourceType: ConfigResource.BROKER,
+      name,
+      configNames,
+    }));
+    expect((await (await dial()).call(DescribeConfigs, { resources })).resources).toMatchObject([
+      { errorCode: 0, configs: [{ name: configNames[0], value: "1", readOnly: true }] },
+      { errorCode: 0, configs: [] },
+    ]);
+  });
+});
+
+describe("Kafka's settings that have no effect", () => {
+  const USUAL = {
+    "compression.type": "lz4",
+    "local.retention.ms": "-2",
+    "min.insync.replicas": "1",
+    "segment.bytes": "52428800",
+    "segment.ms": "600000",
+    "unclean.leader.election.enable": "false",
+  };
+  const creating = (config: Record<string, string>) => {
+    const configs = Object.entries(config).map(([name, value]) => ({ name, value }));
+    return { topics: [{ name: "u", configs }], timeoutMs };
+  };
+
+  test("are taken, described, and reset by AlterConfigs", async () => {
+    const { broker, dial } = await serve();
+    const client = await dial();
+    const resources = [{ resourceType, name: "u", configs: [] }];
+    const described = async () => {
+      const [{ configs }] = (await client.call(DescribeConfigs, { resources })).resources;
+      return Object.fromEntries(configs.map(({ name, value }) => [name, value]));
+    };
+    await client.call(CreateTopics, creating(USUAL));
+    expect(await described()).toMatchObject(USUAL);
+    expect(broker.topics.get("u")!.settings).toEqual(broker.topics.get("t")!.settings);
+
+    await client.call(AlterConfigs, { resources });
+    expect(broker.topics.get("u")!.config).toEqual({});
+    expect(await described()).toMatchObject({ "min.insync.replicas": "1", "segment.ms": null });
+  });
+
+  test.for([
+    ["min.insync.replicas", "2", "there is one broker"],
+    ["remote.storage.enable", "true", "no remote storage"],
+    ["message.timestamp.type", "LogAppendTime", "give CreateTime"],
+    ["compression.type", "brotli", "one of producer"],
+    ["segment.ms", "soon", "a whole number"],
+  ])("do not include %s=%s", async ([name, value, reason]) => {
+    const { dial } = await serve();
+    const { topics } = await (await dial()).call(CreateTopics, creating({ [name]: value }));
+    expect(topics).toMatchObject([
+      { errorCode: ErrorCode.INVALID_CONFIG, errorMessage: expect.stringContaining(reason) },
+    ]);
   });
 });
 

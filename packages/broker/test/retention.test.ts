@@ -157,6 +157,20 @@ describe("what a topic keeps", () => {
     expect(await cleaned()).toHaveLength(5);
   });
 
+  test("max.compaction.lag.ms ends the wait until enough is new", async () => {
+    const { machine, send, cleaned } = await withTopic({
+      "cleanup.policy": "compact",
+      "max.compaction.lag.ms": "1000",
+    });
+    for (const message of ["a=1", "b=1", "c=1", "d=1"]) await send(message);
+    await cleaned();
+    await send("a=2");
+    machine.age(999);
+    expect(await cleaned()).toHaveLength(5);
+    machine.age(1);
+    expect(await cleaned()).toEqual(["1:b=1", "2:c=1", "3:d=1", "4:a=2"]);
+  });
+
   test("a run of thousands of dead batches is removed in steps", async () => {
     const { broker, cleaned } = await withTopic({ "cleanup.policy": "compact" });
     await broker.produce(

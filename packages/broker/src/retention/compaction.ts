@@ -128,24 +128,29 @@ async function thinOut(
 /** The batches that are new since the last pass and old enough, and whether they are worth one. */
 async function dirtyRun(
   { engine, settings }: Context,
-  { settings: { compactionLagMs, dirtyRatio } }: Topic,
+  { settings: { compactionLagMs, compactionDueMs, dirtyRatio } }: Topic,
   id: PartitionId,
   { start: from, end: stable }: Offsets,
   turns: Turns,
 ): Promise<{ end: number; due: boolean }> {
-  const storedBy = settings.clock.now() - compactionLagMs;
+  const now = settings.clock.now();
+  const storedBy = now - compactionLagMs;
   let bytes = 0;
+  let overdue = false;
   const end = await endOfRun(
     engine,
     id,
     from,
     ({ baseOffset, storeTime, sizeBytes }) => {
       const takes = baseOffset < stable && storeTime <= storedBy;
-      if (takes) bytes += sizeBytes;
-      return takes;
+      if (!takes) return false;
+      bytes += sizeBytes;
+      overdue ||= now - storeTime >= compactionDueMs;
+      return true;
     },
     turns,
   );
+  if (overdue) return { end, due: true };
   return { end, due: bytes > 0 && bytes >= dirtyRatio * (await engine.summary(id)).sizeBytes };
 }
 

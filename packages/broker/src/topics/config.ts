@@ -1,3 +1,4 @@
+import { type InertSetting, isInertSetting } from "@varve/protocol/records";
 import { INDEXED_HEADER_BYTES_MAX } from "../engine/limits.ts";
 import { BrokerError, quote } from "../errors.ts";
 
@@ -8,6 +9,7 @@ const NAMES = [
   "delete.retention.ms",
   "index.header",
   "index.keys",
+  "max.compaction.lag.ms",
   "max.message.bytes",
   "min.cleanable.dirty.ratio",
   "min.compaction.lag.ms",
@@ -16,9 +18,7 @@ const NAMES = [
   "retention.consumed",
   "retention.ms",
 ] as const;
-/** Kafka Streams gives these to its own topics. They are checked, and have no effect. */
-const WITHOUT_EFFECT = ["message.timestamp.type", "segment.bytes"] as const;
-const KNOWN = [...NAMES, ...WITHOUT_EFFECT];
+const CODECS = ["producer", "uncompressed", "gzip", "snappy", "lz4", "zstd"];
 
 /** Settings as text, under Kafka's names where Kafka has one. */
 export type TopicConfig = Readonly<Record<string, string>>;
@@ -34,6 +34,8 @@ export interface TopicSettings {
   readonly untilConsumed: boolean;
   readonly tombstoneMs: number;
   readonly compactionLagMs: number;
+  /** A message this old makes compaction due, whatever `dirtyRatio` says. */
+  readonly compactionDueMs: number;
   readonly dirtyRatio: number;
   readonly maxBatchBytes: number;
   /** Subscriptions deliver by each message's priority. */
@@ -70,9 +72,13 @@ const policies: Parser<string[]> = {
     return names.every((name) => name === "delete" || name === "compact") ? names : undefined;
   },
 };
-const createTime: Parser<string> = {
-  expected: "CreateTime, since batches are stored as they arrive",
-  parse: (text) => (text === "CreateTime" ? text : undefined),
+const integer: Parser<number> = {
+  expected: "an integer",
+  parse: (text) => (/^-?\d{1,19}$/.test(text) ? Number(text) : undefined),
+};
+const codec: Parser<string> = {
+  expected: `one of ${CODECS.join(", ")}`,
+  parse: (text) => CODECS.find((name) => name === text),
 };
 const headerName: Parser<string> = {
   expected: `a header's name, of 1 to ${INDEXED_HEADER_BYTES_MAX} bytes`,
@@ -80,10 +86,47 @@ const headerName: Parser<string> = {
     text !== "" && Buffer.byteLength(text) <= INDEXED_HEADER_BYTES_MAX ? text : undefined,
 };
 
+/** A value that promises readers or the owner of the data something that Varve does not do is refused. */
+const INERT: Record<InertSetting, Parser<unknown>> = {
+  "compression.gzip.level": integer,
+  "compression.lz4.level": integer,
+  "compression.type": codec,
+  "compression.zstd.level": integer,
+  "file.delete.delay.ms": count,
+  "flush.messages": count,
+  "flush.ms": count,
+  "index.interval.bytes": count,
+  "local.retention.bytes": integer,
+  "local.retention.ms": integer,
+  "message.downconversion.enable": flag,
+  "message.timestamp.after.max.ms": count,
+  "message.timestamp.before.max.ms": count,
+  "message.timestamp.difference.max.ms": count,
+  "message.timestamp.type": only("CreateTime", "batches are stored as they arrive"),
+  "min.insync.replicas": only("1", "there is one broker"),
+  preallocate: flag,
+  "remote.storage.enable": only("false", "there is no remote storage"),
+  "segment.bytes": count,
+  "segment.index.bytes": count,
+  "segment.jitter.ms": count,
+  "segment.ms": count,
+  "unclean.leader.election.enable": flag,
+};
+
+function only(value: string, reason: string): Parser<string> {
+  return {
+    expected: `${value}, since ${reason}`,
+    parse: (text) => (text === value ? text : undefined),
+  };
+}
+
 /** Checks a topic's settings, and fills in the defaults. `maxBatchBytes` is the broker's limit. */
 export function settingsOf(config: TopicConfig, maxBatchBytes: number): TopicSettings {
   requireKnownSettings(Object.keys(config));
-  const read = <Value>(name: (typeof KNOWN)[number], parser: Parser<Value>): Value | undefined => {
+  const read = <Value>(
+    name: (typeof NAMES)[number] | InertSetting,
+    parser: Parser<Value>,
+  ): Value | undefined => {
     if (!Object.hasOwn(config, name)) return undefined;
     const text: unknown = config[name];
     const value =
@@ -98,8 +141,7 @@ export function settingsOf(config: TopicConfig, maxBatchBytes: number): TopicSet
     );
   };
 
-  read("message.timestamp.type", createTime);
-  read("segment.bytes", count);
+  for (const name of Object.keys(config).filter(isInertSetting)) read(name, INERT[name]);
   const policy = read("cleanup.policy", policies) ?? ["delete"];
   const untilConsumed = read("retention.consumed", flag) ?? false;
   return {
@@ -111,6 +153,7 @@ export function settingsOf(config: TopicConfig, maxBatchBytes: number): TopicSet
     untilConsumed,
     tombstoneMs: read("delete.retention.ms", count) ?? DAY_MS,
     compactionLagMs: read("min.compaction.lag.ms", count) ?? 0,
+    compactionDueMs: read("max.compaction.lag.ms", limit) ?? Infinity,
     dirtyRatio: read("min.cleanable.dirty.ratio", ratio) ?? 0.5,
     maxBatchBytes: Math.min(read("max.message.bytes", count) ?? Infinity, maxBatchBytes),
     prioritized: read("priority.enabled", flag) ?? false,
@@ -119,7 +162,9 @@ export function settingsOf(config: TopicConfig, maxBatchBytes: number): TopicSet
 }
 
 export function requireKnownSettings(names: readonly string[]): void {
-  const unknown = names.find((name) => !KNOWN.some((known) => known === name));
+  const unknown = names.find(
+    (name) => !isInertSetting(name) && !NAMES.some((known) => known === name),
+  );
   if (unknown === undefined) return;
   const message = `A topic has no setting ${quote(unknown)}. Use one of ${NAMES.join(", ")}.`;
   throw new BrokerError("BROKER_INVALID_CONFIG", message);

@@ -1,4 +1,5 @@
 import { ConfigResource, ConfigSource, DescribeConfigs, OffsetQuery } from "@varve/protocol";
+import { isInertSetting } from "@varve/protocol/records";
 import { listOffsets } from "../network/offsets.ts";
 import { accepted } from "../network/refusals.ts";
 import type { TopicDetails } from "../types.ts";
@@ -19,7 +20,7 @@ export async function describeTopic(caller: Caller, name: string): Promise<Topic
   for (const { name: key, value, configSource } of accepted(resources[0], `Topic ${name}`)
     .configs) {
     if (configSource === ConfigSource.TOPIC && value !== null) config[key] = value;
-    else defaults[key] = value;
+    else if (!isInertSetting(key)) defaults[key] = value;
   }
   const offsets = partitions.map((partition) => ({
     partition,

@@ -23,6 +23,7 @@ export {
   verifyBatch,
   writeBaseOffset,
 } from "./header.ts";
+export { INERT_SETTINGS, type InertSetting, isInertSetting } from "./inert-settings.ts";
 export {
   type AbortedTransaction,
   committedOnly,

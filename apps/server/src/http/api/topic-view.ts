@@ -10,6 +10,7 @@ const DESCRIPTIONS: Readonly<Record<string, string>> = {
   "delete.retention.ms": "How long compaction keeps a message with a key and no value.",
   "index.header": "A header whose values a search finds, as it does keys.",
   "index.keys": "Whether a search finds this topic's keys.",
+  "max.compaction.lag.ms": "A message this old has its partition compacted, however little is new.",
   "max.message.bytes": "The largest batch that the topic takes.",
   "min.cleanable.dirty.ratio": "The share of a partition that must be new before it is compacted.",
   "min.compaction.lag.ms": "Younger messages are not compacted.",

@@ -10,11 +10,12 @@ import {
   type RequestOf,
   type ResponseInput,
 } from "@varve/protocol";
+import { describeBrokerSettings } from "./broker-settings.ts";
 import { type Failure, invalidRequest, translate } from "./errors.ts";
-import type { Answer, Handler } from "./handler.ts";
+import { type Answer, type Handler, NODE_ID } from "./handler.ts";
 import { changeEach, repeated } from "./repeats.ts";
 import { requireTopic } from "./topic-checks.ts";
-import { describeSettings } from "./topic-settings.ts";
+import { describeAllSettings, type Setting } from "./topic-settings.ts";
 
 type Asked = RequestOf<typeof DescribeConfigs>["resources"][number];
 type Described = ResponseInput<typeof DescribeConfigs>["resources"][number];
@@ -25,14 +26,15 @@ type Altered = Answer<typeof IncrementalAlterConfigs>;
 type Rest = "keep the rest" | "reset the rest";
 
 const NOT_A_TOPIC = invalidRequest(
-  "Only topics have settings here. The broker's are flags of varve serve.",
+  "Only a topic's settings can be changed here. The broker's are flags of varve serve.",
 );
+const NO_SUCH_RESOURCE = invalidRequest(`Only topics and broker ${NODE_ID} have settings here.`);
 
 export const describeConfigs: Handler<typeof DescribeConfigs> = {
   api: DescribeConfigs,
 
   handle(request, { principal }): Answer<typeof DescribeConfigs> {
-    // Each once: the answer is fifty times the size of the question.
+    // Each once: the answer is a hundred times the size of the question.
     const distinct = new Map(request.resources.map((asked) => [keyOf(asked), asked]));
     const resources = [...distinct.values()].map((asked) =>
       describe(principal, asked, request.includeSynonyms),
@@ -81,15 +83,22 @@ function keyOf({ resourceType, name }: Asked | Wanted): string {
 
 function describe(principal: Principal, asked: Asked, includeSynonyms: boolean): Described {
   const { resourceType, name, configNames } = asked;
-  if (resourceType !== ConfigResource.TOPIC) return { resourceType, name, ...NOT_A_TOPIC };
   try {
-    const configs = describeSettings(requireTopic(principal, name))
+    const settings = settingsOf(principal, asked);
+    if (!settings) return { resourceType, name, ...NO_SUCH_RESOURCE };
+    const configs = settings
       .filter((setting) => !configNames?.length || configNames.includes(setting.name))
       .map((setting) => ({ ...setting, synonyms: includeSynonyms ? [setting] : [] }));
     return { resourceType, name, configs };
   } catch (error) {
     return { resourceType, name, ...translate(error) };
   }
+}
+
+function settingsOf(principal: Principal, { resourceType, name }: Asked): Setting[] | undefined {
+  if (resourceType === ConfigResource.BROKER) return describeBrokerSettings(name);
+  if (resourceType !== ConfigResource.TOPIC) return undefined;
+  return describeAllSettings(requireTopic(principal, name));
 }
 
 async function alter(
@@ -103,7 +112,7 @@ async function alter(
     return invalidRequest("The request changes a setting more than once. Name each once.");
   }
   const topic = requireTopic(principal, name);
-  const reset = rest === "reset the rest" ? describeSettings(topic) : [];
+  const reset = rest === "reset the rest" ? describeAllSettings(topic) : [];
   const changes = reset.map((setting): [string, string | null] => [setting.name, null]);
   for (const change of configs) {
     const value = valueAfter(topic, change);
@@ -123,7 +132,7 @@ function valueAfter(topic: Topic, { name, operation, value }: Change): string | 
   if (operation !== ConfigOperation.APPEND && operation !== ConfigOperation.SUBTRACT) {
     return invalidRequest(`There is no operation ${operation}. Set, delete, append or subtract.`);
   }
-  const setting = describeSettings(topic).find((each) => each.name === name);
+  const setting = describeAllSettings(topic).find((each) => each.name === name);
   if (setting?.configType !== ConfigType.LIST) {
     const errorMessage =
       "Only a list can be appended to or subtracted from. Set the value instead.";

@@ -10,7 +10,7 @@ import type { Failure } from "./errors.ts";
 import { type Answer, type Handler, NODE_ID } from "./handler.ts";
 import { changeEach } from "./repeats.ts";
 import { isAssignedHere } from "./topic-checks.ts";
-import { describeSettings } from "./topic-settings.ts";
+import { describeAllSettings } from "./topic-settings.ts";
 
 type Wanted = RequestOf<typeof CreateTopics>["topics"][number];
 type Created = Omit<ResponseInput<typeof CreateTopics>["topics"][number], "name">;
@@ -42,7 +42,7 @@ async function create(topics: Topics, wanted: Wanted, validateOnly: boolean): Pr
     topicId: validateOnly ? NIL_UUID : topic.uuid,
     numPartitions: topic.partitions,
     replicationFactor: 1,
-    configs: describeSettings(topic),
+    configs: describeAllSettings(topic),
   };
 }
 
