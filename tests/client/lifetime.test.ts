@@ -70,6 +70,11 @@ test("sends and a follower carry on across a restart", async () => {
   await server.stop();
   const unreachable = { code: "CLIENT_UNREACHABLE", retriable: true };
   await expect(connect(server.address)).rejects.toMatchObject(unreachable);
+  const alias = server.address.replace("127.0.0.1", "localhost");
+  await expect(connect([server.address, alias])).rejects.toMatchObject({
+    ...unreachable,
+    message: expect.stringMatching(`${server.address}.*${alias}`),
+  });
 
   const during = client.send("restart", "during");
   await server.restart();

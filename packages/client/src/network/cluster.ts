@@ -83,7 +83,10 @@ export class Cluster {
     // All at once, so that a silent host does not use up the deadline of those after it.
     const attempts = addresses.map((address) => this.#pool.open(address));
     return Promise.any(attempts).catch(({ errors }: { errors: unknown[] }) => {
-      throw errors.find(isRetriable) ?? errors[0];
+      const passing = errors.filter(isRetriable);
+      const messages = new Set(passing.map(({ message }) => message));
+      if (!passing[0] || messages.size === 1) throw passing[0] ?? errors[0];
+      throw new ClientError(passing[0].code, [...messages].join(" "), { cause: passing[0] });
     });
   }
 }
