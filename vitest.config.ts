@@ -1,6 +1,12 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-const limits = { testTimeout: 60_000, hookTimeout: 60_000 };
+const common = {
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+  // Node loads the built packages several times as fast as vitest does.
+  server: { deps: { external: [/\/packages\/\w+\/dist\//] } },
+};
 const needOtherPrograms = "**/*.full.test.ts";
 
 /** Of the broker's tests, those that store nothing that matters to them, or are about the file engine. */
@@ -38,7 +44,7 @@ function onEngine(suite: string, engine: string, include: string[], exclude: str
   const hasServer = engine === "postgres" || engine === "mariadb";
   return {
     test: {
-      ...limits,
+      ...common,
       // What takes a simulated disk no time takes a database a round trip.
       testTimeout: 240_000,
       name: `${suite}-${engine}`,
@@ -50,18 +56,18 @@ function onEngine(suite: string, engine: string, include: string[], exclude: str
       globalSetup: hasServer ? ["packages/sql/test/servers.ts"] : [],
       provide: { engine },
       env: { SEEDS: process.env.SEEDS ?? "1" },
-      // Node loads the built packages several times as fast as vitest does.
-      server: { deps: { external: [/\/packages\/\w+\/dist\//] } },
     },
   };
 }
 
 export default defineConfig({
   test: {
+    // Vitest would keep one of two cores to itself, and most tests spend their time waiting.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       {
         test: {
-          ...limits,
+          ...common,
           name: "node-only",
           include: [
             "{packages,apps,examples}/*/test/**/*.test.ts",
@@ -72,7 +78,7 @@ export default defineConfig({
       },
       onEngine("node-only", "memory", behaviour),
       onEngine("node-only", "sqlite", behaviourAndSql, brokerTests(slow)),
-      { test: { ...limits, name: "full", include: [needOtherPrograms] } },
+      { test: { ...common, name: "full", include: [needOtherPrograms] } },
       onEngine("full", "sqlite", brokerTests(slow)),
       onEngine("full", "postgres", behaviourAndSql),
       onEngine("full", "mariadb", behaviourAndSql),
