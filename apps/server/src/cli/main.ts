@@ -53,6 +53,9 @@ export async function main(args: readonly string[]): Promise<number> {
     .configureOutput({ outputError: () => {} })
     .exitOverride();
   const named = args[0] === "help" ? args[1] : args[0];
+  // Every user of the machine can list a process's arguments, and a URL may hold a password.
+  if (args.some((arg) => /:\/\/.*(@|pass)/i.test(arg)))
+    process.title = named !== undefined && named in COMMANDS ? `varve ${named}` : "varve";
   let help = "varve --help";
   try {
     for (const [name, entry] of Object.entries(COMMANDS)) {
