@@ -1,6 +1,7 @@
 // The command on a database. SQLite needs no server; tests/faults has those that do.
 
-import { existsSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import { connect as dial } from "node:net";
 import { join } from "node:path";
 import { connect } from "@varve/client";
@@ -72,6 +73,16 @@ test("a leader that is deposed closes its ports, and leads again with what it fi
   expect(first.process.stderr()).toMatch(/lease-lost[^]*standing-by[^]*now leads/);
 });
 
+test("a URL that may hold a password is taken out of the list of processes", async () => {
+  const url = `file://${join(scratchDirectory(), "u:hunter2@varve.db")}`;
+  const { child } = (await DatabaseBroker.start(url, "--engine", url)).process;
+  const listed =
+    process.platform === "linux"
+      ? readFileSync(`/proc/${child.pid}/cmdline`)
+      : execFileSync("ps", ["-o", "args=", "-p", `${child.pid}`]);
+  expect(String(listed)).toMatch(/^varve serve[\0\s]*$/);
+});
+
 test("--create-tables false prints the SQL, and nothing else", async () => {
   const { code, stdout, stderr } = await run(
     varveCommand(
@@ -113,6 +124,14 @@ test.for([
   [["serve", ...FREE_PORTS, "--engine", "postgres://u:hunter2/x@127.0.0.1/d"], /write \/ as %2F/],
   [
     ["serve", ...FREE_PORTS, "--engine", "mysql://127.0.0.1:2/hunter2@127.0.0.1/d"],
+    /write \/ as %2F/,
+  ],
+  [
+    ["serve", ...FREE_PORTS, "--engine", "mysql://127.0.0.1:2/hunter2=@127.0.0.1/d"],
+    /write \/ as %2F/,
+  ],
+  [
+    ["serve", ...FREE_PORTS, "--engine", "mysql://127.0.0.1:2?hunter2=@127.0.0.1/d"],
     /write \/ as %2F/,
   ],
   [

@@ -25,9 +25,7 @@ export function addressOf(given: string): Address {
   if (given.startsWith("file:")) return fileAddress(given);
   const url = URL.canParse(given) ? new URL(given) : undefined;
   const kind = KINDS.get(url?.protocol ?? "");
-  // After a bare /, ? or # in a password, its start would be taken for the port, and shown.
-  const ambiguous = url && (url.hash !== "" || /^[^=]*@/.test(url.pathname + url.search));
-  if (!url || !kind || ambiguous || !given.includes("://")) {
+  if (!url || !kind || isAmbiguous(url) || !given.includes("://")) {
     throw unusable(
       "Write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, as mysql://…, or as file:PATH; " +
         "in a password, write / as %2F, ? as %3F, # as %23 and % as %25",
@@ -38,6 +36,13 @@ export function addressOf(given: string): Address {
   const secrets = [password, unescape(password), ...hidden].filter((secret) => secret !== "");
   const location = `${protocol}//${username && `${username}@`}${host}${pathname}`;
   return { kind, url: given, location, secrets };
+}
+
+/** After a bare /, ? or # in a password, its start would be taken for the port, and shown. */
+function isAmbiguous({ pathname, search, hash }: URL): boolean {
+  // Only a parameter's value may have an @, as a user's name does on some clouds.
+  const stray = pathname === "" ? /@/ : /^[^=]*@/;
+  return hash !== "" || pathname.includes("@") || stray.test(search);
 }
 
 function fileAddress(given: string): Address {

@@ -1,6 +1,7 @@
 // The lease, the fence and the order of transactions, on each database.
 
-import { expect, test, vi } from "vitest";
+import { encodeBatch } from "@varve/protocol/records";
+import { expect, inject, test, vi } from "vitest";
 import { contents, failsWith, PATIENTLY, send, Site, statsOf, upTo } from "./support.ts";
 
 test("of brokers that start together one leads, and a standby follows it with all that it stored", async () => {
@@ -67,6 +68,19 @@ test("a leader that was paused serves nothing until it has renewed, and then goe
   expect(await vi.waitFor(() => contents(broker, "t"), PATIENTLY)).toEqual(["0:before", "1:after"]);
   expect(site.codes).toContain("lease-lapsed");
 });
+
+test.runIf(inject("engine") === "sqlite")(
+  "a batch whose rows would keep the lease from being renewed is kept whole",
+  async () => {
+    const site = new Site();
+    const bytes = encodeBatch(upTo(100_001).map(() => ({ value: "v" })));
+    const broker = await site.open({ leaseMs: 20_000 });
+    await send(broker, "first");
+    await broker.produce([{ topic: "t", partition: 0, bytes }]);
+    expect([await site.count("messages"), site.codes]).toEqual([1, ["batch-unreadable"]]);
+    expect(await contents(broker, "t", { from: 100_001 })).toEqual(["100001:v"]);
+  },
+);
 
 test("a database that has gone back in time ends the leader, instead of leaving a hole", async () => {
   const site = new Site();

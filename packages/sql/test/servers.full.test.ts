@@ -21,7 +21,9 @@ describe.each(["postgres", "mariadb"] as const)("%s", (kind) => {
   beforeAll(async () => {
     // PostgreSQL is told not to wait for its syncs, which Varve must overrule.
     const settings: Record<string, string> =
-      kind === "postgres" ? { synchronous_commit: "off" } : { max_allowed_packet: "2M" };
+      kind === "postgres"
+        ? { synchronous_commit: "off" }
+        : { max_allowed_packet: "2M", log_bin: "binlog", sync_binlog: "1" };
     server = await DatabaseServer.start(kind, { settings });
     return () => server.close();
   }, 180_000);
@@ -194,6 +196,13 @@ describe.each(["postgres", "mariadb"] as const)("%s", (kind) => {
     );
   }, 180_000);
 
+  test.runIf(kind === "mariadb")("a binary log that is not synced is warned of", async () => {
+    const site = new Site(server.url);
+    await site.query("SET GLOBAL sync_binlog = 0");
+    await site.open().finally(() => site.query("SET GLOBAL sync_binlog = 1"));
+    expect(site.events).toMatchObject([failsWith("database-unsafe", /sync_binlog = 0/)]);
+  });
+
   test.runIf(kind === "mariadb")("no statement exceeds max_allowed_packet", async () => {
     const site = new Site(server.url);
     const broker = await site.open();
@@ -206,5 +215,111 @@ describe.each(["postgres", "mariadb"] as const)("%s", (kind) => {
     await broker.send("t", [{ value: "whole", headers: { h: Buffer.alloc(1800 * KIB) } }]);
     expect(await contents(broker, "t")).toEqual([...upTo(5).map((n) => `${n}:`), "5:whole"]);
     expect([await site.count("messages"), site.codes]).toEqual([5, ["batch-unreadable"]]);
+  });
+});
+
+describe("a PostgreSQL that is changed under a running broker", () => {
+  let server: DatabaseServer;
+  beforeAll(async () => {
+    server = await DatabaseServer.start("postgres");
+    return () => server.close();
+  }, 180_000);
+
+  async function reload(site: Site, change: string) {
+    await site.query(`ALTER SYSTEM ${change}`);
+    await site.query("SELECT pg_reload_conf()");
+  }
+
+  /** Runs `body` for each new message, at its transaction's commit. */
+  async function atCommit(site: Site, body: string) {
+    await site.query(
+      `CREATE FUNCTION varve_hook() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ${body}; RETURN NULL; END $$`,
+    );
+    await site.query(`CREATE CONSTRAINT TRIGGER hook AFTER INSERT ON varve_messages
+      INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION varve_hook()`);
+  }
+
+  test("still syncs its commits when synchronous_commit is turned off", async () => {
+    const site = new Site(server.url);
+    const broker = await site.open();
+    await site.query("CREATE TABLE varve_seen (synchronous text, work_mem text)");
+    await atCommit(
+      site,
+      "INSERT INTO varve_seen VALUES (current_setting('synchronous_commit'), current_setting('work_mem'))",
+    );
+    // The second setting shows that the broker's connection has heard of the first.
+    await site.query("ALTER SYSTEM SET synchronous_commit = off");
+    await reload(site, "SET work_mem = '5MB'");
+    try {
+      await vi.waitFor(async () => {
+        await send(broker, "v");
+        expect(await site.count("seen WHERE work_mem = '5MB'")).toBeGreaterThan(0);
+      }, PATIENTLY);
+      expect(await site.query("SELECT DISTINCT synchronous FROM varve_seen")).toEqual([["on"]]);
+    } finally {
+      await reload(site, "RESET ALL");
+    }
+  });
+
+  test("has a commit that lost its answer on the synchronous replica, before it is acknowledged", async () => {
+    const site = new Site(server.url);
+    const broker = await site.open();
+    await send(broker, "first");
+    const waiting = async () =>
+      (await site.query("SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep'")).flat();
+    let sending: Promise<unknown> | undefined;
+    let sends = 1;
+    await reload(site, "SET synchronous_standby_names = 'absent'");
+    try {
+      const pid = await vi.waitFor(async () => {
+        sending ??= send(broker, `${sends++}`).finally(() => (sending = undefined));
+        const pids = await waiting();
+        expect(pids).toHaveLength(1);
+        return pids[0];
+      }, PATIENTLY);
+      // The transaction now stands, on this server alone.
+      await site.query(`SELECT pg_terminate_backend(${Number(pid)})`);
+      await vi.waitFor(
+        async () => expect(!sending || (await waiting()).some((one) => one !== pid)).toBe(true),
+        PATIENTLY,
+      );
+      expect(sending, "the send that still waits").toBeDefined();
+    } finally {
+      await reload(site, "RESET ALL");
+    }
+    await sending;
+    expect(await contents(broker, "t")).toHaveLength(sends);
+  });
+
+  test("has its own reason told when it refuses a commit at the very end", async () => {
+    const site = new Site(server.url);
+    const broker = await site.open();
+    await send(broker, "first");
+    await atCommit(site, "RAISE disk_full");
+    await expect(send(broker, "refused")).rejects.toMatchObject(
+      failsWith("BROKER_FULL", /is full/),
+    );
+    await site.query("DROP FUNCTION varve_hook CASCADE");
+    await send(broker, "last");
+    expect(await contents(broker, "t")).toEqual(["0:first", "1:last"]);
+  });
+
+  test("keeps no read queued for longer than a statement may take", async () => {
+    const site = new Site(server.url);
+    const broker = await site.open();
+    await send(broker, "v");
+    const staller = await site.administrator();
+    await staller.begin();
+    await site.query("LOCK TABLE varve_batches", staller);
+    const reads = Promise.allSettled(upTo(10).map(() => contents(broker, "t")));
+    const blocked = "SELECT COUNT(*) FROM pg_locks WHERE NOT granted";
+    await vi.waitFor(async () => expect(await site.query(blocked)).toEqual([[4]]), PATIENTLY);
+    const now = performance.now.bind(performance);
+    using _ = vi.spyOn(performance, "now").mockImplementation(() => now() + 30_000);
+    await staller.end("rollback");
+    expect((await reads).filter(({ status }) => status === "rejected")).toMatchObject(
+      upTo(6).map(() => ({ reason: failsWith("BROKER_BUSY", /no answer within 30 s/) })),
+    );
+    expect(await contents(broker, "t")).toEqual(["0:v"]);
   });
 });

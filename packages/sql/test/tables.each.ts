@@ -151,6 +151,28 @@ test.for([
   expect(await contents(broker, "t", { from: 2 })).toEqual(["2:c"]);
 });
 
+test.for([
+  ["too many headers in a message", 1, 10_001, 0],
+  ["too many headers in all", 101, 10_000, 0],
+  ["too long a header", 1, 1, 4096 * KIB],
+  ["headers too long as JSON", 12, 1, 1024 * KIB],
+] as const)("a small batch with %s is kept whole", async ([, messages, count, size]) => {
+  const site = new Site();
+  const broker = await site.open();
+  await broker.topics.create("t");
+  const value = size > 0 ? Buffer.alloc(size, 1) : null;
+  const headers = upTo(count).map(() => ({ key: "", value }));
+  const plain = encodeBatch(upTo(messages).map(() => ({ value: "v", headers })));
+  await broker.produce([{ topic: "t", partition: 0, bytes: await compressBatch(plain, "gzip") }]);
+  await send(broker, "last");
+  expect(await site.query("SELECT msg_offset FROM varve_messages")).toEqual([[messages]]);
+  expect(site.codes).toContain("batch-unreadable");
+  expect(await contents(broker, "t", { from: messages - 1 })).toEqual([
+    `${messages - 1}:v`,
+    `${messages}:last`,
+  ]);
+});
+
 test("concurrent sends share a transaction", async () => {
   const broker = await new Site().open();
   await send(broker, "first");
@@ -239,6 +261,20 @@ test.runIf(inject("engine") === "postgres")(
     const site = new Site();
     await site.open();
     expect(site.events).toMatchObject([failsWith("database-unsafe", /fsync = off/)]);
+  },
+);
+
+test.runIf(inject("engine") === "sqlite")(
+  "SQLite syncs in full, in a connection's later transactions too",
+  async () => {
+    const site = new Site();
+    await site.query("CREATE TABLE varve_any (n)");
+    const administrator = await site.administrator();
+    for (const [pragma, value] of Object.entries({ synchronous: 2, fullfsync: 1 })) {
+      await administrator.begin();
+      expect(await site.query(`PRAGMA ${pragma}`, administrator)).toEqual([[value]]);
+      await administrator.end("commit");
+    }
   },
 );
 

@@ -66,6 +66,8 @@ export interface Database {
   lockSchema(prefix: string): SQL | undefined;
   /** Whether there are rights that a user could lack. */
   readonly hasRights: boolean;
+  /** Whether a transaction that writes holds up every other, and so the lease's renewal. */
+  readonly hasOneWriter: boolean;
 
   render(query: SQL): Statement;
   /** Of rows whose key is taken, the columns in `update` are set. Without any, such a row is an error. */

@@ -40,6 +40,7 @@ export class Mysql implements Api.Database {
   readonly tableOptions = " ENGINE=InnoDB ROW_FORMAT=DYNAMIC CHARSET=utf8mb4 COLLATE=utf8mb4_bin";
   readonly createView = "CREATE OR REPLACE SQL SECURITY INVOKER VIEW";
   readonly hasRights = true;
+  readonly hasOneWriter = false;
   readonly #url: string;
   readonly #timeouts: Api.Timeouts;
   readonly #dialect = new MySqlDialect();
@@ -95,10 +96,10 @@ export class Mysql implements Api.Database {
   }
 
   async describe(session: Api.Session): Promise<Api.ServerFacts> {
-    const query = sql`SELECT VERSION() AS version, @@max_allowed_packet AS packet, @@innodb_flush_log_at_trx_commit AS flushes`;
+    const query = sql`SELECT VERSION() AS version, @@max_allowed_packet AS packet,
+      @@innodb_flush_log_at_trx_commit AS flushes, @@log_bin AS binlog, @@sync_binlog AS binlog_syncs`;
     const [result] = await session.run([this.render(query)]);
-    const { version, packet, flushes } = result?.rows[0] ?? {};
-    const synced = Number(flushes) === 1 || Number(flushes) === 3;
+    const { version, packet, flushes, binlog, binlog_syncs } = result?.rows[0] ?? {};
     return {
       product: /MariaDB/i.test(String(version)) ? "MariaDB" : "MySQL",
       version: String(version).replace(/-.*/, ""),
@@ -107,7 +108,7 @@ export class Mysql implements Api.Database {
         Number(packet) < PACKET_BYTES_MIN
           ? "takes only very small statements. Raise its max_allowed_packet to 1 MiB or more."
           : undefined,
-      unsafeSetting: synced ? undefined : `innodb_flush_log_at_trx_commit = ${Number(flushes)}`,
+      unsafeSetting: unsafeSetting(Number(flushes), Number(binlog) === 1, Number(binlog_syncs)),
     };
   }
 
@@ -118,6 +119,14 @@ export class Mysql implements Api.Database {
   }
 
   async close(): Promise<void> {}
+}
+
+function unsafeSetting(flushes: number, binlog: boolean, binlogSyncs: number): string | undefined {
+  // MariaDB's 3 syncs both phases of a commit.
+  if (flushes === 3) return undefined;
+  if (flushes !== 1) return `innodb_flush_log_at_trx_commit = ${flushes}`;
+  // With a binary log InnoDB syncs only the first, and recovery rolls back what that log lacks.
+  return binlog && binlogSyncs !== 1 ? `sync_binlog = ${binlogSyncs}` : undefined;
 }
 
 class MysqlSession implements Api.Session {

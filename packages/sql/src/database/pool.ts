@@ -1,5 +1,5 @@
 import { closedError } from "@varve/broker/engine";
-import { Connection } from "./connection.ts";
+import { Connection, Silence } from "./connection.ts";
 import type { Database } from "./database.ts";
 
 export interface PoolLimits {
@@ -9,6 +9,7 @@ export interface PoolLimits {
 }
 
 interface Waiter {
+  readonly since: number;
   readonly resolve: () => void;
   readonly reject: (error: unknown) => void;
 }
@@ -31,7 +32,7 @@ export class Pool {
   /** `work` ends the transaction that it begins, or throws. */
   async use<Outcome>(work: (connection: Connection) => Promise<Outcome>): Promise<Outcome> {
     if (this.#lent < this.#limits.size) this.#lent++;
-    else await new Promise<void>((resolve, reject) => this.#waiters.push({ resolve, reject }));
+    else await this.#turn();
     let connection: Connection | undefined;
     try {
       connection = this.#takeIdle() ?? (await this.#connect());
@@ -44,6 +45,7 @@ export class Pool {
       else for (const { reject } of this.#waiters.splice(0)) reject(error);
       throw error;
     } finally {
+      this.#dismissOverdue();
       const next = this.#waiters.shift();
       if (next) next.resolve();
       else this.#lent--;
@@ -59,6 +61,19 @@ export class Pool {
   close(): void {
     this.#closed = true;
     for (const connection of this.#all) this.#discard(connection);
+  }
+
+  #turn(): Promise<void> {
+    const since = performance.now();
+    return new Promise((resolve, reject) => this.#waiters.push({ since, resolve, reject }));
+  }
+
+  /** A database that takes connections and answers nothing would otherwise let the queue only grow. */
+  #dismissOverdue(): void {
+    const { statementMs } = this.#limits;
+    const due = performance.now() - statementMs;
+    while ((this.#waiters[0]?.since ?? Infinity) <= due)
+      this.#waiters.shift()?.reject(new Silence(statementMs));
   }
 
   #takeIdle(): Connection | undefined {

@@ -40,6 +40,7 @@ export class Postgres implements Api.Database {
   readonly tableOptions = "";
   readonly createView = "CREATE VIEW";
   readonly hasRights = true;
+  readonly hasOneWriter = false;
   readonly #url: string;
   readonly #timeouts: Api.Timeouts;
   readonly #dialect = new PgDialect();
@@ -104,8 +105,9 @@ export class Postgres implements Api.Database {
       jit: "off",
     };
     const sets = Object.entries(settings).map(([name, value]) => `SET ${name} = ${value};`);
-    const durable =
-      "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
+    // Set even where it is on, or a reload of the server's settings could turn it off.
+    const durable = `SELECT set_config('synchronous_commit',
+      COALESCE(NULLIF(current_setting('synchronous_commit'), 'off'), 'on'), false)`;
     try {
       await client.connect();
       await client.query(sets.join(" ") + durable);

@@ -67,6 +67,11 @@ export class Lease {
     return this.end(`Another broker has taken over ${this.#link.location}.`);
   }
 
+  /** Commits a change that means nothing. A row set to what it was might not be written at all. */
+  async touch(): Promise<void> {
+    if (!(await this.#set(sql`expires_at = expires_at + 1`))) throw this.deposed();
+  }
+
   /** Lets a standby take over at once. If that fails, it does so when the lease runs out. */
   async release(): Promise<void> {
     this.#stop();

@@ -20,6 +20,7 @@ import {
   verifyBatch,
   writeBaseOffset,
 } from "@varve/protocol/records";
+import type { Link } from "../link.ts";
 import type { Row } from "../schema/tables.ts";
 import { headersFromText, headersToText } from "./headers.ts";
 
@@ -38,11 +39,26 @@ export interface BatchRows {
   readonly unlisted: string | undefined;
 }
 
+/** SQLite stores about 20 messages and their keys in a millisecond, so this is a quarter of a lease. */
+const ROWS_PER_LEASE_MS = 5;
+
 /** What the batches of one commit may still become. A few compressed bytes can hold millions of messages. */
 export class Allowance {
-  rows = 500_000;
+  rows: number;
+  headers = 1_000_000;
   bytes = 64 * 1024 * 1024;
+
+  constructor({ database, settings }: Link) {
+    // A transaction that outlasted the lease would be undone, and sent again without end.
+    const inTime = database.hasOneWriter ? settings.leaseMs * ROWS_PER_LEASE_MS : Infinity;
+    this.rows = Math.min(500_000, inTime);
+  }
 }
+
+/** One message's headers become objects and JSON in one go, at up to a hundred times their size. */
+const HEADERS_MAX = { count: 10_000, bytes: 4 * 1024 * 1024 };
+/** Headers longer than this are work enough to count by their size. */
+const SHORT_TEXT_BYTES = 256;
 
 export type BatchRow = Omit<Row<"batches">, "whole">;
 export type MessageRow = Pick<
@@ -137,6 +153,7 @@ async function list(
   turns: Turns,
 ): Promise<Listed | string> {
   const tooMany = "It holds more than one commit may turn into rows. Send smaller batches.";
+  const tooLarge = "One of its messages is larger than a row may be.";
   if (allowance.bytes < 1 || readBatchHeader(bytes).recordCount > allowance.rows) return tooMany;
   const cursor = await RecordCursor.open(bytes, { maxInflatedBytes: allowance.bytes });
   allowance.bytes -= cursor.bytes.length;
@@ -146,13 +163,14 @@ async function list(
     hashes.add(keyHash(record.bytes.subarray(start, end)));
   });
   while (cursor.next()) {
+    const headerBytes = cursor.recordEnd - cursor.valueStart - cursor.valueLength;
+    if (cursor.headerCount > HEADERS_MAX.count || headerBytes > HEADERS_MAX.bytes) return tooLarge;
     const { timestamp: msg_time, key, value, headers: named } = cursor.record();
     const msg_offset = baseOffset + cursor.offsetDelta;
     const record = { offset: msg_offset, timestamp: msg_time, key, value, headers: named };
     const headers = headersToText(record.headers);
     const textBytes = headers === null ? 0 : Buffer.byteLength(headers);
-    if (cursor.keyLength + cursor.valueLength + textBytes > rowBytesMax)
-      return "One of its messages is larger than a row may be.";
+    if (cursor.keyLength + cursor.valueLength + textBytes > rowBytesMax) return tooLarge;
     const expiry = expiryOf(record);
     listed.records.push(record);
     listed.messages.push({
@@ -170,9 +188,11 @@ async function list(
     for (const key_hash of hashes)
       listed.keys.push({ topic_id, partition_no, msg_offset, key_hash, msg_time });
     allowance.rows -= Math.max(1, hashes.size);
-    if (allowance.rows < 0) return tooMany;
+    allowance.headers -= cursor.headerCount;
+    allowance.bytes -= textBytes;
+    if (allowance.rows < 0 || allowance.headers < 0 || allowance.bytes < 0) return tooMany;
     hashes.clear();
-    const turn = turns.record();
+    const turn = textBytes > SHORT_TEXT_BYTES ? turns.step(textBytes) : turns.record();
     if (turn) await turn;
   }
   return listed;

@@ -56,7 +56,7 @@ export class Draft {
       const extent = this.#extentOf(trim);
       extent.start = Math.max(extent.start, trim.offset);
     }
-    const allowance = new Allowance();
+    const allowance = new Allowance(this.#link);
     const allowed = allowance.bytes;
     for (const placed of batches) {
       await this.addRows(placed, allowance);

@@ -84,10 +84,11 @@ export class Transactor {
   async #persist(work: Work, onDoubt: (why: BrokerError) => void): Promise<void> {
     const link = this.#link;
     let sends = 0;
+    let commitFailure: unknown;
     for (let failures = 0; ; failures++) {
       // A first attempt saves a round trip where it can. If it fails, the second finds out why.
       const hasty = failures === 0 ? link.database.insisting?.(this.#nextFence()) : undefined;
-      let connected = false;
+      let [connected, sent] = [false, false];
       try {
         if (this.#lease.ended) throw this.#lease.ended;
         return await link.writer.use(async (connection) => {
@@ -96,12 +97,13 @@ export class Transactor {
           else if (await this.#beginFenced(connection)) return;
           // The lock on the row is ours, so an earlier attempt has ended, and without committing.
           this.#committing = false;
-          if (++sends > SENDS_MAX) throw new Error(`${SENDS_MAX} commits in a row were cut off`);
+          if (++sends > SENDS_MAX) throw commitFailure;
           await work(connection);
-          this.#committing = true;
+          this.#committing = sent = true;
           await connection.end("commit");
         });
       } catch (error) {
+        if (sent) commitFailure = error;
         // A connection may have died unnoticed, so the first loss of one is no news.
         if (failures === 0 && connected && link.isDisconnection(error)) continue;
         if (hasty && link.faultOf(error) === "refused") continue;
@@ -129,7 +131,12 @@ export class Transactor {
     await connection.end("rollback");
     const { epoch, token } = this.#lease.term;
     if (row?.term !== token || row.epoch !== epoch) throw this.#lease.deposed();
-    if (this.#committing && row.transactions === this.#count + 1) return true;
+    if (this.#committing && row.transactions === this.#count + 1) {
+      // Seen is not yet durable: InnoDB shows a commit before it syncs, and PostgreSQL one whose
+      // wait for a replica was cut short. The answer to a later commit vouches for this one too.
+      await this.#lease.touch();
+      return true;
+    }
     throw this.#lease.end(
       `The database ${this.#link.location} has ${row.transactions} transactions where this broker ` +
         `knows of ${this.#count}, as after a restore or a failover to a replica that was behind. ` +

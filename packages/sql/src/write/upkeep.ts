@@ -71,7 +71,7 @@ export class Upkeep {
     let freedBytes = 0;
     await this.#committer.maintain(async (connection) => {
       freedBytes = 0;
-      const allowance = new Allowance();
+      const allowance = new Allowance(this.#link);
       for (const { bytes, gapFrom, indexing } of rewrites) {
         const { baseOffset, offsetCount } = readBatchHeader(bytes);
         const end = baseOffset + offsetCount;

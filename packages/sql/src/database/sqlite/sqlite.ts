@@ -23,6 +23,7 @@ export class Sqlite implements Api.Database {
   readonly tableOptions = "";
   readonly createView = "CREATE VIEW";
   readonly hasRights = false;
+  readonly hasOneWriter = true;
   readonly #url: string;
   readonly #dialect = new SQLiteAsyncDialect();
   #thread: Thread | undefined;

@@ -12,7 +12,13 @@ import { fieldOf, type Result, type Rows, type TransactionKind } from "../databa
 import type { Order, Reply, Request } from "./messages.ts";
 
 const BUSY_PAUSE_MS = 5;
-const PRAGMAS = ["journal_mode = WAL", "synchronous = FULL", "journal_size_limit = 67108864"];
+const PRAGMAS = [
+  "journal_mode = WAL",
+  "synchronous = FULL",
+  // On macOS a plain fsync leaves the data in the drive's cache.
+  "fullfsync = ON",
+  "journal_size_limit = 67108864",
+];
 
 /** Of the database that was opened since the last `finish`. */
 let openedUrl: string | undefined;
