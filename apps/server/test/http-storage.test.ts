@@ -157,8 +157,9 @@ describe("the stream of storage events", () => {
     vi.useFakeTimers({ toFake: ["setInterval"] });
     const http = await listen({ status: "recovering" }).finally(() => vi.useRealTimers());
     const streams = await Promise.all(Array.from({ length: 10 }, http.watch));
-    // Each request has looked once.
-    http.stateReads -= streams.length;
+    // Admitting a request looks too.
+    await Promise.all(streams.map(({ next }) => next()));
+    http.stateReads = 0;
     for (let round = 0; round < 3; round++) await Promise.all(streams.map(({ next }) => next()));
     expect(http.stateReads).toBeLessThan(10);
 
