@@ -187,6 +187,36 @@ describe.each(ENGINES)("%s", (_, openEngine) => {
     ).toEqual(["b=2", "ab=3"]);
   });
 
+  test("scans any range of thousands of keys, put out of order and deleted in stretches", async () => {
+    const engine = await open();
+    const name = (n: number) => String(n).padStart(4, "0");
+    const change = async (numbers: number[], value: string | undefined) => {
+      for (let at = 0; at < numbers.length; at += 200) {
+        const keys = numbers.slice(at, at + 200).map((n) => bytes(name(n)));
+        await engine.commit({ state: keys.map((key) => ({ key, value: value && bytes(value) })) });
+      }
+    };
+    const shuffled = upTo(3000).map((n) => (n * 1237) % 3000);
+    const gone = (n: number) => n >= 700 && n < 1900;
+    await change(shuffled, "v");
+    await change(shuffled.filter(gone), undefined);
+
+    for (const [from, to] of [
+      [0, 3000],
+      [650, 2600],
+      [800, 1800],
+      [2999, 9000],
+    ] as const) {
+      const kept = upTo(3000).filter((n) => n >= from && n < to && !gone(n));
+      const expected = kept.map((n) => `${name(n)}=v`);
+      const range = { from: bytes(name(from)), to: bytes(name(to)), limit: 900 };
+      expect(await scan(engine, range)).toEqual(expected.slice(0, 900));
+      expect(await scan(engine, { ...range, reverse: true })).toEqual(
+        expected.toReversed().slice(0, 900),
+      );
+    }
+  });
+
   test("refuses outright, and whole, a commit with anything too large", async () => {
     const engine = await open();
     const small = write(A, ["small"]);
