@@ -27,7 +27,9 @@ export function start(
   [program = "", ...args]: readonly string[],
   options: RunOptions = {},
 ): Running {
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("VARVE_"));
+  // Loading the machine's certificates would take a fifth of a short command's time.
+  const withheld = args.includes(VARVE) ? /^(VARVE_|NODE_EXTRA_CA_CERTS$)/ : /^VARVE_/;
+  const inherited = Object.entries(process.env).filter(([name]) => !withheld.test(name));
   const env = { ...Object.fromEntries(inherited), ...options.env };
   const child = spawn(program, args, { env, cwd: options.cwd });
   const stdout: Buffer[] = [];
