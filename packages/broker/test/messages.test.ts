@@ -242,6 +242,7 @@ describe("a fetch", () => {
   });
 
   test("sees nothing, and no send is acknowledged, before the sync", async () => {
+    fileEngineOnly("the file engine's sync");
     const machine = new Machine();
     const broker = await machine.open();
     await broker.send("t", [{ value: "first" }]);
