@@ -61,17 +61,29 @@ describe("after a time-out", () => {
     message: expect.stringContaining("outcome is unknown"),
   };
 
-  test("the outcome is unknown, and the batch cannot land behind later ones", async () => {
-    const { proxied, stored } = await setUp();
-    const { proxy, sender } = await proxied({ timeout: "1s" });
-    await sender.send("t", "before");
-    proxy.fateOfProduce = () => "stray";
-    await expect(sender.send("t", "doubtful")).rejects.toMatchObject(unknown);
-    proxy.fateOfProduce = () => undefined;
-    await sender.send("t", "after");
-    await proxy.deliverStrays();
-    expect(await stored("t")).toEqual(["before", "after"]);
-  });
+  test.for([
+    { doubtful: undefined, later: undefined },
+    { doubtful: undefined, later: "b" },
+    { doubtful: "a", later: undefined },
+    { doubtful: "a", later: "b" },
+  ])(
+    "the outcome is unknown, and a batch (dedupeId $doubtful) cannot land behind a later one (dedupeId $later)",
+    async ({ doubtful, later }) => {
+      const { proxied, stored } = await setUp();
+      const { proxy, sender } = await proxied({ timeout: "1s" });
+      await sender.send("t", "before");
+      proxy.fateOfProduce = () => "stray";
+      proxy.fateOfCall = (key) => (key === SendMessages.key ? "stray" : undefined);
+      await expect(sender.send("t", "doubtful", { dedupeId: doubtful })).rejects.toMatchObject(
+        unknown,
+      );
+      proxy.fateOfProduce = proxy.fateOfCall = () => undefined;
+      await sender.send("t", "after", { dedupeId: later });
+      await proxy.deliverStrays();
+      await sender.send("t", "last");
+      expect(await stored("t")).toEqual(["before", "after", "last"]);
+    },
+  );
 
   test("a retry that was forbidden has not said that the first attempt failed", async () => {
     const { proxied, stored } = await setUp();
@@ -130,7 +142,9 @@ test(`under random faults, each send's outcome is true of the topic (seed ${rand
   proxy.fateOfProduce = () =>
     random.between(1, 100) > odds ? undefined : faults[random.between(0, 3)];
   proxy.fateOfCall = (key) =>
-    key === SendMessages.key && random.between(1, 100) <= odds ? "cut" : undefined;
+    key === SendMessages.key && random.between(1, 100) <= odds
+      ? (["cut", "stray"] as const)[random.between(0, 1)]
+      : undefined;
 
   const sends: Promise<{ partition: number; offset: number }>[] = [];
   for (let round = 0; round < 60; round++) {

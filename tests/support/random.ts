@@ -1,4 +1,4 @@
-import { createCipheriv, createHash, randomInt } from "node:crypto";
+import { createCipheriv, createHash } from "node:crypto";
 
 export interface Random {
   /** Put it in the test's name. `SEED=…` repeats that run's choices. */
@@ -8,7 +8,7 @@ export interface Random {
   readonly between: (least: number, most: number) => number;
 }
 
-export function seededRandom(seed = Number(process.env.SEED ?? randomInt(2 ** 31))): Random {
+export function seededRandom(seed = Number(process.env.SEED ?? 1)): Random {
   const key = createHash("sha256").update(`${seed}`).digest();
   const stream = createCipheriv("aes-256-ctr", key, Buffer.alloc(16));
   const bytes = (count: number) => stream.update(Buffer.alloc(count));

@@ -13,7 +13,6 @@ import { read } from "./messages/read.ts";
 import { send } from "./messages/send.ts";
 import type { BrokerSettings } from "./options.ts";
 import { loadParts, type Parts } from "./parts.ts";
-import type { Repeatable } from "./timers/types.ts";
 import type * as Api from "./types.ts";
 
 const STALE_CHECK_MS = 100;
@@ -90,7 +89,7 @@ export class RunningBroker implements Api.Broker {
   async send(
     name: string,
     messages: readonly Api.OutgoingMessage[],
-    options: Repeatable = {},
+    options: Api.SendOptions = {},
   ): Promise<Api.Sent[]> {
     if (this.#closing) throw closedError();
     if (!Array.isArray(messages as unknown))

@@ -50,7 +50,7 @@ export interface Broker extends AsyncDisposable {
    * A delayed message's id is its place in `__varve_delay`. A call with a delay or a `dedupeId` may
    * be overtaken by a later one without. A `token` covers only the messages with a `dedupeId`.
    */
-  send(topic: string, messages: readonly OutgoingMessage[], options?: Repeatable): Promise<Sent[]>;
+  send(topic: string, messages: readonly OutgoingMessage[], options?: SendOptions): Promise<Sent[]>;
   /**
    * One partition's messages in order, decoded. They are the caller's to keep. Like `find`, `message`
    * and subscriptions, it shows a Kafka transaction's only once that has committed.
@@ -231,6 +231,24 @@ export interface OutgoingMessage extends Labels, Schedule {
   readonly dedupeId?: string;
   /** Up to 30 days. Default 10 minutes. */
   readonly dedupeWindowMs?: number;
+}
+
+export interface SendOptions extends Repeatable {
+  /**
+   * Keeps the send in order with an idempotent producer's batches. It is refused with
+   * `BROKER_PRODUCER_FENCED` if the partition has seen a later epoch, and earlier ones are after it.
+   */
+  readonly producer?: ProducerPlace | undefined;
+}
+
+export interface ProducerPlace {
+  readonly id: number;
+  readonly epoch: number;
+  /** That of the producer's next batch. A send takes none itself. */
+  readonly baseSequence: number;
+  /** Of the send's topic, or of `__varve_delay` if `scheduling`. */
+  readonly partition: number;
+  readonly scheduling?: boolean | undefined;
 }
 
 export interface Sent extends MessageId {

@@ -1,37 +1,44 @@
+import { DELAY_TOPIC } from "@varve/protocol/records";
 import type { Context } from "../context.ts";
-import { BrokerError, checkToken } from "../errors.ts";
+import { BrokerError, checkToken, wholeNumber } from "../errors.ts";
 import type { Change } from "../journal.ts";
 import { claimOf, Claims } from "../producers/dedupe.ts";
+import type { Sequences, Stamped } from "../producers/sequences.ts";
 import type { TimerBook } from "../timers/book.ts";
 import { isScheduled } from "../timers/schedule.ts";
-import type { Repeatable } from "../timers/types.ts";
-import type { OutgoingMessage, Sent, Topic } from "../types.ts";
+import type { OutgoingMessage, ProducerPlace, SendOptions, Sent, Topic } from "../types.ts";
 import { appendParcels } from "./drafts.ts";
 import { bareOf, type Parcel, parcelOf, requireFewPatterns } from "./parcel.ts";
 
 interface Sending {
   readonly context: Context;
   readonly book: TimerBook;
+  readonly sequences: Sequences;
 }
 
 /** One commit, so all or none. */
 export async function send(
-  { context, book }: Sending,
+  { context, book, sequences }: Sending,
   topic: Topic,
   messages: readonly OutgoingMessage[],
-  options: Repeatable,
+  options: SendOptions,
 ): Promise<Sent[]> {
   const { journal, decisions } = context;
   const records = messages.map(bareOf);
   requireFewPatterns(records);
   const claimed = messages.map((message) => claimOf(topic, message));
   const claims = new Claims(context, claimed, checkToken(options.token));
+  const stamps = options.producer ? [stampOf(context, topic, options.producer)] : [];
   // Only the new ones are checked: a repeat gets its first answer whatever has changed since.
   const unpack = (): Parcel[] =>
     records.flatMap((record, at) => (claims.isNew(at) ? [parcelOf(context, topic, record)] : []));
 
   const known = claimed.some(Boolean) ? undefined : unpack();
-  if (known && !known.some(({ instructions }) => isScheduled(instructions))) {
+  if (
+    known &&
+    stamps.length === 0 &&
+    !known.some(({ instructions }) => isScheduled(instructions))
+  ) {
     const change = journal.begin();
     const ids = appendParcels(context, change, known);
     await journal.submit(withinOneCommit(context, change));
@@ -41,12 +48,26 @@ export async function send(
     await claims.lookUp();
     const parcels = known ?? unpack();
     const edits = await book.edit(parcels);
-    const sent = claims.settle(change, edits.deliver(change, parcels));
-    edits.seal(change);
-    // A timer's own topic may have gone during those waits, which the engine cannot see.
-    context.catalog.require(topic.name);
-    return decisions.submit(withinOneCommit(context, change), sent);
+    return sequences.atHand(stamps, () => {
+      for (const stamp of stamps) sequences.fence(change, stamp);
+      const sent = claims.settle(change, edits.deliver(change, parcels));
+      edits.seal(change);
+      // A timer's own topic may have gone during those waits, which the engine cannot see.
+      context.catalog.require(topic.name);
+      return decisions.submit(withinOneCommit(context, change), sent);
+    });
   });
+}
+
+function stampOf({ catalog }: Context, topic: Topic, producer: ProducerPlace): Stamped {
+  const { partition, scheduling } = producer;
+  const batch = {
+    producerId: wholeNumber("producer.id", producer.id, 0, Number.MAX_SAFE_INTEGER),
+    producerEpoch: wholeNumber("producer.epoch", producer.epoch, 0, 2 ** 15 - 1),
+    baseSequence: wholeNumber("producer.baseSequence", producer.baseSequence, 0, 2 ** 31 - 1),
+  };
+  const topicId = catalog.requirePartition(scheduling ? DELAY_TOPIC : topic.name, partition).id;
+  return { topicId, partition, batch };
 }
 
 function withinOneCommit({ engine }: Context, change: Change): Change {

@@ -17,6 +17,11 @@ export interface Sequenced extends PartitionId {
   readonly batch: CheckedBatch;
 }
 
+/** A producer's place in a partition, as a batch states it or a send does. */
+export interface Stamped extends PartitionId {
+  readonly batch: Pick<CheckedBatch, "producerId" | "producerEpoch" | "baseSequence">;
+}
+
 /** How much of a batch is stored already, and from which offset. Only a scheduling one is ever in part. */
 export interface Stored {
   readonly count: number;
@@ -61,9 +66,9 @@ export class Sequences {
   }
 
   /** Runs `task` with these batches' sequences at hand: at once, if it can. */
-  atHand<Result>(batches: readonly Sequenced[], task: () => Result): Result | Promise<Result> {
+  atHand<Result>(batches: readonly Stamped[], task: () => Result): Result | Promise<Result> {
     const wanted = batches.filter(({ batch }) => batch.producerId >= 0);
-    const ready = (one: Sequenced): boolean =>
+    const ready = (one: Stamped): boolean =>
       !this.#queued.has(one.batch.producerId) && this.#cells.has(nameOf(one));
     if (wanted.every(ready)) return this.#run(wanted, task);
 
@@ -81,12 +86,8 @@ export class Sequences {
   /** @throws BrokerError `BROKER_PRODUCER_FENCED`, `BROKER_OUT_OF_SEQUENCE`. */
   check(write: Sequenced, stores?: "in parts"): Stored {
     const { producerId, producerEpoch, baseSequence, recordCount } = write.batch;
-    const sequence = producerId < 0 ? undefined : this.#cells.get(nameOf(write))?.sequence;
+    const sequence = this.#unfenced(write);
     if (!sequence) return NOTHING_STORED;
-    if (producerEpoch < sequence.epoch) {
-      const message = `Producer ${producerId} has written with epoch ${sequence.epoch}, and this batch has ${producerEpoch}. Start a new producer.`;
-      throw new BrokerError("BROKER_PRODUCER_FENCED", message);
-    }
     const { next, recent } = producerEpoch === sequence.epoch ? sequence : { next: 0, recent: [] };
     if (baseSequence === next) return NOTHING_STORED;
     const same = recent.find(([first]) => first === baseSequence);
@@ -99,8 +100,18 @@ export class Sequences {
     throw new BrokerError("BROKER_OUT_OF_SEQUENCE", message);
   }
 
+  /**
+   * For a send, which takes no sequence numbers: it fences earlier epochs, and later ones fence it.
+   * @throws BrokerError `BROKER_PRODUCER_FENCED`.
+   */
+  fence(change: Change, stamp: Stamped): void {
+    const sequence = this.#unfenced(stamp);
+    const isNoted = sequence?.epoch === stamp.batch.producerEpoch && sequence.recent.length > 0;
+    if (!isNoted) this.note(change, stamp, NOTHING_STORED);
+  }
+
   /** Call it in the tick of the submit. */
-  note(change: Change, write: Sequenced, { count, baseOffset }: Stored): void {
+  note(change: Change, write: Stamped, { count, baseOffset }: Stored): void {
     const { producerId, producerEpoch: epoch, baseSequence } = write.batch;
     const cell = producerId < 0 ? undefined : this.#cells.get(nameOf(write));
     if (!cell) return;
@@ -128,7 +139,15 @@ export class Sequences {
     return this.#loads.idle();
   }
 
-  #run<Result>(wanted: readonly Sequenced[], task: () => Result): Result {
+  #unfenced(stamp: Stamped): Sequence | undefined {
+    const { producerId, producerEpoch } = stamp.batch;
+    const sequence = producerId < 0 ? undefined : this.#cells.get(nameOf(stamp))?.sequence;
+    if (!sequence || producerEpoch >= sequence.epoch) return sequence;
+    const message = `Producer ${producerId} has written with epoch ${sequence.epoch}, and this batch has ${producerEpoch}. Start a new producer.`;
+    throw new BrokerError("BROKER_PRODUCER_FENCED", message);
+  }
+
+  #run<Result>(wanted: readonly Stamped[], task: () => Result): Result {
     for (const one of wanted) {
       // A first batch may have any sequence. If it is then refused, the second must not pass it.
       const { producerEpoch: epoch, baseSequence: next } = one.batch;
@@ -138,7 +157,7 @@ export class Sequences {
     return task();
   }
 
-  async #load(wanted: readonly Sequenced[]): Promise<void> {
+  async #load(wanted: readonly Stamped[]): Promise<void> {
     for (const [name, { before }] of this.#cells) {
       if (this.#cells.size < CACHED_MAX) break;
       if (before.length === 0) this.#cells.delete(name);
@@ -155,7 +174,7 @@ export class Sequences {
     }
   }
 
-  #count(wanted: readonly Sequenced[], by: 1 | -1): void {
+  #count(wanted: readonly Stamped[], by: 1 | -1): void {
     for (const { batch } of wanted) {
       const count = (this.#queued.get(batch.producerId) ?? 0) + by;
       if (count === 0) this.#queued.delete(batch.producerId);
@@ -164,6 +183,6 @@ export class Sequences {
   }
 }
 
-function nameOf({ batch, topicId, partition }: Sequenced): string {
+function nameOf({ batch, topicId, partition }: Stamped): string {
   return `${batch.producerId}/${topicId}/${partition}`;
 }

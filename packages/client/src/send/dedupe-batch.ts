@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { SendMessages } from "@varve/protocol";
+import { ErrorCode, type ProducerStamp, SendMessages } from "@varve/protocol";
 import { hasCode } from "../errors.ts";
 import type { Connection } from "../network/connection.ts";
 import { leavesDoubt, refusalIn } from "../network/refusals.ts";
@@ -14,7 +14,8 @@ const STRAGGLER_MS = 5 * 60 * 1000;
 /**
  * Starts with a message that has a `dedupeId`, and goes in a private call, whose token keeps a
  * retry from being stored twice, or reported as a duplicate. Plain messages may follow in it, so
- * that a mixed stream still forms batches.
+ * that a mixed stream still forms batches. The call bears the lane's epoch, so that it fences
+ * stragglers and is fenced as one.
  */
 export class DedupeBatch extends Batch {
   readonly #messages: Outgoing[] = [];
@@ -54,8 +55,13 @@ export class DedupeBatch extends Batch {
   }
 
   /** `partition` is of the lane, and so means nothing to a scheduled message. */
-  async send(connection: Connection, partition: number, timeoutMs: number): Promise<Verdict> {
-    const { topic } = this.#messages[0] as Outgoing;
+  async send(
+    connection: Connection,
+    partition: number,
+    producer: ProducerStamp,
+    timeoutMs: number,
+  ): Promise<Verdict> {
+    const { topic, scheduled } = this.#messages[0] as Outgoing;
     const token = (this.#token ??= randomUUID());
     const dedupeWindowMs = timeoutMs + STRAGGLER_MS;
     const messages = this.#messages.map((message, index) => ({
@@ -64,7 +70,16 @@ export class DedupeBatch extends Batch {
       ...(message.dedupe ?? { dedupeId: `${token}/${index}`, dedupeWindowMs }),
       partition: message.scheduled ? message.partition : partition,
     }));
-    const request = { topic, token, messages };
+    const request = {
+      topic,
+      token,
+      messages,
+      producerId: producer.id,
+      producerEpoch: producer.epoch,
+      baseSequence: producer.baseSequence,
+      producerPartition: partition,
+      producerSchedules: scheduled,
+    };
     return connection.call(SendMessages, request).then((reply): Verdict => {
       if (reply.errorCode === 0) {
         const receipts = reply.receipts.map(({ duplicate, ...place }, index) =>
@@ -73,6 +88,7 @@ export class DedupeBatch extends Batch {
         return { kind: "answered", receipts };
       }
       const error = refusalIn(reply, `Topic ${topic}`);
+      if (reply.errorCode === ErrorCode.INVALID_PRODUCER_EPOCH) return { kind: "fenced", error };
       if (error.retriable) {
         return { kind: "retry", error, inDoubt: leavesDoubt(error) };
       }

@@ -85,7 +85,7 @@ export class Dispatcher {
       this.#due.delete(lane);
       const connection = this.#connectionOf(lane);
       const batch = connection && lane.next(connection);
-      if (!connection || !batch) continue;
+      if (!connection || !batch || !this.#isIdentified(lane)) continue;
       if (batch instanceof DedupeBatch) this.#call(lane, batch, connection);
       const records = batch instanceof RecordBatch && this.#recordsOf(lane, batch);
       if (!records) continue;
@@ -112,13 +112,16 @@ export class Dispatcher {
     return connection;
   }
 
+  /** If the lane has no producer id that it can use, this sets about getting one. */
+  #isIdentified(lane: Lane): boolean {
+    if (lane.sequence.adopt(this.#producerId)) return true;
+    this.#producerId = undefined;
+    this.#stall(lane, undefined);
+    return false;
+  }
+
   /** If the batch cannot go yet, this sets about making it fit to. */
   #recordsOf(lane: Lane, batch: RecordBatch): Buffer | undefined {
-    if (!lane.sequence.adopt(this.#producerId)) {
-      this.#producerId = undefined;
-      this.#stall(lane, undefined);
-      return undefined;
-    }
     const { compression, events } = this.#settings;
     if (compression === "none") return (batch.bytes ??= batch.seal());
     if (batch.isSealed) return batch.bytes;
@@ -149,7 +152,7 @@ export class Dispatcher {
   #call(lane: Lane, batch: DedupeBatch, connection: Connection): void {
     lane.depart(batch, connection);
     void batch
-      .send(connection, lane.partition, this.#settings.timeoutMs)
+      .send(connection, lane.partition, lane.sequence.place, this.#settings.timeoutMs)
       .then((verdict) => this.#settle(lane, batch, verdict));
   }
 

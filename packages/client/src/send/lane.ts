@@ -183,8 +183,9 @@ export class Lane {
     return batch.regroup(this.#batchBytes);
   }
 
-  #noteGap(unstored: Batch): void {
-    if (unstored instanceof RecordBatch && unstored.isStamped) this.#hasGap = true;
+  #noteGap(given: Batch): void {
+    // A private call leaves no gap, but only the new epoch that closes one can keep it from landing late.
+    if (given instanceof RecordBatch ? given.isStamped : given.inDoubt) this.#hasGap = true;
   }
 
   /** With nothing on the wire: drops what nobody waits for, and closes any gap. */

@@ -1,4 +1,4 @@
-import { stampBatch } from "@varve/protocol";
+import { type ProducerStamp, stampBatch } from "@varve/protocol";
 
 const EPOCH_MAX = 2 ** 15 - 1;
 const SEQUENCE_SPAN = 2 ** 31;
@@ -17,8 +17,13 @@ export class Sequence {
     return this.#id !== undefined;
   }
 
+  /** What the next batch will be stamped with. */
+  get place(): ProducerStamp {
+    return { id: this.#id ?? -1, epoch: this.#epoch, baseSequence: this.#next };
+  }
+
   stamp(batch: Buffer, messages: number): void {
-    stampBatch(batch, { id: this.#id ?? -1, epoch: this.#epoch, baseSequence: this.#next });
+    stampBatch(batch, this.place);
     this.#next = (this.#next + messages) % SEQUENCE_SPAN;
   }
 

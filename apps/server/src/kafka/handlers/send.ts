@@ -1,22 +1,25 @@
-import type { OutgoingMessage } from "@varve/broker";
+import type { OutgoingMessage, ProducerPlace } from "@varve/broker";
 import { type RequestOf, SendMessages } from "@varve/protocol";
 import { answerOrFailure } from "./errors.ts";
 import type { Handler } from "./handler.ts";
 
-type WireMessage = RequestOf<typeof SendMessages>["messages"][number];
+type Request = RequestOf<typeof SendMessages>;
+type WireMessage = Request["messages"][number];
 
 export const sendMessages: Handler<typeof SendMessages> = {
   api: SendMessages,
   overlaps: true,
 
-  handle: ({ topic, token, messages }, { broker }) =>
+  handle: (request, { broker }) =>
     answerOrFailure(async () => {
+      const { topic, token, messages } = request;
       const outgoing = messages.map((message) => ({
         ...outgoingFrom(message),
         dedupeId: message.dedupeId ?? undefined,
         dedupeWindowMs: message.dedupeWindowMs === -1 ? undefined : message.dedupeWindowMs,
       }));
-      const sent = await broker.send(topic, outgoing, { token: token ?? undefined });
+      const options = { token: token ?? undefined, producer: producerOf(request) };
+      const sent = await broker.send(topic, outgoing, options);
       const receipts = sent.map(({ topicId, partition, offset, duplicate = false }) => ({
         topic: broker.topics.getById(topicId)?.name ?? topic,
         partition,
@@ -26,6 +29,17 @@ export const sendMessages: Handler<typeof SendMessages> = {
       return { receipts };
     }),
 };
+
+function producerOf(request: Request): ProducerPlace | undefined {
+  if (request.producerId === -1) return undefined;
+  return {
+    id: request.producerId,
+    epoch: request.producerEpoch,
+    baseSequence: request.baseSequence,
+    partition: request.producerPartition,
+    scheduling: request.producerSchedules,
+  };
+}
 
 export function outgoingFrom(
   message: Omit<WireMessage, "dedupeId" | "dedupeWindowMs">,

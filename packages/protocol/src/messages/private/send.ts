@@ -1,4 +1,13 @@
-import { array, boolean, bytes, defineApi, int32, int64, string } from "../../codec/index.ts";
+import {
+  array,
+  boolean,
+  bytes,
+  defineApi,
+  int16,
+  int32,
+  int64,
+  string,
+} from "../../codec/index.ts";
 import { firstVersion, KEY, outcome } from "./call.ts";
 
 export const content = {
@@ -27,6 +36,13 @@ export const SendMessages = defineApi({
   request: {
     topic: string,
     token,
+    /** An idempotent producer's place, whose epoch keeps this call in order with its batches. −1 is none. */
+    producerId: int64.default(-1),
+    producerEpoch: int16.default(0),
+    baseSequence: int32.default(0),
+    /** Where those batches go: to this partition of the topic, or else of `__varve_delay`. */
+    producerPartition: int32.default(0),
+    producerSchedules: boolean.default(false),
     messages: array({
       ...outgoing,
       dedupeId: string.nullable().default(null),
