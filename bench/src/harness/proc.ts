@@ -12,6 +12,11 @@ export function cpuSeconds(pid: number): number {
   return (Number(fromThird[11]) + Number(fromThird[12])) / TICKS_PER_SECOND;
 }
 
+/** What a process has made the kernel read from a device. */
+export function diskReadBytes(pid: number): number {
+  return Number(/^read_bytes: (\d+)/m.exec(readFileSync(`/proc/${pid}/io`, "utf8"))?.[1]);
+}
+
 /** The time that all cores together have spent working or waiting for the disk. */
 export function machineBusySeconds(): number {
   const [, user, nice, system, , iowait, irq, softirq] = readFileSync("/proc/stat", "utf8").split(

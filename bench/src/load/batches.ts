@@ -56,11 +56,7 @@ export class BatchTemplate {
   /** Turns an allocated buffer into the batch with this serial number. */
   stamp(batch: Buffer, serial: number): Buffer {
     this.#writeSerial(batch, serial);
-    const crc = this.#crcFlips.reduce(
-      (sum, flip, bit) => ((serial >>> bit) & 1 ? sum ^ flip : sum),
-      this.#blankCrc,
-    );
-    batch.writeInt32BE(crc, CRC_AT);
+    batch.writeInt32BE(this.#crcOf(serial), CRC_AT);
     return batch;
   }
 
@@ -69,12 +65,26 @@ export class BatchTemplate {
     return this.stamp(this.#expected, serial).subarray(CRC_AT).equals(stored.subarray(CRC_AT));
   }
 
+  /** Whether a stored batch has the size and the checksum of the one sent. It reads no message. */
+  resembles(stored: Buffer, serial: number): boolean {
+    return (
+      stored.length === this.#blank.length && stored.readInt32BE(CRC_AT) === this.#crcOf(serial)
+    );
+  }
+
   key(serial: number, message: number): Buffer {
     const at = this.#keyPositions[message];
     if (at === undefined) throw new RangeError(`A batch has no message ${message}.`);
     const key = Buffer.from(this.#blank.subarray(at, at + KEY_BYTES));
     key.writeUInt32BE(serial);
     return key;
+  }
+
+  #crcOf(serial: number): number {
+    return this.#crcFlips.reduce(
+      (sum, flip, bit) => ((serial >>> bit) & 1 ? sum ^ flip : sum),
+      this.#blankCrc,
+    );
   }
 
   #writeSerial(batch: Buffer, serial: number): void {

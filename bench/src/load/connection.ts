@@ -11,7 +11,11 @@ import {
 } from "@varve/protocol";
 import { BenchError } from "../harness/errors.ts";
 
-const SILENCE_MS_MAX = 120_000;
+export const SILENCE_MS_MAX = 120_000;
+
+export function connectionFailed(cause: string): BenchError {
+  return new BenchError("BENCH_PROCESS_FAILED", `The connection to the broker failed: ${cause}.`);
+}
 
 interface Waiting {
   readonly correlationId: number;
@@ -83,10 +87,7 @@ export class Connection implements Disposable {
   }
 
   #fail(cause: string): void {
-    this.#failure ??= new BenchError(
-      "BENCH_PROCESS_FAILED",
-      `The connection to the broker failed: ${cause}.`,
-    );
+    this.#failure ??= connectionFailed(cause);
     for (const waiting of this.#waiting.splice(0)) waiting.reject(this.#failure);
     this.#socket.destroy();
   }

@@ -1,14 +1,18 @@
 import { Produce } from "@varve/protocol";
+import { wrongData } from "../harness/errors.ts";
 import { BatchTemplate } from "./batches.ts";
 import { Connection } from "./connection.ts";
 import { requireSuccess, type Topic } from "./topic.ts";
 
-/** How messages are packed and sent. Each connection has its own share of the partitions. */
+/**
+ * How messages are packed and sent. Each connection has its own share of the partitions, or all of
+ * them where a share would not fill a request.
+ */
 export interface Shape {
   readonly connections: number;
   /** On each connection. */
   readonly requestsInFlight: number;
-  /** Each goes to another partition, so at most the connection's share. */
+  /** Each goes to another partition, so at most as many as the topic has. */
   readonly batchesPerRequest: number;
   readonly messagesPerBatch: number;
 }
@@ -24,12 +28,15 @@ interface Lane {
   readonly partitions: readonly number[];
   /** One set of buffers for each request in flight. */
   readonly slots: readonly Buffer[][];
+  /** By partition: the offset of the last batch that was acknowledged. */
+  readonly lastOffsets: Float64Array;
+  requests: number;
 }
 
 /** Sends ready-made batches as fast as a broker acknowledges them, and remembers what it sent. */
 export class Generator implements Disposable {
   readonly template: BatchTemplate;
-  /** By partition, in the order sent. */
+  /** By partition, in the order of the acknowledgements. */
   readonly acknowledged: readonly Acknowledged[][];
   readonly #topic: Topic;
   readonly #shape: Shape;
@@ -48,9 +55,13 @@ export class Generator implements Disposable {
     this.#shape = shape;
     this.template = new BatchTemplate(shape.messagesPerBatch, Date.now());
     this.acknowledged = partitions.map(() => []);
+    const shares =
+      partitions.length < connections.length * shape.batchesPerRequest ? 1 : connections.length;
     this.#lanes = connections.map((connection, lane) => ({
       connection,
-      partitions: partitions.filter((partition) => partition % connections.length === lane),
+      partitions: partitions.filter((partition) => partition % shares === lane % shares),
+      lastOffsets: new Float64Array(partitions.length).fill(-1),
+      requests: 0,
       slots: Array.from({ length: shape.requestsInFlight }, () =>
         Array.from({ length: shape.batchesPerRequest }, () => this.template.allocate()),
       ),
@@ -67,10 +78,10 @@ export class Generator implements Disposable {
   }
 
   async #drive(lane: Lane, requests: number): Promise<void> {
-    let sent = 0;
+    const last = lane.requests + requests;
     await Promise.all(
       lane.slots.map(async (buffers) => {
-        while (sent < requests) await this.#produce(lane, buffers, sent++);
+        while (lane.requests < last) await this.#produce(lane, buffers, lane.requests++);
       }),
     );
   }
@@ -80,8 +91,7 @@ export class Generator implements Disposable {
       const serial = this.#nextSerial++;
       const partition =
         lane.partitions[(request * buffers.length + index) % lane.partitions.length];
-      if (partition === undefined)
-        throw new RangeError("There are more connections than partitions.");
+      if (partition === undefined) throw new RangeError("The topic has no partitions.");
       return { partition, serial, records: this.template.stamp(buffer, serial) };
     });
     const topics = [{ name: this.#topic.name, partitions }];
@@ -94,7 +104,11 @@ export class Generator implements Disposable {
     for (const { partition, serial } of partitions) {
       const outcome = outcomes.get(partition);
       requireSuccess("store a batch", outcome?.errorCode);
-      if (outcome) this.acknowledged[partition]?.push({ serial, baseOffset: outcome.baseOffset });
+      const baseOffset = outcome?.baseOffset ?? -1;
+      if (baseOffset <= (lane.lastOffsets[partition] ?? -1))
+        throw wrongData(`the batch at offset ${baseOffset} overtook one that was sent before it`);
+      lane.lastOffsets[partition] = baseOffset;
+      this.acknowledged[partition]?.push({ serial, baseOffset });
     }
   }
 

@@ -7,7 +7,7 @@ import { type Fetched, fetchFrom, type Topic } from "./topic.ts";
 
 type Read = (offset: number) => Promise<Fetched>;
 
-interface Sent {
+export interface Sent {
   readonly template: BatchTemplate;
   readonly acknowledged: readonly (readonly Acknowledged[])[];
 }
@@ -17,8 +17,12 @@ export async function readBack(topic: Topic, sent: Sent): Promise<void> {
   using connection = await Connection.open(topic.port);
   for (const [partition, acknowledged] of sent.acknowledged.entries()) {
     const read: Read = (offset) => fetchFrom(connection, topic.name, partition, offset);
-    await checkPartition(read, sent.template, acknowledged);
+    await checkPartition(read, sent.template, byOffset(acknowledged));
   }
+}
+
+export function byOffset(acknowledged: readonly Acknowledged[]): Acknowledged[] {
+  return acknowledged.toSorted((a, b) => a.baseOffset - b.baseOffset);
 }
 
 /** Throws unless every batch is there once, in order, at the offset it was given, byte for byte. */

@@ -70,6 +70,10 @@ export async function startKafka(directory: string, config: KafkaConfig): Promis
     "controller.listener.names": "CONTROLLER",
     listeners: `PLAINTEXT://127.0.0.1:${port},CONTROLLER://127.0.0.1:${controllerPort}`,
     "log.dirs": logs,
+    // With the default of three, a lone broker serves no consumer group.
+    "offsets.topic.replication.factor": 1,
+    "offsets.topic.num.partitions": 1,
+    "group.initial.rebalance.delay.ms": 0,
     // So that a deleted topic leaves the disk now, and not during a later round.
     "log.segment.delete.delay.ms": 100,
     "log.initial.task.delay.ms": 0,

@@ -8,19 +8,19 @@ import type { Topic } from "../load/topic.ts";
 import { runWithKafka } from "./kafka-jars.ts";
 import { assignments } from "./kafka.ts";
 
-const JAVA_OPTIONS = [
+export const TOOL_JAVA_OPTIONS = [
   "-Xms512m",
   "-Xmx512m",
   "-XX:+AlwaysPreTouch",
   "-XX:+UseParallelGC",
   "-XX:-UsePerfData",
+  "-Duser.language=en",
 ];
 
 /** The first quarter of the messages warms the client's compiler, and is not counted. */
 export function producerPerformanceArguments(messages: number): string[] {
   const producer = assignments({
     acks: "all",
-    "enable.idempotence": "false",
     "batch.size": 256 * KIB,
     "linger.ms": 10,
     "buffer.memory": 128 * MIB,
@@ -50,10 +50,11 @@ export async function producerPerformance(
 
   const where = ["--bootstrap-server", `127.0.0.1:${topic.port}`, "--topic", topic.name];
   const args = [...where, "--payload-file", payloads, ...producerPerformanceArguments(messages)];
-  const output = await runWithKafka("org.apache.kafka.tools.ProducerPerformance", args, [
-    ...JAVA_OPTIONS,
-    "-Duser.language=en",
-  ]);
+  const output = await runWithKafka(
+    "org.apache.kafka.tools.ProducerPerformance",
+    args,
+    TOOL_JAVA_OPTIONS,
+  );
   const rate = /steady state records sent, ([\d.]+) records\/sec/.exec(output)?.[1];
   if (rate === undefined) {
     throw new BenchError("BENCH_PROCESS_FAILED", "ProducerPerformance reported no rate.", output);

@@ -6,11 +6,15 @@ import { backlogSuite } from "./messaging/backlog.ts";
 import { timersSuite } from "./messaging/timers.ts";
 import { workQueueSuite } from "./messaging/work-queue.ts";
 import { orderedSuite } from "./ordered/suite.ts";
+import { partitionsSuite } from "./produce/partitions.ts";
 import { produceSuite } from "./produce/suite.ts";
+import { replaySuite } from "./replay/suite.ts";
 import { storeSuite } from "./store/suite.ts";
 
 export const SUITES: readonly Suite[] = [
   produceSuite,
+  partitionsSuite,
+  replaySuite,
   workQueueSuite,
   timersSuite,
   storeSuite,

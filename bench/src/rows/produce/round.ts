@@ -15,7 +15,7 @@ import type { Workload } from "./workload.ts";
 /** Small batches bring the code that runs once a request to the compiler's thresholds quickly. */
 const WARM_UP_MESSAGES_PER_BATCH = 8;
 /** Keys, framing and indexes, on top of the values. */
-const STORED_PER_VALUE_BYTE = 1.1;
+export const STORED_PER_VALUE_BYTE = 1.1;
 /** The JVM of the tool starts inside the timed part, and takes its share of the touched memory. */
 const TOOL_MEMORY_BYTES = 700 * MB;
 
@@ -50,6 +50,9 @@ export function measureGenerator(
   const { broker } = subject;
   return onNewTopic(subject, workload, async (topic) => {
     using generator = await Generator.open(topic, workload);
+    // Kafka opens a partition's files at its first batch, which a long-running broker has behind it.
+    await generator.send(topic.partitions * generator.template.valueBytes);
+    await broker.caughtUp();
     const checkKeys = await watchKeys(subject);
     const timed = async (): Promise<Rates> => {
       const cpuBefore = cpuSeconds(broker.child.pid);
