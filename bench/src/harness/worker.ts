@@ -14,9 +14,9 @@ interface Call {
 /** A module in a process of its own, so that its heap, compiled code and threads are its alone. */
 export class Worker<Served extends Methods> extends Child {
   /** With a `program`, which is a script and its arguments, the module is loaded ahead of that. */
-  constructor(name: string, module: URL, program?: readonly string[]) {
+  constructor(name: string, module: URL, program?: readonly string[], node = process.execPath) {
     const args = program ? ["--import", module.href, ...program] : [fileURLToPath(module)];
-    super(name, process.execPath, args, { ipc: true });
+    super(name, node, args, { ipc: true });
   }
 
   /** Calls a method that the module gave to `serve`. One call at a time. */

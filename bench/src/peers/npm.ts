@@ -26,3 +26,9 @@ export function installPackage(
     await run(`Installing ${name} with npm`, findProgram("npm"), args, { cwd });
   });
 }
+
+/** Resolves to the path of that version's `node`. The package `node` would fetch it by a script. */
+export async function installNode(version: string): Promise<string> {
+  const name = `node-linux-${process.arch}`;
+  return join(await installPackage(name, version), "node_modules", name, "bin", "node");
+}

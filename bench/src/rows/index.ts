@@ -1,4 +1,5 @@
 import type { Suite } from "../harness/session.ts";
+import { clientsSuite } from "./clients/suite.ts";
 import { consoleSuite } from "./console/suite.ts";
 import { databaseSuite } from "./database/suite.ts";
 import { growthSuite } from "./growth/suite.ts";
@@ -23,4 +24,5 @@ export const SUITES: readonly Suite[] = [
   backlogSuite,
   consoleSuite,
   databaseSuite,
+  clientsSuite,
 ];
