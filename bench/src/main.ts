@@ -1,6 +1,7 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { Command, Option } from "commander";
 import { killChildren } from "./harness/child.ts";
 import { BenchError } from "./harness/errors.ts";
@@ -11,17 +12,18 @@ import { type RowResult, Session, type Suite } from "./harness/session.ts";
 import { GIB, secondsSince } from "./harness/units.ts";
 import { hottest } from "./profile/hottest.ts";
 import { profileProduce } from "./profile/produce.ts";
-import { withResults } from "./report/document.ts";
+import { publish } from "./report/publish.ts";
 import { TABLE_HEAD, tableLines, toJson } from "./report/results.ts";
 import { SUITES } from "./rows/index.ts";
 
-const DOCUMENT = new URL("../../docs/performance.md", import.meta.url);
+const DOCUMENT = fileURLToPath(new URL("../../docs/performance.md", import.meta.url));
 const ROWS = SUITES.flatMap((suite) => suite.rows);
 const QUICK_DISK_BYTES = 4 * GIB;
 const PROFILE_DISK_BYTES = 7 * GIB;
 const FUNCTIONS_LISTED = 25;
 
 interface Options {
+  readonly charts?: boolean;
   readonly json?: string;
   readonly profile?: string;
   readonly quick: boolean;
@@ -29,6 +31,7 @@ interface Options {
 }
 
 async function main(named: readonly string[], options: Options): Promise<void> {
+  if (options.charts) return redraw(named);
   if (options.profile !== undefined) return profile(options.profile, named, options);
   const rows = named.length === 0 ? ROWS : named.map(rowNamed);
   const suites = SUITES.filter((suite) => suite.rows.some((row) => rows.includes(row)));
@@ -47,8 +50,7 @@ async function main(named: readonly string[], options: Options): Promise<void> {
       const measured = await measure(suite, chosen, options);
       results.push(...measured);
       saveJson(options.json, results);
-      if (!options.quick)
-        writeFileSync(DOCUMENT, withResults(readFileSync(DOCUMENT, "utf8"), measured));
+      if (!options.quick) publish(DOCUMENT, measured);
     } catch (error) {
       fail(error, `${chosen.join(" and ")}: `);
     }
@@ -56,8 +58,17 @@ async function main(named: readonly string[], options: Options): Promise<void> {
   if (results.length === 0) return;
   console.log([...TABLE_HEAD, ...results.flatMap(tableLines)].join("\n"));
   console.error(
-    options.quick ? "A quick run only shows that a row works." : "Updated docs/performance.md.",
+    options.quick
+      ? "A quick run only shows that a row works."
+      : "Updated docs/performance.md and its charts.",
   );
+}
+
+function redraw(named: readonly string[]): void {
+  if (named.length > 0)
+    throw new BenchError("BENCH_INVALID_ARGUMENT", "--charts draws every chart; name no row.");
+  publish(DOCUMENT, []);
+  console.error("Drew the charts of docs/performance.md from its table.");
 }
 
 async function profile(path: string, named: readonly string[], options: Options): Promise<void> {
@@ -138,6 +149,13 @@ await new Command("npm run bench --")
       "--profile <file>",
       "run Varve alone under B1's load, and write its CPU profile to this file",
     ).conflicts("json"),
+  )
+  .addOption(
+    new Option("--charts", "measure nothing; draw the charts from the published table").conflicts([
+      "json",
+      "profile",
+      "quick",
+    ]),
   )
   .option("--quick", "small sizes and one round; leaves docs/performance.md alone", false)
   .option("--data-dir <directory>", "where data is written, and then removed", "/var/tmp")

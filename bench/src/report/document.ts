@@ -22,7 +22,17 @@ function merge(old: readonly string[], fresh: readonly string[], rowPattern: Reg
   return [...kept, ...fresh].sort((a, b) => rowOf(a) - rowOf(b));
 }
 
-function rewrite(document: string, name: string, change: (old: string) => string): string {
+/** What stands between a pair of markers. */
+export function section(document: string, name: string): string {
+  return document.slice(...bounds(document, name)).trim();
+}
+
+export function rewrite(document: string, name: string, change: (old: string) => string): string {
+  const [start, end] = bounds(document, name);
+  return `${document.slice(0, start)}\n\n${change(section(document, name))}\n\n${document.slice(end)}`;
+}
+
+function bounds(document: string, name: string): [start: number, end: number] {
   const [open, close] = [`<!-- ${name} -->`, `<!-- /${name} -->`];
   const start = document.indexOf(open) + open.length;
   const end = document.indexOf(close);
@@ -30,6 +40,5 @@ function rewrite(document: string, name: string, change: (old: string) => string
     const message = `docs/performance.md lacks the markers ${open} and ${close}; put them back.`;
     throw new BenchError("BENCH_INVALID_ARGUMENT", message);
   }
-  const changed = change(document.slice(start, end).trim());
-  return `${document.slice(0, start)}\n\n${changed}\n\n${document.slice(end)}`;
+  return [start, end];
 }
