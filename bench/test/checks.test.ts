@@ -2,6 +2,7 @@ import { checkBatch } from "@varve/protocol/records";
 import { describe, expect, test } from "vitest";
 import { BatchTemplate } from "../src/load/batches.ts";
 import { checkPartition } from "../src/load/read-back.ts";
+import { Receipts, requireAll } from "../src/load/receipts.ts";
 import { checkValue, keyOf, ScanCheck, valueOf } from "../src/rows/ordered/entries.ts";
 
 const WRONG = expect.objectContaining({ code: "BENCH_WRONG_DATA" });
@@ -69,4 +70,15 @@ describe("checking a sorted map", () => {
     expect(() => checkValue(5, valueOf(6))).toThrow(WRONG);
     expect(() => checkValue(5, undefined)).toThrow(WRONG);
   });
+});
+
+test("a numbered message must come whole, once, and have been sent", () => {
+  const wrong = expect.objectContaining({ code: "BENCH_WRONG_DATA" });
+  const receipts = new Receipts(3);
+  const copy = (number) => Buffer.from(receipts.payload(number));
+  for (const bad of [null, copy(2).subarray(0, -1), new Receipts(3).payload(2), copy(3)])
+    expect(() => receipts.note(bad)).toThrow(wrong);
+  expect(receipts.note(copy(2))).toBe(2);
+  expect(() => receipts.note(copy(2))).toThrow(wrong);
+  expect(() => requireAll(receipts.count, 3)).toThrow(wrong);
 });

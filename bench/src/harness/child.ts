@@ -9,6 +9,8 @@ const running = new Set<Child>();
 
 export interface ChildOptions {
   readonly cwd?: string;
+  /** Beside the harness's own. */
+  readonly env?: Readonly<Record<string, string>>;
   /** Adds a channel for messages. */
   readonly ipc?: boolean;
   /** Keeps standard input open for writing. */
@@ -29,9 +31,12 @@ export class Child implements AsyncDisposable {
     this.process = spawn(command, args, {
       cwd: options.cwd,
       // A user's VARVE_… settings must not change what is measured.
-      env: Object.fromEntries(
-        Object.entries(process.env).filter(([key]) => !key.startsWith("VARVE_")),
-      ),
+      env: {
+        ...Object.fromEntries(
+          Object.entries(process.env).filter(([key]) => !key.startsWith("VARVE_")),
+        ),
+        ...options.env,
+      },
       stdio: [options.input ? "pipe" : "ignore", "pipe", "pipe", options.ipc ? "ipc" : "ignore"],
       serialization: "advanced",
       // In a process group of its own, so that a signal also reaches the processes it starts.
@@ -80,6 +85,12 @@ export class Child implements AsyncDisposable {
     } catch {
       // It has just ended by itself.
     }
+  }
+
+  /** Lets a paused process run during `work`, and pauses it again. */
+  async resumedFor<T>(work: () => Promise<T>): Promise<T> {
+    this.signal("SIGCONT");
+    return work().finally(() => this.signal("SIGSTOP"));
   }
 
   /** `kill -9`. Resolves once the process is gone. */

@@ -21,8 +21,8 @@ export function activeMqBrokerClassPath(): Promise<string> {
 
 export const JDBC_LIBRARIES = ["org.postgresql:postgresql:42.7.7", "com.zaxxer:HikariCP:6.3.0"];
 
-/** The class path of ActiveMQ's broker and client, with its JDBC store, a driver and a pool. */
-export function activeMqJdbcClassPath(): Promise<string> {
+/** The class path of ActiveMQ's broker and client, with KahaDB, the JDBC store, a driver and a pool. */
+export function activeMqStoresClassPath(): Promise<string> {
   return fetchJars(`activemq-jdbc-store-${ACTIVEMQ_VERSION}`, [
     ...["broker", "jdbc-store", "kahadb-store"].map(
       (part) => `org.apache.activemq:activemq-${part}:${ACTIVEMQ_VERSION}`,

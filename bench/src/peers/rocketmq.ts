@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Child } from "../harness/child.ts";
 import { findProgram } from "../harness/programs.ts";
 import type { Resources } from "../harness/resources.ts";
+import { type JavaClient, startJavaClient } from "./java.ts";
 import { assignments } from "./kafka.ts";
 import { fetchJars } from "./maven.ts";
 
@@ -31,6 +32,15 @@ export const ROCKETMQ_SETTINGS = {
   maxTransferBytesOnMessageInMemory: 4_194_304,
 };
 
+/** For rows without timers, which spare it the threads that poll for them. */
+export const PLAIN_SETTINGS = {
+  flushDiskType: "SYNC_FLUSH",
+  timerWheelEnable: "false",
+  brokerFastFailureEnable: "false",
+  maxTransferCountOnMessageInMemory: 1024,
+  maxTransferBytesOnMessageInMemory: 4_194_304,
+};
+
 const OPENED = ["java.base/java.nio", "java.base/sun.nio.ch", "java.base/jdk.internal.misc"];
 
 export function rocketMqClassPath(): Promise<string> {
@@ -42,14 +52,21 @@ export function rocketMqClassPath(): Promise<string> {
   );
 }
 
-/** Starts a Java program where it can reach RocketMQ, with RocketMQ on its class path. */
-export type StartBeside = (name: string, args: readonly string[]) => Child;
+export interface RocketMq {
+  readonly broker: Child;
+  /** Starts a Java program where it can reach RocketMQ, with RocketMQ on its class path. */
+  readonly startBeside: (name: string, args: readonly string[]) => Child;
+}
 
 /**
  * A name server and a broker, which `resources` ends. The replication port listens on every
  * address whatever it is told, so they get a network namespace that has nothing but loopback.
  */
-export async function startRocketMq(directory: string, resources: Resources): Promise<StartBeside> {
+export async function startRocketMq(
+  directory: string,
+  resources: Resources,
+  settings: Readonly<Record<string, string | number>> = ROCKETMQ_SETTINGS,
+): Promise<RocketMq> {
   const java = [
     findProgram("java"),
     "-XX:-UsePerfData",
@@ -80,14 +97,31 @@ export async function startRocketMq(directory: string, resources: Resources): Pr
   await booted(nameServer);
 
   const enter = ["--target", String(nameServer.pid), "--net", "--user", "--preserve-credentials"];
-  const startBeside: StartBeside = (name, args) =>
+  const startBeside: RocketMq["startBeside"] = (name, args) =>
     resources.use(
       new Child(name, findProgram("nsenter"), [...enter, ...java, ...args], { input: true }),
     );
   const file = join(directory, "broker.conf");
   const addresses = { namesrvAddr: NAME_SERVER, brokerIP1: "127.0.0.1", brokerIP2: "127.0.0.1" };
-  await writeFile(file, assignments({ ...addresses, ...ROCKETMQ_SETTINGS }).join("\n"));
+  await writeFile(file, assignments({ ...addresses, ...settings }).join("\n"));
   const main = "org.apache.rocketmq.broker.BrokerStartup";
-  await booted(startBeside("RocketMQ", [...ROCKETMQ_JAVA_OPTIONS, main, "-c", file]));
-  return startBeside;
+  const broker = startBeside("RocketMQ", [...ROCKETMQ_JAVA_OPTIONS, main, "-c", file]);
+  await booted(broker);
+  return { broker, startBeside };
+}
+
+/** RocketMQ without timers, and beside it a client whose one argument is the name server. */
+export async function startRocketMqWith(
+  main: string,
+  directory: string,
+  resources: Resources,
+): Promise<{ broker: Child; client: JavaClient }> {
+  const { broker, startBeside } = await startRocketMq(directory, resources, PLAIN_SETTINGS);
+  const launch = { classPath: await rocketMqClassPath(), directory, start: startBeside };
+  return { broker, client: await startJavaClient(main, [NAME_SERVER], launch) };
+}
+
+/** As `startRocketMqWith` runs it. */
+export function describeRocketMq(): string {
+  return `RocketMQ ${ROCKETMQ_VERSION}: \`${ROCKETMQ_JAVA_OPTIONS.join(" ")}\`, with \`${assignments(PLAIN_SETTINGS).join(" ")}\`.`;
 }

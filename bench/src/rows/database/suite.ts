@@ -7,31 +7,18 @@ import { Resources } from "../../harness/resources.ts";
 import { alternate, Contender, type Sample } from "../../harness/rounds.ts";
 import type { Session, Suite } from "../../harness/session.ts";
 import { atLeast, fastestFirst } from "../../harness/statistics.ts";
-import { count, figure, GIB, secondsSince } from "../../harness/units.ts";
-import { VALUE_BYTES } from "../../load/batches.ts";
-import { Generator } from "../../load/generator.ts";
-import { readBack } from "../../load/read-back.ts";
-import { createTopic } from "../../load/topic.ts";
+import { count, figure, GIB } from "../../harness/units.ts";
 import {
   ACTIVEMQ_VERSION,
-  activeMqJdbcClassPath,
+  activeMqStoresClassPath,
   JDBC_LIBRARIES,
 } from "../../peers/activemq-jars.ts";
-import {
-  ACTIVEMQ_JAVA_OPTIONS,
-  ActiveMqSenders,
-  startActiveMq,
-} from "../../peers/activemq-jdbc.ts";
+import { ACTIVEMQ_JAVA_OPTIONS, jdbcUrl, startActiveMq } from "../../peers/activemq.ts";
+import { startJavaClient } from "../../peers/java.ts";
 import { assignments, javaVersion } from "../../peers/kafka.ts";
 import { startVarve, varveArguments, varveCommand } from "../../peers/varve.ts";
+import { generatorSenders, javaSenders, SENDERS } from "../singles/senders.ts";
 
-const SENDERS = 64;
-const SHAPE = {
-  connections: SENDERS,
-  requestsInFlight: 1,
-  batchesPerRequest: 1,
-  messagesPerBatch: 1,
-};
 /** Messages. Each is a multiple of the senders. */
 const FULL = { warmUp: 64_000, trial: 12_800, round: 64_000 };
 const QUICK = { warmUp: 6400, trial: 1280, round: 6400 };
@@ -53,10 +40,10 @@ interface Tuning {
 /** B16: single durable sends into one PostgreSQL. */
 export const databaseSuite: Suite = {
   rows: ["B16"],
-  programs: ["java", "mvn"],
+  programs: ["java", "javac", "mvn"],
   diskBytes: 4 * GIB,
   async measure(session) {
-    await activeMqJdbcClassPath();
+    await activeMqStoresClassPath();
     const sizes = session.quick ? QUICK : FULL;
     await using resources = new Resources();
     const { path } = resources.use(session.scratch());
@@ -149,20 +136,14 @@ async function varveOn(site: Site): Promise<Send> {
     "--engine",
     database.url,
   ]);
-  const { port } = resources.use(await startVarve(directory, child));
-  let topics = 0;
+  const senders = generatorSenders(resources.use(await startVarve(directory, child)));
   return async (messages) => {
-    const topic = await createTopic(port, `round${topics++}`, SENDERS);
-    using generator = await Generator.open(topic, SHAPE);
-    const sample = await timed(site, child, messages, async () => {
-      const start = performance.now();
-      await generator.send(messages * VALUE_BYTES);
-      return secondsSince(start);
-    });
-    await readBack(topic, generator);
+    const round = await senders.prepare(SENDERS, messages);
+    const sample = await timed(site, child, messages, round.send);
+    await round.check();
     for (const table of ["varve_messages", "varve_keys"]) {
       const query = `SELECT COUNT(*) FROM ${table} JOIN varve_topics USING (topic_id) WHERE name = $1`;
-      const [row] = await administrator.query(query, topic.name);
+      const [row] = await administrator.query(query, round.name);
       if (row?.count !== messages)
         throw wrongData(`${table} has ${String(row?.count)} rows of ${messages}`);
     }
@@ -177,16 +158,21 @@ async function tryActiveMq(site: Site, sizes: typeof FULL): Promise<[Tuning, ...
   for (const poolSize of POOL_SIZES.slice(0, session.quick ? 1 : undefined)) {
     const database = `activemq_${poolSize}`;
     await administrator.query(`CREATE DATABASE ${database}`);
-    const url = new URL(database, site.database.url).href;
-    const { port, child } = resources.use(await startActiveMq(directory, url, poolSize));
-    const senders = resources.use(await ActiveMqSenders.start(url, SENDERS, VALUE_BYTES));
-    await senders.send(port, SENDERS, sizes.warmUp);
+    const url = jdbcUrl(new URL(database, site.database.url));
+    const { port, child } = resources.use(
+      await startActiveMq(directory, ["jdbc", url, `${poolSize}`]),
+    );
+    const client = await startJavaClient("ActiveMqSenders", [`${port}`, url], {
+      classPath: await activeMqStoresClassPath(),
+      directory,
+    });
+    const senders = javaSenders(resources.use(client));
+    await (await senders.prepare(SENDERS, sizes.warmUp)).send();
     for (const queues of QUEUE_COUNTS) {
       const send: Send = async (messages) => {
-        const sample = await timed(site, child, messages, () =>
-          senders.send(port, queues, messages),
-        );
-        await senders.check(messages);
+        const round = await senders.prepare(queues, messages);
+        const sample = await timed(site, child, messages, round.send);
+        await round.check();
         return sample;
       };
       const name = `a pool of ${poolSize}, ${queues === 1 ? "one queue" : `${queues} queues`}`;

@@ -47,7 +47,7 @@ export async function startScheduler(
 
 async function startRocketMqScheduler(session: Session, resources: Resources): Promise<Scheduler> {
   const { path } = resources.use(session.scratch());
-  const startBeside = await startRocketMq(path, resources);
+  const { startBeside } = await startRocketMq(path, resources);
   const client = startBeside("RocketMQ's client", [
     "-Xms512m",
     "-Xmx512m",
