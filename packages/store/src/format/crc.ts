@@ -1,3 +1,5 @@
+// Every package pins this at 1.10.7. The x64 build of 1.10.8 makes a call for each 8 bytes, and is
+// four times slower: measure before moving on.
 import { crc32c } from "@node-rs/crc32";
 
 const POLYNOMIAL = 0x82f63b78;
