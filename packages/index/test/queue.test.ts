@@ -180,6 +180,14 @@ test("100,000 partitions cost no file and no sync each", async () => {
   expect(await reopened.read(45, 123, 0)).toEqual([entryAt(12_345)]);
 });
 
+test("going round 2,000 partitions does not make a block of each entry", async () => {
+  const { index, queue } = await open();
+  const before = index.dirtyBytes;
+  for (let i = 0; i < 4; i++)
+    for (let partition = 0; partition < 2000; partition++) queue.append(1, partition, entryAt(i));
+  expect(index.dirtyBytes).toBe(before);
+});
+
 test("a long partition is read by offset or time in a few pages, and trimmed in steps", async () => {
   const first = await open();
   const entry = (i) => entryAt(i * 100, { offsetCount: 100, maxTimestamp: i === 70_000 ? 1e9 : i });

@@ -5,8 +5,11 @@ import type { QueueKeys } from "./keys.ts";
 import { encodeSummary, type Partition } from "./partition.ts";
 import type { PartitionId, QueueEntry } from "./types.ts";
 
-/** Bounds both the tails' memory (2.5 MiB) and the time it takes to flush them. */
-const TAILS_MAX = 1024;
+/**
+ * Bounds both the tails' memory (10 MiB) and the time it takes to flush them. Beyond it, a producer
+ * that goes round its partitions makes a block of every entry.
+ */
+const TAILS_MAX = 4096;
 const BLOCKS_PER_READ_MAX = 256;
 
 /** A partition's entries: blocks in the index, and then a tail in memory. */
