@@ -90,7 +90,9 @@ export const replaySuite: Suite = {
     const first = await brokers.varve();
     const warmUp = await fill(first, "warm-up", sizes.warmUpBytes);
     const ours = await fill(first, "history", sizes.bytes);
-    await first.child.kill();
+    // After `kill -9` the next start would replay the tail, and so map it.
+    first.child.signal("SIGTERM");
+    await first.child.ended;
     // Pages that a process has mapped cannot be dropped from the cache, so each round has a new one.
     const varve = new Contender("Varve", async () => {
       await using broker = await startVarve(first.directory);
