@@ -81,6 +81,35 @@ describe("finding by key", () => {
     },
   );
 
+  test("finds each key of large, tiny and compressed batches that were sent together", async () => {
+    const broker = await realBroker({ keyIndex: { entriesPerFile: 50 } });
+    await broker.topics.create("t", { partitions: 2 });
+    const expected = new Map<string, object[]>();
+    const ends = [0, 0];
+    const batches = [];
+    for (const n of upTo(12)) {
+      const partition = n % 2;
+      const records = upTo(40).map((at) => ({
+        key: at % 5 === 4 ? null : `k${n}-${at}`,
+        value: n % 3 === 0 ? "" : padded(at, 200),
+        timestamp: 1_700_000_000_000 + ((at * 7) % 40),
+      }));
+      for (const { key, timestamp } of records) {
+        const offset = ends[partition]!++;
+        if (key) expected.set(key, [{ partition, offset, timestamp }]);
+      }
+      const plain = encodeBatch(records);
+      const bytes = n % 5 === 4 ? await compressBatch(plain, "gzip") : plain;
+      batches.push({ topic: "t", partition, bytes });
+    }
+    await Promise.all([broker.produce(batches.slice(0, 7)), broker.produce(batches.slice(7))]);
+    // A sender may use its memory again once it is answered, which can be before the indexing.
+    for (const { bytes } of batches) bytes.fill(0);
+
+    for (const [key, messages] of expected)
+      expect((await broker.find(key)).messages).toMatchObject(messages);
+  });
+
   test("is not stopped by a batch that is garbage, or that inflates past the limit", async () => {
     const events: string[] = [];
     const broker = await realBroker({

@@ -289,6 +289,16 @@ test("bounds the tables that wait for a slow disk, and finds their entries meanw
   expect(await allOffsets(index)).toEqual(upTo(500));
 });
 
+test("takes a key that was hashed earlier, and refuses what is no hash", async () => {
+  const index = await openKeys(newDisk(), {});
+  const hash = index.hash(Buffer.from("<key>"), 1, 4);
+  add(index, "key", { offset: 0 });
+  index.addHash(hash, 1, 0, 1, 1);
+  for (const wrong of [0.5, 2 ** 31, Number.NaN])
+    expect(() => index.addHash(wrong, 1, 0, 2, 2)).toThrow(/hash\(\)/);
+  expect(await offsetsOf(index, "key")).toEqual([1, 0]);
+});
+
 test("a query can be aborted", async () => {
   await using index = await openKeys(newDisk());
   await addUpTo(index, 0, 50);

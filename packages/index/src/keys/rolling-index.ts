@@ -61,20 +61,31 @@ export class RollingIndex implements KeyIndex, Sources {
     offset: number,
     time: number,
   ): void {
+    this.addHash(this.hash(bytes, start, end), topicId, partition, offset, time);
+  }
+
+  hash(bytes: Uint8Array, start: number, end: number): number {
     const plain =
       bytes instanceof Uint8Array &&
       start >>> 0 === start &&
       end >>> 0 === end &&
       start <= end &&
-      end <= bytes.length &&
+      end <= bytes.length;
+    if (!plain) refuseKey(bytes, start, end);
+    return hashBytes(bytes, start, end, this.#seed);
+  }
+
+  addHash(hash: number, topicId: number, partition: number, offset: number, time: number): void {
+    const plain =
+      (hash | 0) === hash &&
       topicId >>> 0 === topicId &&
       partition >>> 0 === partition &&
       Number.isSafeInteger(offset) &&
       offset >= 0 &&
       Number.isFinite(time);
-    if (!plain) refuse(bytes, start, end, topicId, partition, offset, time);
+    if (!plain) refuseEntry(topicId, partition, offset, time);
     const table = this.#filling ?? this.#startTable();
-    table.add(hashBytes(bytes, start, end, this.#seed), topicId, partition, offset, time);
+    table.add(hash, topicId, partition, offset, time);
     if (table.count === this.#entriesPerFile) this.#roll(table);
   }
 
@@ -213,14 +224,15 @@ export class RollingIndex implements KeyIndex, Sources {
   }
 }
 
-/** Says what is wrong with the arguments of an `add`. */
-function refuse(
-  ...[bytes, start, end, topicId, partition, offset, time]: Parameters<KeyIndex["add"]>
-): never {
+function refuseKey(bytes: Uint8Array, start: number, end: number): never {
   checkBytes("key", bytes, Infinity);
+  throw invalid(`The key from ${start} to ${end} must lie within the ${bytes.length} bytes given.`);
+}
+
+function refuseEntry(topicId: number, partition: number, offset: number, time: number): never {
   checkInteger("topicId", topicId, 0, UINT32_MAX);
   checkInteger("partition", partition, 0, UINT32_MAX);
   checkInteger("offset", offset, 0);
   checkTime("time", time);
-  throw invalid(`The key from ${start} to ${end} must lie within the ${bytes.length} bytes given.`);
+  throw invalid("A key's hash must be one that this index's hash() gave.");
 }

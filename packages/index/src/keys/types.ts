@@ -98,6 +98,10 @@ export interface KeyIndex extends AsyncDisposable {
     offset: number,
     time: number,
   ): void;
+  /** What `addHash` takes for the key `bytes[start, end)`. It holds for this index only. */
+  hash(bytes: Uint8Array, start: number, end: number): number;
+  /** The second half of `add`, for a caller that has the key at hand before it may add it. */
+  addHash(hash: number, topicId: number, partition: number, offset: number, time: number): void;
   /**
    * Resolves once `writable`. Rejects if the index fails or closes first. After a full disk, it
    * is the next checkpoint that tries again.

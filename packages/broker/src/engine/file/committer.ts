@@ -8,6 +8,7 @@ import { EPOCH } from "./directory.ts";
 import { type BatchEntry, type Encoded, encodeEntry, type Entry } from "./entries.ts";
 import { busy, diskFull, hasCode, translate } from "./errors.ts";
 import { dirtyBytesMax } from "./indexes/files.ts";
+import { HashedKeys } from "./indexes/hashed-keys.ts";
 import type { Indexes } from "./indexes/indexes.ts";
 import { brokerKey, decodeNumber, droppedEntry, startEntry, startKey } from "./key-spaces.ts";
 import { reserveFor } from "./reserve.ts";
@@ -24,6 +25,8 @@ const SLOWDOWN_MS_MAX = 1000;
 interface Pending {
   readonly entries: readonly Entry[];
   readonly encoded: readonly Encoded[];
+  /** For the first entries, where their keys are hashed already. */
+  readonly hashed: readonly (HashedKeys | undefined)[];
   readonly indexBytes: number;
   readonly reserve: Reserve | undefined;
   readonly resolve: (frames: FrameLocation[] | Promise<FrameLocation[]>) => void;
@@ -87,6 +90,7 @@ export class Committer {
   }: Commit): Promise<Committed> {
     const entries: Entry[] = [];
     const baseOffsets: number[] = [];
+    const hashed: (HashedKeys | undefined)[] = [];
     // Nothing is foreseen before the commit is accepted, so its own batches are counted here.
     const next = batches.length > 1 ? new PartitionMap<number>() : undefined;
     for (const write of batches) {
@@ -94,6 +98,7 @@ export class Committer {
       const baseOffset = next?.get(write) ?? this.offsets(write).next;
       next?.set(write, baseOffset + batch.offsetCount);
       baseOffsets.push(baseOffset);
+      hashed.push(HashedKeys.of(this.#indexes.keys.index, write, baseOffset));
       entries.push({
         kind: "batch",
         topicId,
@@ -115,11 +120,15 @@ export class Committer {
       if (offset > this.#startOf(trim)) entries.push(startEntry(trim, offset));
     }
     for (const topicId of drops) entries.push(droppedEntry(topicId));
-    return this.append(entries, reserve).then(() => ({ baseOffsets }));
+    return this.append(entries, reserve, hashed).then(() => ({ baseOffsets }));
   }
 
   /** Logs entries as one commit, and resolves to their frames once applied. Throws as `Engine.commit`. */
-  append(entries: readonly Entry[], reserve: Reserve | undefined): Promise<FrameLocation[]> {
+  append(
+    entries: readonly Entry[],
+    reserve: Reserve | undefined,
+    hashed: Pending["hashed"] = [],
+  ): Promise<FrameLocation[]> {
     let indexBytes = entries.length * INDEX_BYTES_PER_ENTRY;
     for (const entry of entries) {
       if (entry.kind === "state") indexBytes += entry.key.length + (entry.value?.length ?? 0);
@@ -130,6 +139,7 @@ export class Committer {
       const pending: Pending = {
         entries,
         encoded,
+        hashed,
         indexBytes,
         reserve,
         resolve,
@@ -208,7 +218,7 @@ export class Committer {
     this.#onApplied();
   }
 
-  #apply({ entries, encoded, resolve, reject }: Pending, appended: Appended): boolean {
+  #apply({ entries, encoded, hashed, resolve, reject }: Pending, appended: Appended): boolean {
     const indexes = this.#indexes;
     const { positions, storeTime, end } = appended;
     const frames = encoded.map(({ payloadBytes }, at) => ({
@@ -220,7 +230,7 @@ export class Committer {
       for (const [at, entry] of entries.entries()) {
         const frame = frames[at] as FrameLocation;
         indexes.apply(entry, frame, storeTime);
-        keyed = indexes.feedKeys(entry, frame) || keyed;
+        keyed = indexes.feedKeys(entry, frame, hashed[at]) || keyed;
         this.#forget(entry);
       }
     } catch (cause) {

@@ -6,6 +6,7 @@ import { isIndexed } from "../../record-keys.ts";
 import type { Entry } from "../entries.ts";
 import { hasCode } from "../errors.ts";
 import type { FileSettings } from "../settings.ts";
+import type { HashedKeys } from "./hashed-keys.ts";
 import { KeyIndexer } from "./key-indexer.ts";
 import { encodeMark, type FrameIdentity, type Mark, positionIn } from "./mark.ts";
 import { Partitions } from "./partitions.ts";
@@ -97,9 +98,9 @@ export class Indexes {
   }
 
   /** Moved batches too: the key files that name the old copy go when its segment does. */
-  feedKeys(entry: Entry, frame: FrameLocation): boolean {
+  feedKeys(entry: Entry, frame: FrameLocation, hashed?: HashedKeys): boolean {
     const keyed = entry.kind === "batch" && isIndexed(entry.indexing);
-    if (keyed) this.keys.add(frame);
+    if (keyed) this.keys.add(frame, hashed);
     return keyed;
   }
 

@@ -6,6 +6,7 @@ import { Signal } from "@varve/store/internal";
 import { keyVisitor } from "../../record-keys.ts";
 import { type BatchEntry, decodeEntry } from "../entries.ts";
 import type { FileSettings } from "../settings.ts";
+import type { HashedKeys } from "./hashed-keys.ts";
 
 /** Beyond this, acknowledgements wait. It is within the tail cache, so indexing reads no file. */
 const LAG_BYTES = 16 * 1024 * 1024;
@@ -14,7 +15,12 @@ const LAG_BYTES_MAX = 16 * LAG_BYTES;
 const BYTES_PER_TURN = 2 * 1024 * 1024;
 const KEYS_PER_TURN = 8192;
 
-/** Feeds the key index from the log, behind the acknowledgements. */
+/** A frame that waits for the index. Without `hashed`, it has to be read. */
+interface Waiting extends FrameLocation {
+  readonly hashed: HashedKeys | undefined;
+}
+
+/** Feeds the key index, behind the acknowledgements. */
 export class KeyIndexer {
   readonly index: KeyIndex;
   /** No key from a frame at or after this position is in the index. */
@@ -26,8 +32,8 @@ export class KeyIndexer {
   readonly #onFailure: (error: unknown) => void;
   readonly #advanced = new Signal();
   /** The frames being indexed, and those that wait. */
-  #current: FrameLocation[] = [];
-  #backlog: FrameLocation[] = [];
+  #current: Waiting[] = [];
+  #backlog: Waiting[] = [];
   #backlogStart = 0;
   #lagBytes = 0;
   #keysThisTurn = 0;
@@ -59,9 +65,9 @@ export class KeyIndexer {
     return this.#lagBytes > LAG_BYTES_MAX;
   }
 
-  add(frame: FrameLocation): void {
-    this.#backlog.push(frame);
-    this.#lagBytes += frameBytes(frame.payloadBytes);
+  add({ position, payloadBytes }: FrameLocation, hashed: HashedKeys | undefined): void {
+    this.#backlog.push({ position, payloadBytes, hashed });
+    this.#lagBytes += frameBytes(payloadBytes);
     if (this.#running || this.#stopped) return;
     this.#running = true;
     this.#run().catch((error: unknown) => {
@@ -103,7 +109,8 @@ export class KeyIndexer {
     while (!this.#stopped && this.waitingFrom !== undefined) {
       this.#keysThisTurn = 0;
       this.#current = this.#take();
-      await this.#indexFrames(this.#current);
+      if (this.#current[0]?.hashed) await this.#addHashed(this.#current);
+      else await this.#indexFrames(this.#current);
       for (const { payloadBytes } of this.#current) this.#lagBytes -= frameBytes(payloadBytes);
       this.#current = [];
       this.#advanced.notify();
@@ -112,12 +119,13 @@ export class KeyIndexer {
     this.#running = false;
   }
 
-  /** One turn's worth of the backlog. */
-  #take(): FrameLocation[] {
-    const taken: FrameLocation[] = [];
-    for (let bytes = 0; bytes < BYTES_PER_TURN;) {
+  /** One turn's worth of the backlog: frames that are all hashed, or else are all to be read. */
+  #take(): Waiting[] {
+    const taken: Waiting[] = [];
+    const hashed = this.#backlog[this.#backlogStart]?.hashed !== undefined;
+    for (let bytes = 0; bytes < (hashed ? LAG_BYTES : BYTES_PER_TURN);) {
       const frame = this.#backlog[this.#backlogStart + taken.length];
-      if (!frame) break;
+      if (!frame || (frame.hashed !== undefined) !== hashed) break;
       taken.push(frame);
       // However small, a batch costs about as much to index as this many bytes do.
       bytes += frame.payloadBytes + 4096;
@@ -129,6 +137,15 @@ export class KeyIndexer {
       this.#backlogStart = 0;
     }
     return taken;
+  }
+
+  async #addHashed(frames: readonly Waiting[]): Promise<void> {
+    for (const { hashed } of frames) {
+      while (hashed && !hashed.done) {
+        this.#keysThisTurn += hashed.addTo(this.index, KEYS_PER_TURN - this.#keysThisTurn);
+        if (!hashed.done) await this.#pause();
+      }
+    }
   }
 
   async #indexFrames(frames: readonly FrameLocation[]): Promise<void> {
