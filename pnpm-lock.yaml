@@ -203,6 +203,9 @@ importers:
       pnpm:
         specifier: 12.30.1
         version: 12.30.1
+      rolldown:
+        specifier: ^1.5.1
+        version: 1.5.1
       selfsigned:
         specifier: ^5.5.0
         version: 5.5.0

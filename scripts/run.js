@@ -66,6 +66,8 @@ function build() {
     TURBO_TELEMETRY_DISABLED: "1",
     TURBO_NO_UPDATE_NOTIFIER: "1",
   });
+  // Tells the `varve` command that its bundle holds everything compiled up to now.
+  writeFileSync(join(root, "node_modules", ".built"), "");
 }
 
 requireSupportedNode();

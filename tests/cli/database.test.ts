@@ -45,8 +45,10 @@ test("a standby is alive and not ready, refuses clients, and takes over when the
   );
 
   leader.signal("SIGTERM");
+  // Or the send could reach the leader ahead of the signal.
+  expect((await leader.process.outcome).code).toBe(0);
   expect(await client.send("t", "after")).toMatchObject({ offset: 1 });
-  expect([(await leader.process.outcome).code, await standby.readiness()]).toEqual([0, "ready"]);
+  expect(await standby.readiness()).toBe("ready");
   expect(await (await fetch(`${standby.url}/api/v1/storage`)).json()).toMatchObject({
     engine: { kind: "external", name: "SQLite", location: url, trouble: null },
   });
