@@ -57,8 +57,15 @@ function tuning(
   };
 }
 
+/** A formatted directory, and what Java is given to run Kafka on it. */
+interface FormattedKafka {
+  readonly port: number;
+  readonly logs: string;
+  readonly args: readonly string[];
+}
+
 /** One process as both broker and controller, with everything it writes under `directory`. */
-export async function startKafka(directory: string, config: KafkaConfig): Promise<RunningBroker> {
+export async function formatKafka(directory: string, config: KafkaConfig): Promise<FormattedKafka> {
   // A controller must be told its own port, so port 0 will not do.
   const [port, controllerPort] = await twoFreePorts();
   const file = join(directory, "server.properties");
@@ -90,6 +97,11 @@ export async function startKafka(directory: string, config: KafkaConfig): Promis
   await runWithKafka("kafka.tools.StorageTool", ["format", "-t", clusterId, "-c", file], [tidy]);
 
   const args = [...config.javaOptions, tidy, "-cp", await kafkaClassPath(), "kafka.Kafka", file];
+  return { port, logs, args };
+}
+
+export async function startKafka(directory: string, config: KafkaConfig): Promise<RunningBroker> {
+  const { port, logs, args } = await formatKafka(directory, config);
   const child = new Child("Kafka", findProgram("java"), args, { cwd: directory });
   const discard = async (topic: string): Promise<void> => {
     await deleteTopic(port, topic);

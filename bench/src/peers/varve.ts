@@ -7,13 +7,13 @@ const COMMAND = fileURLToPath(new URL("../../../apps/server/bin/varve.js", impor
 const BANNER = /Kafka and SDK +127\.0\.0\.1:(\d+)\n +Console +(http:\S+)\n/;
 const CATCH_UP_MS_MAX = 120_000;
 
-export function varveArguments(dataDir: string): string[] {
-  return ["serve", "--data-dir", dataDir, "--port", "0", "--http-port", "0", "--stomp-port", "0"];
+export function varveArguments(dataDir: string, port = "0"): string[] {
+  return ["serve", "--data-dir", dataDir, "--port", port, "--http-port", "0", "--stomp-port", "0"];
 }
 
 /** What Node is given to run the real command, with its defaults. */
-export function varveCommand(dataDir: string): string[] {
-  return [COMMAND, ...varveArguments(dataDir)];
+export function varveCommand(dataDir: string, port?: string): string[] {
+  return [COMMAND, ...varveArguments(dataDir, port)];
 }
 
 export function startVarve(

@@ -12,6 +12,7 @@ import { partitionsSuite } from "./produce/partitions.ts";
 import { produceSuite } from "./produce/suite.ts";
 import { replaySuite } from "./replay/suite.ts";
 import { singlesSuite } from "./singles/suite.ts";
+import { startSuite } from "./start/suite.ts";
 import { storeSuite } from "./store/suite.ts";
 
 export const SUITES: readonly Suite[] = [
@@ -22,6 +23,7 @@ export const SUITES: readonly Suite[] = [
   latencySuite,
   workQueueSuite,
   timersSuite,
+  startSuite,
   storeSuite,
   orderedSuite,
   growthSuite,
