@@ -3,7 +3,7 @@
 //
 //   node scripts/bundle.js
 
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -43,7 +43,7 @@ const inPlace = {
   },
 };
 
-await build({
+const { output: files } = await build({
   input: join(server, "dist", "cli", "main.js"),
   platform: "node",
   // As Node resolves. A library's entry for bundlers may be one that Node cannot load.
@@ -58,5 +58,13 @@ await build({
     sourcemapExcludeSources: true,
     comments: false,
     minify: false,
+    // V8 keeps a file's text, at two bytes a character if a single one needs them.
+    charset: "ascii",
   },
 });
+
+// For the command, which leaves the bundle aside once any of these has changed.
+const joined = files
+  .flatMap((file) => (file.type === "chunk" ? file.moduleIds : []))
+  .filter(isOurs);
+writeFileSync(join(output, "joined.json"), JSON.stringify(joined.map(fromOutput)));

@@ -1,19 +1,18 @@
 #!/usr/bin/env node
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 
-const changedAt = (path) =>
-  statSync(new URL(path, import.meta.url), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+const bundle = fileURLToPath(new URL("../dist/bundle/", import.meta.url));
 
 /** Only a checkout has the bundle, and running `tsc` by hand in any package leaves it behind. */
 function bundleIsCurrent() {
-  const builtAt = changedAt("../../../node_modules/.built");
-  const packages = ["broker", "client", "index", "protocol", "sql", "store"];
-  return (
-    builtAt < Infinity &&
-    ["..", ...packages.map((name) => `../../../packages/${name}`)].every(
-      (place) => changedAt(`${place}/dist/index.js`) <= builtAt,
-    )
-  );
+  try {
+    const builtAt = statSync(new URL("../../../node_modules/.built", import.meta.url)).mtimeMs;
+    const joined = JSON.parse(readFileSync(`${bundle}joined.json`, "utf8"));
+    return joined.every((file) => statSync(bundle + file).mtimeMs <= builtAt);
+  } catch {
+    return false;
+  }
 }
 
 const { main } = await import(bundleIsCurrent() ? "../dist/bundle/main.js" : "../dist/cli/main.js");
