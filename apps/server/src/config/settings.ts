@@ -1,4 +1,5 @@
-import { z } from "zod";
+// Not `{ z }`, which would keep all of zod's locales in the bundle.
+import * as z from "zod";
 import {
   duration,
   durations,

@@ -1,7 +1,7 @@
 // The kinds of value that a setting can have. Flags and variables are always text, and TOML and
 // programs have types of their own, so each kind takes both. Every failure says what to give.
 
-import { z } from "zod";
+import * as z from "zod";
 import { parseDuration, parseSize } from "./units.ts";
 
 /** What each kind says to give, for the reference page. */

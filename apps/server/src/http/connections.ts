@@ -1,11 +1,10 @@
 // The HTTP port's sockets: how many, for how long, and how they end.
 
 import { once } from "node:events";
-import { type IncomingMessage, type RequestListener, type Server, createServer } from "node:http";
+import { IncomingMessage, type RequestListener, type Server, createServer } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 import type { Socket } from "node:net";
 import type { Certificates } from "../tls/certificates.ts";
-import { WebSocketOnlyRequest } from "./upgrades.ts";
 
 const MAX_CONNECTIONS = 256;
 /** A connection that moves no bytes for this long is closed, such as a stream that nobody reads. */
@@ -16,6 +15,24 @@ export interface BoundedServer {
   readonly server: Server;
   /** Stops listening and ends every connection. */
   close(): Promise<void>;
+}
+
+/**
+ * Once a server listens for upgrades, Node takes every request that offers one away from the
+ * routes. But Java's client and `curl --http2` offer h2c with ordinary requests.
+ */
+class WebSocketOnlyRequest extends IncomingMessage {
+  /** Not a field, since the constructor above sets it before fields exist. */
+  declare offersUpgrade: boolean;
+
+  get upgrade(): boolean {
+    if (!this.offersUpgrade) return false;
+    return this.method === "CONNECT" || this.headers.upgrade?.toLowerCase() === "websocket";
+  }
+
+  set upgrade(offered: boolean) {
+    this.offersUpgrade = offered;
+  }
 }
 
 export function boundedServer(
@@ -39,6 +56,8 @@ export function boundedServer(
       // WebSockets have a limit of their own, and must not crowd out the health checks.
       server.maxConnections++;
       socket.once("close", () => server.maxConnections--);
+      // Node has taken its own listener away.
+      socket.on("error", () => {});
       upgrade(request, head);
     });
   }

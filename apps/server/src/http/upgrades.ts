@@ -1,6 +1,6 @@
 // Requests for a WebSocket, which bypass the routes and so are guarded here.
 
-import { IncomingMessage, STATUS_CODES } from "node:http";
+import { type IncomingMessage, STATUS_CODES } from "node:http";
 import { Hono } from "hono";
 import type { Logger } from "pino";
 import { knownHostsOnly, ownPagesOnly } from "./guards.ts";
@@ -10,24 +10,6 @@ export interface WebSockets {
   /** Those of the web pages that may open one, besides this server's own. */
   readonly origins: readonly string[];
   readonly accept: (request: IncomingMessage, head: Buffer) => Promise<void>;
-}
-
-/**
- * Once a server listens for upgrades, Node takes every request that offers one away from the
- * routes. But Java's client and `curl --http2` offer h2c with ordinary requests.
- */
-export class WebSocketOnlyRequest extends IncomingMessage {
-  /** Not a field, since the constructor above sets it before fields exist. */
-  declare offersUpgrade: boolean;
-
-  get upgrade(): boolean {
-    if (!this.offersUpgrade) return false;
-    return this.method === "CONNECT" || this.headers.upgrade?.toLowerCase() === "websocket";
-  }
-
-  set upgrade(offered: boolean) {
-    this.offersUpgrade = offered;
-  }
 }
 
 /** A browser lets any page open a WebSocket to any server, so the server has to refuse. */
@@ -59,7 +41,6 @@ export function guardedUpgrades(
     request.socket.end(`${lines.join("\r\n")}\r\n\r\n${body}`, () => request.socket.destroy());
   };
   return (request, head) => {
-    request.socket.on("error", () => {});
     upgrade(request, head).catch((err: unknown) => {
       logger.debug({ err }, "A request for a WebSocket was malformed");
       request.socket.destroy();
