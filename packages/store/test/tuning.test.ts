@@ -90,10 +90,10 @@ test("only the pool asks for huge pages, and has them touched ahead of the appen
     touchMemory: (memory) => ((touched += memory.length), real.touchMemory!(memory)),
   };
   const log = await realLog({ disk, segmentBytes: 32 * MIB, poolBytes: 24 * MIB });
-  expect(touched).toBe(4 * MIB);
-  await fill(log, 1, 2.5 * MIB);
-  expect(touched).toBeGreaterThan(6.5 * MIB);
-  expect(touched).toBeLessThan(8 * MIB);
+  expect(touched).toBe((24 * MIB) / 64);
+  await fill(log, 2, 2.5 * MIB);
+  expect(touched).toBeGreaterThan(9 * MIB);
+  expect(touched).toBeLessThan(10 * MIB);
   expect(await log.verify()).toEqual([]);
   expect(asked).toHaveLength(1);
 });

@@ -106,7 +106,9 @@ export class Pool implements TailCache {
   }
 
   #touchAhead(offset: number): void {
-    const end = Math.min(offset + TOUCH_AHEAD_BYTES, this.#memory.length);
+    // The lead grows with use, so that a log that is hardly written to holds one huge page.
+    const lead = Math.min(Math.max(offset, this.#chunkBytes), TOUCH_AHEAD_BYTES);
+    const end = Math.min(offset + lead, this.#memory.length);
     if (end <= this.#touchedTo) return;
     this.#touch(this.#memory.subarray(this.#touchedTo, end));
     this.#touchedTo = end;
