@@ -9,7 +9,7 @@ import type { Segment } from "../segments/segment.ts";
 const PIECE_BYTES = 1024 * 1024;
 
 /**
- * Gives `take` every byte of a range of whole frames, some of them twice. These are the very bytes
+ * Gives `take` every byte of a range of whole frames. These are the very bytes
  * that are verified: at the first damage it throws, and what was taken must not be relied on.
  */
 export async function readVerified(

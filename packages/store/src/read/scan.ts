@@ -9,16 +9,16 @@ import {
   type FrameHeader,
   PADDING,
 } from "../format/frame.ts";
+import { type ReadRange, ReadAhead } from "./read-ahead.ts";
 
-const WINDOW_BYTES = 512 * 1024;
 const NOTHING = Buffer.alloc(0);
 const ZERO_BLOCK = Buffer.alloc(BLOCK_BYTES);
 
 export interface ScanSource {
   readonly codec: FrameCodec;
   readonly segmentEnd: number;
-  /** Bytes that are the scan's to keep. */
-  read(start: number, end: number): Promise<Buffer>;
+  /** Bytes that are the scan's to keep. It asks for one range at a time. */
+  readonly read: ReadRange;
   /** The first position from this one on that may hold anything but zeros. */
   nextData?(position: number): number;
 }
@@ -40,7 +40,8 @@ export async function* scan(
   source: ScanSource,
   { start, end }: ByteRange,
 ): AsyncGenerator<GoodFrame | BadBytes, void> {
-  const window = new Window(source, end);
+  await using reader = new ReadAhead(source.read, end);
+  const window = new Window(source, reader);
   for (let position = start; position < end;) {
     const payloadStart = position + FRAME_HEADER_BYTES;
     if (!window.reaches(payloadStart)) await window.load(position, payloadStart);
@@ -97,23 +98,22 @@ async function findNextFrame(
 /** The part of the segment that is in memory. It only moves forward. */
 class Window {
   readonly #source: ScanSource;
-  readonly #limit: number;
+  readonly #reader: ReadAhead;
   #bytes: Buffer = NOTHING;
   #start = 0;
 
-  constructor(source: ScanSource, limit: number) {
+  constructor(source: ScanSource, reader: ReadAhead) {
     this.#source = source;
-    this.#limit = limit;
+    this.#reader = reader;
   }
 
   reaches(end: number): boolean {
     return end <= this.#start + this.#bytes.length;
   }
 
-  /** Reads the range, and ahead of it. */
+  /** Takes in the range, and whatever has been read with it. */
   async load(start: number, end: number): Promise<void> {
-    const ahead = Math.min(start + WINDOW_BYTES, this.#limit);
-    this.#bytes = await this.#source.read(start, Math.max(end, ahead));
+    this.#bytes = await this.#reader.from(start, end);
     this.#start = start;
   }
 

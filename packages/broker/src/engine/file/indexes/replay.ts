@@ -10,6 +10,7 @@ import { SPACE } from "../key-spaces.ts";
 import type { Indexes } from "./indexes.ts";
 
 const PROGRESS_EVERY_BYTES = 1024 * 1024;
+const SAVE_EVERY_BYTES_MIN = 16 * 1024 * 1024;
 
 export interface ReplayOptions {
   readonly onProgress?: ((progress: Progress) => void) | undefined;
@@ -29,6 +30,9 @@ export async function replay(
   const bytesUpTo = measure(log, from);
   const totalBytes = bytesUpTo(log.pointers.committed);
   const phase = from === 0 ? "rebuilding" : "replaying";
+  // Each checkpoint waits for several syncs, which the replay of an ordinary tail is spared.
+  const { start = 0, end = 0 } = log.stats().segments.at(-1) ?? {};
+  const saveEveryBytes = Math.max(totalBytes / 64, end - start, SAVE_EVERY_BYTES_MIN);
   const turns = new Turns();
   let saved = from;
   let reported = -Infinity;
@@ -53,7 +57,7 @@ export async function replay(
     await indexes.indexKeys(() => !indexes.keys.lagging);
     await relieve();
     // A rebuild that is killed goes on from here.
-    if (frame.end - saved >= Math.max(totalBytes / 64, 16 * PROGRESS_EVERY_BYTES)) {
+    if (frame.end - saved >= saveEveryBytes) {
       saved = frame.end;
       await indexes.checkpoint();
     }
