@@ -1,6 +1,7 @@
 import { readBatchHeader } from "@varve/protocol/records";
 import type { Child } from "../../harness/child.ts";
 import { wrongData } from "../../harness/errors.ts";
+import { privateBytes } from "../../harness/proc.ts";
 import { Connection } from "../../load/connection.ts";
 import { Generator, type Shape } from "../../load/generator.ts";
 import { byOffset, type Sent } from "../../load/read-back.ts";
@@ -17,6 +18,10 @@ export class History implements AsyncDisposable {
   constructor(installed: Installed, partitions: number) {
     this.#installed = installed;
     this.#topic = { port: installed.port, name: "history", partitions };
+  }
+
+  get privateBytes(): number {
+    return this.#child ? privateBytes(this.#child.pid) : 0;
   }
 
   /** Launches the broker, and resolves to its process once every partition has taken a message. */

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { privateBytes } from "../../harness/proc.ts";
 import { Resources } from "../../harness/resources.ts";
 import { alternate, Contender } from "../../harness/rounds.ts";
 import type { Session, Suite } from "../../harness/session.ts";
@@ -52,7 +51,7 @@ export const startSuite: Suite = {
     const comparisons = [
       ...(await starts(session, systems, sizes)),
       ...(await idling(session, systems, sizes)),
-      await restarts(session, systems.tuned, sizes),
+      ...(await restarts(session, systems.tuned, sizes)),
     ];
     const described = ({ name, javaOptions, properties }: KafkaConfig): string =>
       `${name}: \`${javaOptions.join(" ").replace(archive.path, "DIR")}\`, with \`${assignments(properties).join(" ")}\`.`;
@@ -89,9 +88,9 @@ async function idling(session: Session, systems: Systems, sizes: Sizes): Promise
   const contender = (system: System): Contender<"MB"> =>
     new Contender(system.name, () =>
       onNewBroker(session, system, async (history) => {
-        const { pid } = await history.start();
+        await history.start();
         await sleep(sizes.idleMs);
-        return { MB: privateBytes(pid) / MB };
+        return { MB: history.privateBytes / MB };
       }),
     );
   const [varve, tuned, stock] = [
@@ -106,10 +105,10 @@ async function idling(session: Session, systems: Systems, sizes: Sizes): Promise
   return [varve.against(tuned, "MB", title, TARGET), varve.against(stock, "MB", title)];
 }
 
-async function restarts(session: Session, peer: System, sizes: Sizes): Promise<Comparison> {
+async function restarts(session: Session, peer: System, sizes: Sizes): Promise<Comparison[]> {
   await using resources = new Resources();
   const histories: History[] = [];
-  const contender = async (system: System): Promise<Contender<"restart ms">> => {
+  const contender = async (system: System): Promise<Contender<"restart ms" | "MB">> => {
     const { path } = resources.use(session.scratch());
     const history = resources.use(new History(await system.install(path), LOAD.partitions));
     histories.push(history);
@@ -118,15 +117,19 @@ async function restarts(session: Session, peer: System, sizes: Sizes): Promise<C
     const bursts = burstsOf(sizes);
     return new Contender(system.name, async () => {
       await history.append(LOAD, bursts.shift() ?? 0);
+      const loaded = history.privateBytes / MB;
       await history.kill();
-      return { "restart ms": await timedStart(session, history) };
+      return { "restart ms": await timedStart(session, history), MB: loaded };
     });
   };
   const [varve, theirs] = [await contender(VARVE), await contender(peer)];
   await alternate([varve, theirs], sizes.rounds);
   await Promise.all(histories.map((history) => history.check()));
   const title = `Restart after \`kill -9\` with ${figure(sizes.storedBytes / GB)} GB, ms`;
-  return varve.against(theirs, "restart ms", title, TARGET);
+  return [
+    varve.against(theirs, "restart ms", title, TARGET),
+    varve.against(theirs, "MB", "Private memory under load, MB"),
+  ];
 }
 
 function burstsOf({ rounds }: Sizes): number[] {
