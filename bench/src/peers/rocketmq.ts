@@ -36,6 +36,8 @@ export const ROCKETMQ_SETTINGS = {
 export const PLAIN_SETTINGS = {
   flushDiskType: "SYNC_FLUSH",
   timerWheelEnable: "false",
+  // While its code is cold it falls behind a fixed rate, and would then refuse sends.
+  sendThreadPoolQueueCapacity: 100_000,
   brokerFastFailureEnable: "false",
   maxTransferCountOnMessageInMemory: 1024,
   maxTransferBytesOnMessageInMemory: 4_194_304,

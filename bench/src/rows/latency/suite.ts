@@ -10,8 +10,8 @@ import { kafka, rocketMq, type System, varve } from "./systems.ts";
 
 /** Messages a second. */
 const RATE = 10_000;
-const FULL = { warmUpShare: 1, trialSeconds: 4, roundSeconds: 17 };
-const QUICK = { warmUpShare: 0.1, trialSeconds: 0.5, roundSeconds: 2 };
+const FULL = { warmUpShare: 1, warmUpSteps: 4, trialSeconds: 4, roundSeconds: 17 };
+const QUICK = { warmUpShare: 0.1, warmUpSteps: 1, trialSeconds: 0.5, roundSeconds: 2 };
 
 type Measure = "p50 ms" | "p99 ms";
 
@@ -19,6 +19,8 @@ interface Entered {
   readonly contender: Contender<Measure>;
   readonly description: string;
 }
+
+let topics = 0;
 
 /** B5: from send to receipt, at a fixed rate. */
 export const latencySuite: Suite = {
@@ -64,7 +66,12 @@ async function enter(session: Session, system: System, sizes: typeof FULL): Prom
   const tunings = Object.entries(system.tunings).slice(0, session.quick ? 1 : undefined);
   let best = tunings[0]?.[1] ?? "";
   let description = system.description;
-  await measureRound(session, system, best, system.warmUpSeconds * sizes.warmUpShare);
+  // In steps, since a new topic, connection or tuning makes the compilers start over in places.
+  const stepSeconds = (system.warmUpSeconds * sizes.warmUpShare) / sizes.warmUpSteps;
+  for (let step = 0; step < sizes.warmUpSteps; step++) {
+    await system.prepare(`round${topics++}`, tunings[step % tunings.length]?.[1] ?? best);
+    await system.run(Math.round(stepSeconds * RATE), RATE);
+  }
   if (tunings.length > 1) {
     const tried = [];
     for (const [name, tuning] of tunings) {
@@ -84,8 +91,6 @@ async function enter(session: Session, system: System, sizes: typeof FULL): Prom
     description,
   };
 }
-
-let topics = 0;
 
 async function measureRound(
   session: Session,

@@ -36,7 +36,7 @@ export async function varve(directory: string, resources: Resources): Promise<Sy
     name: "Varve",
     description: `Varve: \`varve ${varveArguments("DIR").join(" ")}\`, and the SDK's defaults.`,
     tunings: { defaults: "" },
-    warmUpSeconds: 10,
+    warmUpSeconds: 32,
     async prepare(topic) {
       await createTopic(port, topic, 1);
       await worker.call("prepare", port, topic);
@@ -57,7 +57,7 @@ export async function kafka(directory: string, resources: Resources): Promise<Sy
     name: "Kafka, durable",
     description: `Kafka ${KAFKA_VERSION}: \`${KAFKA.javaOptions.join(" ")}\`, with \`${assignments(KAFKA.properties).join(" ")}\`.`,
     tunings: Object.fromEntries(tunings),
-    warmUpSeconds: 30,
+    warmUpSeconds: 48,
     async prepare(topic, tuning) {
       await createTopic(port, topic, 1);
       await client.ask("prepare", topic, tuning);
@@ -72,7 +72,7 @@ export async function rocketMq(directory: string, resources: Resources): Promise
     name: "RocketMQ, durable",
     description: describeRocketMq(),
     tunings: { "what is due in one batch": "256", "a request for each message": "1" },
-    warmUpSeconds: 30,
+    warmUpSeconds: 36,
     restless: broker,
     prepare: (topic, tuning) => client.ask("prepare", topic, tuning),
     run: runner(client),

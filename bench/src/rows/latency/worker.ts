@@ -1,11 +1,12 @@
 // Sends at a fixed rate through the SDK, and receives: what java/Paced.java is for the peers.
 
-import { setTimeout as sleep } from "node:timers/promises";
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
 import { type Client, connect } from "@varve/client";
 import { serve } from "../../harness/worker.ts";
 import { Receipts } from "../../load/receipts.ts";
 
-const TICK_MS = 1;
+const METRONOME = new URL("./metronome.js", import.meta.url);
 
 /** Times are from when a message was meant to be sent, so a stalled sender hides nothing. */
 export interface Paced {
@@ -28,6 +29,8 @@ async function pace(messages: number, rate: number): Promise<Paced> {
   const receipts = new Receipts(messages);
   const latencies = new Float64Array(messages);
   const gapMs = 1000 / rate;
+  const metronome = new Worker(METRONOME);
+  await once(metronome, "message");
   const start = performance.now();
   handle = (value) => {
     const number = receipts.note(value);
@@ -36,11 +39,13 @@ async function pace(messages: number, rate: number): Promise<Paced> {
   let acknowledged = 0;
   const acknowledge = (): number => acknowledged++;
   let last: Promise<unknown> | undefined;
-  for (let sent = 0; sent < messages; await sleep(TICK_MS)) {
+  let sent = 0;
+  metronome.on("message", () => {
     const due = Math.min(messages, Math.floor((performance.now() - start) / gapMs) + 1);
     while (sent < due) last = client.send(topic, receipts.payload(sent++)).then(acknowledge);
-  }
-  await Promise.all([last, receipts.settled()]);
+  });
+  await receipts.settled();
+  await Promise.all([last, metronome.terminate()]);
   latencies.sort();
   const rank = (share: number): number => latencies[Math.ceil(share * messages) - 1] ?? NaN;
   return { acknowledged, received: receipts.count, p50Ms: rank(0.5), p99Ms: rank(0.99) };

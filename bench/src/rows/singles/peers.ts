@@ -45,7 +45,7 @@ export const PEERS: readonly Peer[] = [
     ratio: 10,
     starts: [kahaDb(false), kahaDb(true)],
     queueCounts: [SENDERS, 1],
-    warmUpSeconds: 12,
+    warmUpSeconds: 20,
     describe: async () =>
       `ActiveMQ ${ACTIVEMQ_VERSION}: \`${ACTIVEMQ_JAVA_OPTIONS.join(" ")}\`, set up by \`bench/java/ActiveMqBroker.java\`.`,
   },
@@ -57,8 +57,8 @@ export const PEERS: readonly Peer[] = [
         fetchJars(`jnats-${JNATS_VERSION}`, [`io.nats:jnats:${JNATS_VERSION}`]),
       ),
     ],
-    queueCounts: [SENDERS, 8, 1],
-    warmUpSeconds: 6,
+    queueCounts: [8, 4, 16, SENDERS, 1],
+    warmUpSeconds: 8,
     describe: async () => `NATS ${NATS_VERSION} with jnats ${JNATS_VERSION}: \`${NATS_SETTINGS}\`.`,
   },
   {
@@ -70,7 +70,7 @@ export const PEERS: readonly Peer[] = [
       ),
     ],
     queueCounts: [1],
-    warmUpSeconds: 4,
+    warmUpSeconds: 6,
     describe: async () =>
       `Redis ${await redisVersion()} with Jedis ${JEDIS_VERSION}: \`${assignments(REDIS_SETTINGS).join(" ")}\`.`,
   },
@@ -84,7 +84,7 @@ export const PEERS: readonly Peer[] = [
       },
     ],
     queueCounts: [1],
-    warmUpSeconds: 25,
+    warmUpSeconds: 30,
     describe: async () => describeRocketMq(),
   },
 ];

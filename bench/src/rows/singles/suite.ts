@@ -15,7 +15,7 @@ import type { SdkMethods } from "./worker.ts";
 /** Varve's `messages` fill two segments. Everyone else's rounds are sized by time. */
 const FULL = { messages: 480_000, warmUpShare: 1, trialSeconds: 1.5, roundSeconds: 4 };
 const QUICK = { messages: 32_000, warmUpShare: 0.05, trialSeconds: 0.2, roundSeconds: 0.5 };
-const VARVE_WARM_UP_SECONDS = 4;
+const VARVE_WARM_UP_SECONDS = 6;
 const WORKER = new URL("./worker.js", import.meta.url);
 
 type Sizes = typeof FULL;
