@@ -172,6 +172,28 @@ describe("when brokers misbehave", () => {
     expect(texts(stored)).toEqual(values);
   });
 
+  test("a batch that is sent again is unchanged, though others were built meanwhile", async () => {
+    await using proxy = await Proxy.start(server.address);
+    await using sender = await connect(proxy.address);
+    await sender.topics.create("resent", { partitions: 4 });
+    proxy.fateOfProduce = () =>
+      proxy.produceRequests % 5 === 0 ? ErrorCode.NOT_ENOUGH_REPLICAS : undefined;
+    // Large enough for their memory to be reused, and of several sizes.
+    const values = numbers(48).map((n, i) => n.padEnd(5000 + 3000 * (i % 3), `${n} `));
+    await Promise.all(
+      [0, 1, 2, 3].map(async (partition) => {
+        for (let i = partition; i < values.length; i += 4) {
+          await sender.send("resent", values[i], { partition });
+          await client.send("meanwhile", Buffer.alloc(5000));
+        }
+      }),
+    );
+
+    const stored = await collect(sender.read("resent"));
+    stored.sort((a, b) => a.offset - b.offset || a.partition - b.partition);
+    expect(texts(stored)).toEqual(values);
+  });
+
   test("a message that never left times out as not stored, and never leaves", async () => {
     await using proxy = await Proxy.start(server.address);
     await client.topics.create("expired");

@@ -163,6 +163,7 @@ export class Lane {
     if (verdict.kind === "answered") return this.#backlog.answer(batch.sends, verdict.receipts);
     if (place === 0) this.#storedAt = performance.now();
     this.#backlog.succeed(batch.sends, this.topic, this.partition, verdict.baseOffset);
+    if (batch instanceof RecordBatch) batch.recycle();
   }
 
   /** Fails what is at fault in a refused batch, and returns the rest. */

@@ -8,6 +8,7 @@ import {
 import type { Pending } from "./backlog.ts";
 import { Batch, DECODED_MESSAGES_MAX } from "./batch.ts";
 import { type Outgoing, asRecord } from "./record.ts";
+import { giveMemory, takeMemory } from "./spare-memory.ts";
 
 /** Goes in a Produce request, where its sequence number keeps a retry from being stored twice. */
 export class RecordBatch extends Batch {
@@ -15,11 +16,15 @@ export class RecordBatch extends Batch {
   bytes: Buffer | undefined;
   isStamped = false;
   readonly #builder: BatchBuilder;
+  #memory: Buffer | undefined;
   #plain: Buffer | undefined;
 
   constructor(tick: number, expectedBytes = 0) {
     super(tick);
-    this.#builder = new BatchBuilder({ initialBytes: expectedBytes });
+    this.#builder = new BatchBuilder({
+      initialBytes: expectedBytes,
+      allocate: (bytes) => (this.#memory = takeMemory(bytes)),
+    });
   }
 
   get sizeBytes(): number {
@@ -50,6 +55,12 @@ export class RecordBatch extends Batch {
     } finally {
       this.bytes = compressed.length < plain.length ? compressed : plain;
     }
+  }
+
+  /** It is stored, and will never be sent again, so another batch may have its memory. */
+  recycle(): void {
+    if (this.#memory) giveMemory(this.#memory);
+    this.#memory = this.#plain = this.bytes = undefined;
   }
 
   regroup(maxBytes: number, without?: ReadonlyMap<number, unknown>): Batch[] {

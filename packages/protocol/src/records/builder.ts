@@ -34,6 +34,8 @@ export interface BatchOptions {
   readonly timestamp?: number;
   /** The first allocation. It doubles as needed. */
   readonly initialBytes?: number;
+  /** Returns at least so many bytes. The batch lies in the last that it returned. */
+  readonly allocate?: (bytes: number) => Buffer;
   readonly producer?: {
     readonly id: number;
     readonly epoch: number;
@@ -54,7 +56,7 @@ const NO_BYTES = Buffer.alloc(0);
 /** Writes records straight into one uncompressed batch, copying their bytes as they are appended. */
 export class BatchBuilder {
   readonly #options: BatchOptions;
-  #bytes = NO_BYTES;
+  #bytes: Buffer = NO_BYTES;
   #size = BATCH_HEADER_BYTES;
   #count = 0;
   #baseTimestamp = 0;
@@ -179,7 +181,8 @@ export class BatchBuilder {
 
   #grow(needed: number, maxBytes: number): void {
     const wanted = Math.max(this.#bytes.length * 2, this.#options.initialBytes ?? 0);
-    const grown = Buffer.allocUnsafe(Math.max(needed, Math.min(wanted, maxBytes)));
+    const bytes = Math.max(needed, Math.min(wanted, maxBytes));
+    const grown = this.#options.allocate?.(bytes) ?? Buffer.allocUnsafe(bytes);
     if (this.#count > 0) this.#bytes.copy(grown, 0, 0, this.#size);
     this.#bytes = grown;
   }
