@@ -10,7 +10,7 @@ import { kafka, rocketMq, type System, varve } from "./systems.ts";
 
 /** Messages a second. */
 const RATE = 10_000;
-const FULL = { warmUpShare: 1, warmUpSteps: 4, trialSeconds: 4, roundSeconds: 17 };
+const FULL = { warmUpShare: 1, warmUpSteps: 4, trialSeconds: 2, roundSeconds: 15 };
 const QUICK = { warmUpShare: 0.1, warmUpSteps: 1, trialSeconds: 0.5, roundSeconds: 2 };
 
 type Measure = "p50 ms" | "p99 ms";
@@ -73,11 +73,17 @@ async function enter(session: Session, system: System, sizes: typeof FULL): Prom
     await system.run(Math.round(stepSeconds * RATE), RATE);
   }
   if (tunings.length > 1) {
-    const tried = [];
-    for (const [name, tuning] of tunings) {
-      const { "p99 ms": p99 } = await measureRound(session, system, tuning, sizes.trialSeconds);
-      console.error(`  Trial of ${system.name}, ${name}: p99 ms ${figure(p99)}`);
-      tried.push({ name, tuning, p99 });
+    const tried = tunings.map(([name, tuning]) => ({ name, tuning, p99: Infinity }));
+    // The better of two, so that one stall of the machine does not rule out a peer's best tuning.
+    for (const each of [...tried, ...tried]) {
+      const { "p99 ms": p99 } = await measureRound(
+        session,
+        system,
+        each.tuning,
+        sizes.trialSeconds,
+      );
+      console.error(`  Trial of ${system.name}, ${each.name}: p99 ms ${figure(p99)}`);
+      each.p99 = Math.min(each.p99, p99);
     }
     const ranked = fastestFirst(tried, ({ p99 }) => [1 / p99]);
     best = ranked[0].tuning;
