@@ -17,6 +17,7 @@ test.for([
   ["cli.md", "find"],
   ["cli.md", "topics alter"],
   ["cli.md", "dump"],
+  ["cli.md", "bench"],
 ] as const)("docs/%s has every flag of %s", async ([name, command]) => {
   const help = await varve(...command.split(" "), "--help");
   const flags = help.match(/(?<=^ {2})--[a-z-]+/gm) ?? [];

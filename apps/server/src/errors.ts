@@ -14,6 +14,8 @@ export type ServerErrorCode =
   | "SERVER_PARTLY_DONE"
   /** Not every line given to `varve produce` was stored. */
   | "SERVER_PRODUCE_FAILED"
+  /** `varve bench` was stopped, lacked room, or did not get back what it had sent. */
+  | "SERVER_BENCH_FAILED"
   | "SERVER_OUTPUT_FAILED";
 
 /** A failure of the server's wiring or of a command. The message names the cause and the cure. */

@@ -37,6 +37,7 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
   timers: { summary: "list, cancel and fire timers", load: () => import("./timers.ts") },
   transactions: { summary: "settle open transactions", load: () => import("./transactions.ts") },
   users: { summary: "manage users and their tokens", load: () => import("./users/index.ts") },
+  bench: { summary: "measure what this machine can do", load: () => import("./bench/index.ts") },
   backup: { summary: "back up a running broker", load: () => import("./backup.ts") },
   verify: { summary: "check a stopped broker's data", load: () => import("./offline/verify.ts") },
   dump: { summary: "print a stopped broker's log", load: () => import("./offline/dump.ts") },

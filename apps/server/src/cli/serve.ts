@@ -8,10 +8,7 @@ import { createLogger } from "../log.ts";
 import type { Server, Standby } from "../server.ts";
 import { printable } from "../text/terminal.ts";
 import { print } from "./output.ts";
-
-const STOP_SIGNALS = ["SIGTERM", "SIGINT"] as const;
-/** npm passes on the Ctrl-C that the terminal has already delivered; that echo is no insistence. */
-const ECHO_MS = 1000;
+import { stopSignal } from "./signals.ts";
 
 const SOURCES = `
 Each setting is also a variable (VARVE_DATA_DIR) and a key of the --config file (data-dir).
@@ -34,6 +31,7 @@ async function serve(flags: Flags): Promise<void> {
   const { sources, ignored } = await sourcesOf(flags);
   const settings = resolveSettings(sources);
   const logger = createLogger(settings.logLevel);
+  // A second signal ends the process at once, which the log survives.
   const signal = stopSignal();
   const reloadWith = settings.tlsCert === undefined ? undefined : reloadOnHangUp();
 
@@ -62,17 +60,6 @@ async function serve(flags: Flags): Promise<void> {
   } finally {
     await server.close();
   }
-}
-
-/** Aborts at the first signal. A later one ends the process at once, which the log survives. */
-function stopSignal(): AbortSignal {
-  const stopping = new AbortController();
-  const stop = (name: NodeJS.Signals): void => {
-    stopping.abort(name);
-    setTimeout(() => STOP_SIGNALS.forEach((each) => process.off(each, stop)), ECHO_MS).unref();
-  };
-  for (const name of STOP_SIGNALS) process.on(name, stop);
-  return stopping.signal;
 }
 
 /** One that comes during recovery must not end the process, and is acted on afterwards. */
