@@ -1,13 +1,17 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { BrokerError } from "@varve/broker";
 import type * as Api from "@varve/broker/engine";
-import { earlierFailure, ENTRY_OVERHEAD_BYTES, PartitionMap } from "@varve/broker/engine";
+import { earlierFailure, ENTRY_OVERHEAD_BYTES, PartitionMap, Turns } from "@varve/broker/engine";
 import type { Link } from "../link.ts";
 import type { Partitions } from "../partitions.ts";
-import { type Changes, Draft, type Put } from "./draft.ts";
+import { type Allowance, type Placed, rowsOf } from "../rows/batches.ts";
+import type { Script } from "./script.ts";
+import { type Changes, type CommitRows, Draft, type Put, rowsOfCommit } from "./draft.ts";
 import type { Transactor, Work } from "./transactor.ts";
 
 const WAITING_BYTES_MAX = 128 * 1024 * 1024;
+/** While no more than this waits, an uncompressed commit gets its rows at once. */
+const AHEAD_BYTES_MAX = 256 * 1024;
 const WARNINGS_MAX = 1000;
 const NO_CHANGES: Changes = { batches: [], state: [], trims: [], drops: [] };
 
@@ -20,6 +24,8 @@ interface Pending extends Changes {
   readonly bytes: number;
   /** Upkeep, which reads as it writes and so has a transaction to itself. */
   readonly work: Work | undefined;
+  /** If they were made ahead. */
+  readonly rows: Promise<CommitRows> | undefined;
   readonly resolve: () => void;
   readonly reject: (error: Error) => void;
 }
@@ -43,6 +49,7 @@ export class Committer {
   readonly #state = new Map<string, Put>();
   readonly #drops = new Set<number>();
   readonly #watches = new Set<Watch>();
+  readonly #turns = new Turns();
   #waitingBytes = 0;
   #draining: Promise<void> | undefined;
   readonly #readers: (() => void)[] = [];
@@ -104,12 +111,19 @@ export class Committer {
       throw new BrokerError("BROKER_BUSY", message);
     }
     const baseOffsets = batches.map(({ baseOffset }) => baseOffset);
-    return this.#enqueue(changes, bytes, undefined).then(() => ({ baseOffsets }));
+    // The broker is idle while the database works, and the database while the broker makes rows.
+    const ahead =
+      this.#waitingBytes + bytes <= AHEAD_BYTES_MAX &&
+      writes.every(({ batch }) => batch.compression === "none");
+    const rows = ahead ? this.#rowsOf(changes) : undefined;
+    // A failure is heard of when the commit has its turn, which may never come.
+    rows?.catch(() => {});
+    return this.#enqueue(changes, bytes, undefined, rows).then(() => ({ baseOffsets }));
   }
 
   /** Takes its place among the commits. Its failure is its own, since none is decided on it. */
   maintain(work: Work): Promise<void> {
-    return this.#enqueue(NO_CHANGES, 0, work);
+    return this.#enqueue(NO_CHANGES, 0, work, undefined);
   }
 
   /**
@@ -127,15 +141,31 @@ export class Committer {
     while (this.#draining) await this.#draining;
   }
 
-  newDraft(): Draft {
+  /** The rows of a batch that upkeep stores again. */
+  async scriptFor(placed: Placed, allowance: Allowance): Promise<Script> {
+    const draft = this.#newDraft();
+    draft.addRows(await rowsOf(placed, allowance, this.#statementBytes, this.#turns));
+    return draft.script();
+  }
+
+  #newDraft(): Draft {
     return new Draft(this.#link, this.#partitions, this.#statementBytes);
   }
 
-  #enqueue(changes: Changes, bytes: number, work: Work | undefined): Promise<void> {
+  #rowsOf({ batches }: Changes): Promise<CommitRows> {
+    return rowsOfCommit(batches, this.#link, this.#statementBytes, this.#turns);
+  }
+
+  #enqueue(
+    changes: Changes,
+    bytes: number,
+    work: Work | undefined,
+    rows: Pending["rows"],
+  ): Promise<void> {
     if (bytes === 0 && !work && this.#pending.length === 0) return Promise.resolve();
     const { batches, state, trims, drops } = changes;
     return new Promise((resolve, reject) => {
-      const pending = { batches, state, trims, drops, bytes, work, resolve, reject };
+      const pending = { batches, state, trims, drops, bytes, work, rows, resolve, reject };
       this.#pending.push(pending);
       this.#foresee(pending);
       this.#draining ??= this.#drain();
@@ -143,9 +173,10 @@ export class Committer {
   }
 
   async #drain(): Promise<void> {
+    // So that all who are heard in this turn of the event loop share the first transaction. Those
+    // after it have had their wait, and set the database to work before any reply is written.
+    await nextTurn();
     do {
-      // So that all who are heard in this turn of the event loop share the transaction.
-      await nextTurn();
       const work = this.#pending[0]?.work;
       await (work ? this.#maintain(work) : this.#write());
       this.#wakeReaders();
@@ -163,7 +194,7 @@ export class Committer {
   }
 
   async #write(): Promise<void> {
-    const draft = this.newDraft();
+    const draft = this.#newDraft();
     let count = 0;
     try {
       for (
@@ -171,7 +202,7 @@ export class Committer {
         one && !one.work && !draft.full;
         one = this.#pending[++count]
       )
-        await draft.add(one);
+        draft.add(one, await (one.rows ?? this.#rowsOf(one)));
       const script = draft.script();
       if (!script.empty) await this.#transact((connection) => script.runOn(connection), count);
     } catch (error) {

@@ -1,7 +1,7 @@
 import { PartitionMap, type PartitionId, type Trim, Turns } from "@varve/broker/engine";
 import type { Link } from "../link.ts";
 import type { Extent, Partitions } from "../partitions.ts";
-import { Allowance, type Placed, rowsOf } from "../rows/batches.ts";
+import { Allowance, type BatchRows, type Placed, rowsOf } from "../rows/batches.ts";
 import { FACT_TABLES, factRow, type FactRow, storable } from "../rows/facts.ts";
 import type { Row } from "../schema/tables.ts";
 import { Script } from "./script.ts";
@@ -22,6 +22,26 @@ export interface Changes {
   readonly drops: readonly number[];
 }
 
+/** What the batches of one commit become, in their order. */
+export interface CommitRows {
+  readonly batches: readonly BatchRows[];
+  readonly bytes: number;
+}
+
+/** Rows depend on nothing that is stored, so they can be made before their transaction's turn. */
+export async function rowsOfCommit(
+  placed: readonly Placed[],
+  link: Link,
+  statementBytes: number,
+  turns: Turns,
+): Promise<CommitRows> {
+  const allowance = new Allowance(link);
+  const allowed = allowance.bytes;
+  const batches: BatchRows[] = [];
+  for (const one of placed) batches.push(await rowsOf(one, allowance, statementBytes, turns));
+  return { batches, bytes: allowed - allowance.bytes };
+}
+
 /** One transaction in the making: the rows of the commits that will share it. */
 export class Draft {
   /** Where the partitions that it changes will stand. */
@@ -37,7 +57,6 @@ export class Draft {
   readonly #keys: Row<"keys">[] = [];
   /** Only the last change of each key. */
   readonly #state = new Map<string, Put>();
-  readonly #turns = new Turns();
   #bytes = 0;
 
   constructor(link: Link, partitions: Partitions, statementBytes: number) {
@@ -51,20 +70,18 @@ export class Draft {
     return this.#bytes >= SHARED_MAX.bytes || rows >= SHARED_MAX.rows;
   }
 
-  async add({ batches, state, trims, drops }: Changes): Promise<void> {
+  add({ batches, state, trims, drops }: Changes, rows: CommitRows): void {
     for (const trim of trims) {
       const extent = this.#extentOf(trim);
       extent.start = Math.max(extent.start, trim.offset);
     }
-    const allowance = new Allowance(this.#link);
-    const allowed = allowance.bytes;
+    for (const ofBatch of rows.batches) this.addRows(ofBatch);
     for (const placed of batches) {
-      await this.addRows(placed, allowance);
       const extent = this.#extentOf(placed);
       extent.end = placed.baseOffset + placed.offsetCount;
       extent.writtenBytes += placed.bytes.length;
     }
-    this.#bytes += allowed - allowance.bytes;
+    this.#bytes += rows.bytes;
     for (const put of state) {
       this.#state.set(put.key.toString("latin1"), put);
       this.#bytes += put.key.length + (put.value?.length ?? 0);
@@ -73,16 +90,16 @@ export class Draft {
   }
 
   /** A batch's rows alone, which leave its partition where it stands. */
-  async addRows(placed: Placed, allowance: Allowance): Promise<void> {
-    const rows = await rowsOf(placed, allowance, this.#statementBytes, this.#turns);
+  addRows(rows: BatchRows): void {
     this.#batches.push(rows.batch);
     for (const row of rows.messages) this.#messages.push(row);
     for (const row of rows.keys) this.#keys.push(row);
     this.#bytes += rows.batch.whole?.length ?? 0;
     if (rows.unlisted === undefined) return;
+    const { base_offset, partition_no, topic_id } = rows.batch;
     this.warnings.push(
-      `The batch at offset ${placed.baseOffset} of partition ${placed.partition} of topic id ` +
-        `${placed.topicId} is stored and served whole. Its messages have no rows, and their keys ` +
+      `The batch at offset ${base_offset} of partition ${partition_no} of topic id ` +
+        `${topic_id} is stored and served whole. Its messages have no rows, and their keys ` +
         `are not found. ${rows.unlisted}`,
     );
   }

@@ -83,10 +83,8 @@ export class Upkeep {
         if (old?.base_offset !== baseOffset) continue;
         for (const some of inCommits(doomed, weightOf, STEP_WEIGHT, 0))
           await connection.query(this.#deletes(id, some));
-        const draft = this.#committer.newDraft();
         const placed = { ...id, bytes, baseOffset, storeTime: old.stored_at, indexing };
-        await draft.addRows(placed, allowance);
-        await draft.script().runOn(connection);
+        await (await this.#committer.scriptFor(placed, allowance)).runOn(connection);
         freedBytes += bytesOf(doomed) - bytes.length;
       }
       await connection.query([this.#sweptTo(id, undefined, freedBytes)]);
