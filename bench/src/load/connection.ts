@@ -70,7 +70,7 @@ export class Connection implements Disposable {
     this.#bufferedBytes += chunk.length;
     if (this.#bufferedBytes < this.#neededBytes) return;
 
-    let rest = Buffer.concat(this.#chunks);
+    let rest = this.#bufferedBytes === chunk.length ? chunk : Buffer.concat(this.#chunks);
     for (;;) {
       this.#neededBytes =
         SIZE_PREFIX_BYTES + (rest.length < SIZE_PREFIX_BYTES ? 0 : rest.readUInt32BE(0));

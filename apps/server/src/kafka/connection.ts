@@ -1,14 +1,15 @@
 import type { Socket } from "node:net";
-import type { Broker, Principal } from "@varve/broker";
+import type { Broker } from "@varve/broker";
 import { encodeResponse, ProtocolError, SIZE_PREFIX_BYTES } from "@varve/protocol";
 import type { Logger } from "pino";
 import type { ConnectionInfo, ConnectionList } from "../connections.ts";
 import { originOf } from "../net/loopback.ts";
 import { ConnectionStates } from "./connection-states.ts";
-import type { Answer, Endpoint, Session } from "./handlers/handler.ts";
+import type { Answer, Endpoint } from "./handlers/handler.ts";
 import { type Call, route, routeBare } from "./handlers/index.ts";
 import type { KafkaLimits } from "./limits.ts";
 import { Login } from "./login.ts";
+import { ConnectionSession } from "./session.ts";
 import type { BufferPool } from "./transport/buffer-pool.ts";
 import { ReplyQueue, type ReplySlot, type ReplyTotals } from "./transport/reply-queue.ts";
 import type { RequestBudget } from "./transport/request-budget.ts";
@@ -42,8 +43,6 @@ const LINGER_MS = 1000;
  * in Kafka: it sees what came before it, and a connection never holds two large replies.
  */
 export class Connection {
-  static #accepted = 0;
-
   /** Resolves once the socket has closed, and what handlers kept with it. */
   readonly closed: Promise<void>;
 
@@ -52,7 +51,7 @@ export class Connection {
   readonly #connectedAt = Date.now();
   readonly #loginBy: number;
   readonly #login: Login;
-  readonly #session: Session;
+  readonly #session: ConnectionSession;
   readonly #socket: Socket;
   readonly #reader: RequestReader;
   readonly #replies: ReplyQueue;
@@ -72,7 +71,6 @@ export class Connection {
   /** Where the last whole request begins and ends. */
   #lastRequestStart = 0;
   #lastRequestEnd = 0;
-  #clientId: string | null | undefined;
   #inputEnded = false;
   #draining = false;
   #shuttingDown = false;
@@ -81,7 +79,7 @@ export class Connection {
   #idleSince = performance.now();
 
   constructor(accepted: Socket, broker: Broker, endpoint: Endpoint, shared: Shared) {
-    const { limits, pool, replyTotals } = shared;
+    const { limits, pool, replyTotals, connections } = shared;
     this.#shared = shared;
     this.#peer = `${accepted.remoteAddress}:${accepted.remotePort}`;
     this.#loginBy = performance.now() + limits.loginTimeoutMs;
@@ -90,31 +88,12 @@ export class Connection {
       this.drain();
     });
     this.#login = login;
-    const clientId = (): string | undefined => this.#clientId ?? undefined;
-    const pipelined = (): boolean => this.#lastRequestStart < this.#receivedWhenAnswered;
-    this.#session = {
-      get broker(): Broker {
-        return login.principal.broker;
-      },
-      get principal(): Principal {
-        return login.principal;
-      },
-      login,
-      endpoint,
-      limits,
-      replyTotals,
-      ending: this.#ending.signal,
-      number: ++Connection.#accepted,
-      get pipelined(): boolean {
-        return pipelined();
-      },
-      peer: this.#peer,
-      get clientId(): string | undefined {
-        return clientId();
-      },
-      connections: shared.connections,
-      state: (state) => this.#states.get(state, this.#session),
-    };
+    const { signal: ending } = this.#ending;
+    this.#session = new ConnectionSession(
+      { login, endpoint, limits, replyTotals, ending, peer: this.#peer, connections },
+      this.#states,
+      () => this.#lastRequestStart < this.#receivedWhenAnswered,
+    );
     this.#reader = new RequestReader(pool, {
       admit: (size) => this.#admit(size),
       request: (memory, size) => this.#onRequest(memory, size),
@@ -150,7 +129,7 @@ export class Connection {
     return {
       protocol: "kafka",
       address: this.#peer,
-      clientId: this.#clientId?.slice(0, 255),
+      clientId: this.#session.clientId?.slice(0, 255),
       user: this.#login.principal.name,
       connectedAt: this.#connectedAt,
       tls: "encrypted" in this.#socket,
@@ -251,7 +230,7 @@ export class Connection {
       this.#release(memory, size);
       return this.#refuse(`it called ${call.handler.api.name} without logging in by SASL`);
     }
-    this.#clientId ??= call.clientId;
+    this.#session.clientId ??= call.clientId ?? undefined;
     const cost = size + call.elementCount * BYTES_PER_ELEMENT;
     budget.overdraw(cost - size, 0);
     this.#requests++;

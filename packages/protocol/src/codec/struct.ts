@@ -71,18 +71,23 @@ function readTags(reader: Reader, tags: ReadonlyMap<number, Member>, struct: Str
 }
 
 function writeTags(writer: Writer, tags: ReadonlyMap<number, Member>, struct: Struct): void {
-  if (tags.size === 0) return writer.int8(0);
-  const given = [...tags].filter(
-    ([, { name, omitted }]) => struct[name] !== undefined && struct[name] !== omitted,
-  );
-  writer.uvarint(given.length);
-  for (const [tag, member] of given) {
+  let count = 0;
+  for (const member of tags.values()) if (isGiven(member, struct)) count++;
+  writer.uvarint(count);
+  if (count === 0) return;
+  for (const [tag, member] of tags) {
+    if (!isGiven(member, struct)) continue;
     const inner = new Writer();
     member.write(inner, struct[member.name]);
     writer.uvarint(tag);
     writer.uvarint(inner.sizeBytes);
     for (const chunk of inner.finish()) writer.chunk(chunk);
   }
+}
+
+function isGiven({ name, omitted }: Member, struct: Struct): boolean {
+  const value = struct[name];
+  return value !== undefined && value !== omitted;
 }
 
 function isStruct(value: unknown): value is Struct {

@@ -12,6 +12,49 @@ export type Rules<Part> = { readonly [Name in keyof Required<Part>]: Rule<Part[N
 
 export type Call<Args extends unknown[], Result> = (...args: Args) => Result;
 
+interface Made {
+  readonly from: unknown;
+  readonly member: unknown;
+}
+
+/** What the getters of a guarded object share, where no caller can reach it. */
+class Guarded {
+  static readonly #getters = new WeakMap<object, PropertyDescriptorMap>();
+  readonly #part: object;
+  readonly #gate: Gate;
+  readonly #path: string;
+  readonly #made: (Made | undefined)[] = [];
+
+  constructor(part: object, rules: object, gate: Gate, path: string) {
+    this.#part = part;
+    this.#gate = gate;
+    this.#path = path;
+    // With getters of its own each object would be a dictionary, and every request reads one.
+    let getters = Guarded.#getters.get(rules);
+    if (!getters) Guarded.#getters.set(rules, (getters = Guarded.#gettersFor(rules)));
+    Object.defineProperties(this, getters);
+  }
+
+  static #gettersFor(rules: object): PropertyDescriptorMap {
+    const getters: PropertyDescriptorMap = {};
+    for (const [at, name] of Reflect.ownKeys(rules).entries()) {
+      const rule = Reflect.get(rules, name) as Rule<unknown>;
+      getters[name] = {
+        enumerable: true,
+        get(this: Guarded): unknown {
+          const from: unknown = (this.#part as Record<PropertyKey, unknown>)[name];
+          const made = this.#made[at];
+          if (made && made.from === from) return made.member;
+          const bound: unknown = typeof from === "function" ? from.bind(this.#part) : from;
+          const path = this.#path ? `${this.#path}.${String(name)}` : String(name);
+          return (this.#made[at] = { from, member: rule(bound, this.#gate, path) }).member;
+        },
+      };
+    }
+    return getters;
+  }
+}
+
 /** An object with the members that `rules` name, and no way to reach `part` but through them. */
 export function guard<Part extends object>(
   part: Part,
@@ -19,21 +62,7 @@ export function guard<Part extends object>(
   gate: Gate,
   path: string,
 ): Part {
-  const guarded = {};
-  for (const name of Reflect.ownKeys(rules) as (keyof Part)[]) {
-    let made: { readonly from: unknown; readonly member: unknown } | undefined;
-    const get = (): unknown => {
-      const from = part[name];
-      if (made === undefined || made.from !== from) {
-        const bound = (typeof from === "function" ? from.bind(part) : from) as Part[keyof Part];
-        const member = rules[name](bound, gate, path ? `${path}.${String(name)}` : String(name));
-        made = { from, member };
-      }
-      return made.member;
-    };
-    Object.defineProperty(guarded, name, { get, enumerable: true });
-  }
-  return guarded as Part;
+  return new Guarded(part, rules, gate, path) as Part;
 }
 
 export function within<Part extends object>(rules: Rules<Part>): Rule<Part> {
