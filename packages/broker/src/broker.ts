@@ -7,8 +7,8 @@ import { closedError, invalidArgument } from "./errors.ts";
 import type { Progress } from "./events.ts";
 import { BrokerInspector } from "./inspect/inspector.ts";
 import { fetch } from "./messages/fetch.ts";
+import { Intake } from "./messages/intake.ts";
 import { find, messageById, offsetAtTime, offsetOfMaxTime } from "./messages/look-up.ts";
-import { produce } from "./messages/produce.ts";
 import { read } from "./messages/read.ts";
 import { send } from "./messages/send.ts";
 import type { BrokerSettings } from "./options.ts";
@@ -31,6 +31,7 @@ export class RunningBroker implements Api.Broker {
   readonly access: Api.Broker["access"];
   readonly #parts: Parts;
   readonly #context: Context;
+  readonly #intake: Intake;
   readonly #closed: AbortController;
   /** The sends that wait for their topic to be created. Later ones to it queue behind them. */
   readonly #creating = new Map<string, { readonly created: Promise<unknown>; waiting: number }>();
@@ -51,6 +52,7 @@ export class RunningBroker implements Api.Broker {
     const { context } = parts;
     this.#parts = parts;
     this.#context = context;
+    this.#intake = new Intake(parts);
     this.#closed = closed;
     this.id = Buffer.from(context.engine.id, "hex").toString("base64url");
     this.topics = parts.topics;
@@ -75,7 +77,7 @@ export class RunningBroker implements Api.Broker {
 
   produce(batches: readonly Api.ProduceBatch[]): Promise<Api.ProduceOutcome[]> {
     if (this.#closing) return Promise.resolve(batches.map(() => ({ error: closedError() })));
-    return this.#context.traffic.timed(produce(this.#parts, batches));
+    return this.#context.traffic.timed(this.#intake.produce(batches));
   }
 
   async newProducerId(): Promise<number> {
@@ -106,6 +108,7 @@ export class RunningBroker implements Api.Broker {
         if (--creating.waiting === 0) this.#creating.delete(name);
       }
     }
+    this.#intake.flush();
     const { catalog, traffic } = this.#context;
     return traffic.timed(send(this.#parts, catalog.require(name), messages, options));
   }
@@ -179,6 +182,7 @@ export class RunningBroker implements Api.Broker {
   async #close(): Promise<void> {
     const { engine, arrivals, decisions, time } = this.#context;
     const { sequences, book, registry, timers, cleaner } = this.#parts;
+    this.#intake.flush();
     this.#closed.abort(closedError());
     arrivals.wakeAll();
     const stopped = [cleaner.stop(), timers.stop(), registry.stop()];

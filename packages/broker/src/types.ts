@@ -31,8 +31,9 @@ export interface Broker extends AsyncDisposable {
 
   /**
    * Checks ready-made batches and stores the good ones, in the order of the calls: in one commit,
-   * unless they are too much for one. Resolves, one outcome for each, once they are durable; it
-   * never rejects. Leave the bytes unchanged until then.
+   * unless they are too much for one. Small calls in one turn of the event loop share a commit.
+   * Resolves, one outcome for each, once they are durable; it never rejects. Leave the bytes
+   * unchanged until then.
    *
    * A batch with a producer id must carry that producer's next sequence in its partition. A repeat
    * of one of the last five is answered with its first offset, and not stored again.

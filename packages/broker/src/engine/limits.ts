@@ -47,13 +47,13 @@ export function requireLiveTopics(
   { batches = [] }: Commit,
   engine: Pick<Engine, "isDropped">,
 ): void {
-  for (const { topicId } of batches) {
-    if (!engine.isDropped(topicId)) continue;
-    throw new BrokerError(
-      "BROKER_UNKNOWN_TOPIC",
-      `Topic id ${topicId} was deleted. Send to another topic.`,
-    );
-  }
+  for (const { topicId } of batches) requireLiveTopic(topicId, engine);
+}
+
+export function requireLiveTopic(topicId: number, engine: Pick<Engine, "isDropped">): void {
+  if (!engine.isDropped(topicId)) return;
+  const message = `Topic id ${topicId} was deleted. Send to another topic.`;
+  throw new BrokerError("BROKER_UNKNOWN_TOPIC", message);
 }
 
 /** Cuts items into runs that each fit one commit of `maxBytes`. */

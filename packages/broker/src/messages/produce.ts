@@ -1,68 +1,52 @@
 import { checkBatch, type CheckedBatch, DELAY_TOPIC } from "@varve/protocol/records";
 import type { BatchWrite } from "../engine/engine.ts";
-import { ENTRY_OVERHEAD_BYTES } from "../engine/limits.ts";
+import { ENTRY_OVERHEAD_BYTES, requireLiveTopic } from "../engine/limits.ts";
 import { BrokerError, invalidArgument } from "../errors.ts";
 import type { Change } from "../journal.ts";
 import { type ProducerBook, SPAN_BYTES } from "../kafka-transactions/book.ts";
 import { cannotSchedule } from "../kafka-transactions/errors.ts";
 import { SEQUENCE_BYTES } from "../producers/sequences.ts";
-import { scheduleBatch, type Scheduling } from "../timers/produce.ts";
+import type { Scheduling } from "../timers/produce.ts";
 import type { ProduceBatch, ProduceOutcome, Topic } from "../types.ts";
 import { asBrokerError, batchTooLarge } from "./errors.ts";
 
-/** An intact batch, and its place in the request. */
-interface Accepted extends BatchWrite {
+/** An intact batch, and its place in its call's outcomes. */
+export interface Accepted extends BatchWrite {
+  readonly outcomes: ProduceOutcome[];
   readonly index: number;
   /** What its topic has against it. A repeat gets its first answer all the same. */
   readonly objection: BrokerError | undefined;
 }
 
-interface Producing extends Scheduling {
+export interface Producing extends Scheduling {
   readonly producers: ProducerBook;
 }
 
-export async function produce(
-  parts: Producing,
-  batches: readonly ProduceBatch[],
-): Promise<ProduceOutcome[]> {
-  const outcomes: ProduceOutcome[] = [];
-  const accepted: Accepted[] = [];
-  const underWay: Promise<unknown>[] = [];
-  for (const [index, batch] of batches.entries()) {
-    try {
-      const write = accept(parts, batch, index);
-      if (batch.topic !== DELAY_TOPIC) accepted.push(write);
-      else
-        underWay.push(
-          scheduleBatch(parts, write, write.objection).then((one) => (outcomes[index] = one)),
-        );
-    } catch (error) {
-      outcomes[index] = { error: asBrokerError(error) };
-    }
-  }
+/** Never rejects. */
+export async function store(parts: Producing, writes: readonly Accepted[]): Promise<void> {
   try {
-    const submitted = parts.sequences.atHand(accepted, () => submit(parts, accepted, outcomes));
+    const submitted = parts.sequences.atHand(writes, () => submit(parts, writes));
     for (const commit of submitted instanceof Promise ? await submitted : submitted) await commit;
-  } catch (error) {
-    for (const { index } of accepted) outcomes[index] = { error: asBrokerError(error) };
+  } catch (cause) {
+    fail(writes, cause);
   }
-  for (const scheduling of underWay) await scheduling;
-  return outcomes;
+}
+
+export function fail(writes: readonly Accepted[], cause: unknown): void {
+  const outcome = { error: asBrokerError(cause) };
+  for (const { outcomes, index } of writes) if (!outcomes[index]?.error) outcomes[index] = outcome;
 }
 
 /** Fills in the outcomes as they will be, and corrects them if a commit fails. */
 function submit(
   { context, sequences, producers }: Producing,
   writes: readonly Accepted[],
-  outcomes: ProduceOutcome[],
 ): Promise<void>[] {
   const { engine, journal } = context;
-  const fail = (some: readonly Accepted[], cause: unknown): void => {
-    const outcome = { error: asBrokerError(cause) };
-    for (const { index } of some) if (!outcomes[index]?.error) outcomes[index] = outcome;
-  };
   const add = (change: Change, write: Accepted): ProduceOutcome => {
     try {
+      // Its topic may have gone while it waited, and the engine would refuse the others with it.
+      requireLiveTopic(write.topicId, engine);
       const part = write.batch.transactional ? producers.admit(write) : undefined;
       const stored = sequences.check(write);
       const startOffset = engine.offsets(write).start;
@@ -83,7 +67,7 @@ function submit(
     for (let write = writes[next]; write; write = writes[++next]) {
       const bytes = write.batch.bytes.length + ENTRY_OVERHEAD_BYTES + SEQUENCE_BYTES + SPAN_BYTES;
       if (next > first && change.bytes + bytes > engine.maxCommitBytes) break;
-      outcomes[write.index] = add(change, write);
+      write.outcomes[write.index] = add(change, write);
     }
     const some = writes.slice(first, next);
     try {
@@ -97,9 +81,10 @@ function submit(
   return commits;
 }
 
-function accept(
+export function accept(
   { context: { catalog }, producers }: Producing,
   { topic: name, partition, bytes }: ProduceBatch,
+  outcomes: ProduceOutcome[],
   index: number,
 ): Accepted {
   if (name !== DELAY_TOPIC) catalog.require(name);
@@ -110,7 +95,15 @@ function accept(
   const batch = checkBatch(bytes);
   const objection = objectionTo(batch, topic);
   if (objection && batch.producerId < 0) throw objection;
-  const write = { topicId, partition, batch, indexing: settings.indexing, index, objection };
+  const write = {
+    topicId,
+    partition,
+    batch,
+    indexing: settings.indexing,
+    outcomes,
+    index,
+    objection,
+  };
   if (batch.transactional && name === DELAY_TOPIC) throw cannotSchedule();
   // Already here, so that a batch outside its transaction does not begin a sequence.
   if (batch.transactional) producers.admit(write);

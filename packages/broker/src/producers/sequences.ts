@@ -68,9 +68,7 @@ export class Sequences {
   /** Runs `task` with these batches' sequences at hand: at once, if it can. */
   atHand<Result>(batches: readonly Stamped[], task: () => Result): Result | Promise<Result> {
     const wanted = batches.filter(({ batch }) => batch.producerId >= 0);
-    const ready = (one: Stamped): boolean =>
-      !this.#queued.has(one.batch.producerId) && this.#cells.has(nameOf(one));
-    if (wanted.every(ready)) return this.#run(wanted, task);
+    if (this.areAtHand(wanted)) return this.#run(wanted, task);
 
     this.#count(wanted, 1);
     return this.#loads.run(async () => {
@@ -80,6 +78,14 @@ export class Sequences {
       } finally {
         this.#count(wanted, -1);
       }
+    });
+  }
+
+  /** Whether `atHand` would run its task at once. */
+  areAtHand(batches: readonly Stamped[]): boolean {
+    return batches.every((one) => {
+      const { producerId } = one.batch;
+      return producerId < 0 || (!this.#queued.has(producerId) && this.#cells.has(nameOf(one)));
     });
   }
 
