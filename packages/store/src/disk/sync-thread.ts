@@ -7,8 +7,11 @@ import { Worker } from "node:worker_threads";
 import { BLOCK_BYTES } from "./disk.ts";
 import { addressOf } from "./libc.ts";
 
-/** The bytes are copied to the thread, and a larger write gains nothing from it. */
-const STAGE_BYTES = 64 * 1024;
+/**
+ * The bytes are copied to the thread. Up to here that costs less than a write's wait for a busy
+ * event loop to start its sync.
+ */
+const STAGE_BYTES = 256 * 1024;
 /** A thread takes some megabytes, which a process that writes little should not pay. */
 const START_AFTER_WRITES = 256;
 
