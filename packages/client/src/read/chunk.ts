@@ -1,9 +1,10 @@
 import {
   type AbortedTransaction,
   committedOnly,
-  decodeBatch,
   readBatchHeader,
+  RecordCursor,
   splitBatches,
+  verifyBatch,
 } from "@varve/protocol/records";
 import { ClientError, messageOf } from "../errors.ts";
 import type { Message } from "../types.ts";
@@ -39,30 +40,36 @@ export function takeChunk(
 
 /** Plain batches share an array. A compressed one ends its array, which bounds what is inflated. */
 export async function* messagesOf(topic: string, chunk: Chunk): AsyncGenerator<Message[]> {
-  const { partition, from, end } = chunk;
   let messages: Message[] = [];
   for (const batch of chunk.batches) {
     const { baseOffset, compression } = readBatchHeader(batch);
-    if (baseOffset >= end) continue;
-    const records = await decodeBatch(batch).catch((cause: unknown) => {
+    if (baseOffset >= chunk.end) continue;
+    const sound = messages.length;
+    try {
+      verifyBatch(batch);
+      decodeInto(messages, topic, chunk, await RecordCursor.open(batch));
+    } catch (cause) {
+      if (sound > 0) yield messages.slice(0, sound);
       const message =
-        `The batch at offset ${baseOffset} in partition ${partition} of ${topic} cannot be read; ` +
+        `The batch at offset ${baseOffset} in partition ${chunk.partition} of ${topic} cannot be read; ` +
         `to pass it, read from ${offsetAfter(batch)}. ${messageOf(cause)}`;
-      return new ClientError("CLIENT_UNREADABLE_BATCH", message, { cause });
-    });
-    if (records instanceof ClientError) {
-      if (messages.length > 0) yield messages;
-      throw records;
-    }
-    for (const { offset, timestamp, key, value, headers } of records) {
-      if (offset < from || offset >= end) continue;
-      messages.push({ topic, partition, offset, timestamp, key, value, headers });
+      throw new ClientError("CLIENT_UNREADABLE_BATCH", message, { cause });
     }
     if (compression === "none" || messages.length === 0) continue;
     yield messages;
     messages = [];
   }
   if (messages.length > 0) yield messages;
+}
+
+/** Outside the generator, where V8 compiles the loop well enough to allocate only the message. */
+function decodeInto(messages: Message[], topic: string, chunk: Chunk, cursor: RecordCursor): void {
+  const { partition, from, end } = chunk;
+  while (cursor.next()) {
+    if (cursor.offset < from || cursor.offset >= end) continue;
+    const { offset, timestamp, key, value, headers } = cursor.record();
+    messages.push({ topic, partition, offset, timestamp, key, value, headers });
+  }
 }
 
 function offsetAfter(batch: Buffer): number {

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { ErrorCode, Fetch, OffsetQuery } from "@varve/protocol";
 import type { Address } from "../arguments.ts";
 import { type ClientError, isRetriable } from "../errors.ts";
@@ -56,6 +57,8 @@ export class Fetcher {
     const served = new Set(chunks.map(({ partition }) => partition));
     const rank = ({ partition }: Position): number => Number(served.has(partition));
     this.#resume(positions.toSorted((a, b) => rank(a) - rank(b)));
+    // Lets the next fetch be written, so that the broker serves it while these are decoded.
+    await nextTurn();
     return chunks;
   }
 

@@ -1,9 +1,12 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { ClientError } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 import type { Receipt } from "../types.ts";
 
 /** Roughly what a waiting message's promise and bookkeeping take, so that empty ones count too. */
 const OVERHEAD_BYTES = 256;
+/** A loop of sends goes out in so many parts of the high water, and builds one while others travel. */
+const PARTS = 4;
 
 /** The sends made between two calls of `flush`. */
 interface Cohort {
@@ -23,6 +26,8 @@ export interface Pending {
 export class Backlog {
   readonly #settings: Settings;
   #bytes = 0;
+  /** Admitted since `ready` last waited. Nothing is written until the sender lets the event loop turn. */
+  #unyieldedBytes = 0;
   #cohort: Cohort = { unsettled: 0, onSettled: undefined };
   #flushed: Promise<void> = Promise.resolve();
   #room: Promise<void> | undefined;
@@ -44,6 +49,7 @@ export class Backlog {
       throw new ClientError("CLIENT_BUFFER_FULL", message);
     }
     this.#bytes += costBytes;
+    this.#unyieldedBytes += costBytes;
     this.#cohort.unsettled++;
     return { resolve, reject, costBytes, cohort: this.#cohort };
   }
@@ -65,7 +71,11 @@ export class Backlog {
   }
 
   ready(): Promise<void> {
-    if (this.#bytes <= this.#settings.highWaterBytes) return Promise.resolve();
+    const { highWaterBytes } = this.#settings;
+    const hasRoom = this.#bytes <= highWaterBytes;
+    if (hasRoom && this.#unyieldedBytes <= highWaterBytes / PARTS) return Promise.resolve();
+    this.#unyieldedBytes = 0;
+    if (hasRoom) return nextTurn().then(() => this.ready());
     return (this.#room ??= new Promise((resolve) => (this.#onRoom = resolve)));
   }
 
