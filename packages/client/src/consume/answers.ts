@@ -9,10 +9,19 @@ import { type Member, shareLeases } from "./membership.ts";
 /** With the longest errors, this is well within a request. */
 const ANSWERS_PER_CALL = 2000;
 
-interface Answer {
+type Confirm = ((taken: boolean) => void) | undefined;
+
+/** Not a literal, for the reason that a `Job` has none. */
+class Answer {
   readonly lease: Lease;
   readonly verdict: Verdict;
-  readonly confirm: ((taken: boolean) => void) | undefined;
+  readonly confirm: Confirm;
+
+  constructor(lease: Lease, verdict: Verdict, confirm: Confirm) {
+    this.lease = lease;
+    this.verdict = verdict;
+    this.confirm = confirm;
+  }
 }
 
 /** Sends each tick's answers together, and again until the broker has heard them. */
@@ -28,10 +37,10 @@ export class Answers {
     this.#context = context;
   }
 
-  add(lease: Lease, verdict: Verdict, confirm?: (taken: boolean) => void): void {
+  add(lease: Lease, verdict: Verdict, confirm?: Confirm): void {
     this.backlog++;
     if (verdict.outcome !== "release") this.weighty++;
-    if (this.#unsent.push({ lease, verdict, confirm }) === 1) setImmediate(this.#flush);
+    if (this.#unsent.push(new Answer(lease, verdict, confirm)) === 1) setImmediate(this.#flush);
   }
 
   readonly #flush = (): void => {

@@ -1,4 +1,5 @@
 import { ClientError } from "../errors.ts";
+import { Chain, type Link } from "./chain.ts";
 import type { Context } from "./context.ts";
 import { LeasedMessage } from "./delivery.ts";
 import { RELEASE, type Verdict, describeThrown } from "./failures.ts";
@@ -22,13 +23,17 @@ class LazySignal implements HandlerContext {
 }
 
 /** The messages of one call of a handler, or of one turn of a loop. */
-export class Job {
+export class Job implements Link<Job> {
   readonly context: LazySignal = new LazySignal();
   readonly startedAt: number = performance.now();
-  readonly leases: Lease[] = [];
-  readonly messages: LeasedMessage[] = [];
+  // Not literals: if one collection finds a burst of jobs alive, V8 makes all later literals in the
+  // old generation, where each keeps its messages until a full collection.
+  readonly leases: Lease[] = Array.of();
+  readonly messages: LeasedMessage[] = Array.of();
   /** Called as each of its leases ends. */
   ended: () => void = nothing;
+  older: Job | undefined = undefined;
+  newer: Job | undefined = undefined;
 
   lost(reason: unknown): void {
     LazySignal.abort(this.context, reason);
@@ -45,7 +50,7 @@ export class Jobs {
   readonly #feed: Feed;
   readonly #leases: Leases;
   /** Oldest first. */
-  readonly #running = new Set<Job>();
+  readonly #running = new Chain<Job>();
 
   constructor(context: Context, feed: Feed, leases: Leases) {
     this.#context = context;

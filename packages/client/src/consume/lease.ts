@@ -1,5 +1,6 @@
 import type { Receive, ResponseOf } from "@varve/protocol";
 import type { ClientError } from "../errors.ts";
+import type { Link } from "./chain.ts";
 import type { Verdict } from "./failures.ts";
 import type { Member } from "./membership.ts";
 
@@ -9,7 +10,7 @@ export type Received = ResponseOf<typeof Receive>["deliveries"][number];
 const OVERHEAD_BYTES = 64;
 
 /** One message that this consumer was given. Times are `performance.now()`. */
-export class Lease {
+export class Lease implements Link<Lease> {
   readonly subscriptionId: number;
   readonly partition: number;
   readonly offset: number;
@@ -29,6 +30,8 @@ export class Lease {
   deferred: Verdict | undefined = undefined;
   /** What is being done with it. */
   user: { lost(reason: ClientError): void; ended(): void } | undefined = undefined;
+  older: Lease | undefined = undefined;
+  newer: Lease | undefined = undefined;
 
   constructor(member: Member, received: Received, now: number) {
     const { key, value, headers } = received;

@@ -2,6 +2,7 @@ import { Renew } from "@varve/protocol";
 import { ClientError, isRetriable } from "../errors.ts";
 import type { Holding } from "../transactions/participant.ts";
 import type { Answers } from "./answers.ts";
+import { Chain } from "./chain.ts";
 import type { Context } from "./context.ts";
 import type { Verdict } from "./failures.ts";
 import { Lease, type Received } from "./lease.ts";
@@ -13,7 +14,7 @@ const RENEWALS_PER_CALL = 20_000;
 export class Leases {
   readonly #context: Context;
   readonly #answers: Answers;
-  readonly #live = new Set<Lease>();
+  readonly #live = new Chain<Lease>();
   #renewing = false;
 
   constructor(context: Context, answers: Answers) {
