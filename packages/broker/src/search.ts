@@ -1,5 +1,5 @@
 /** The index of the first item that `reached` accepts, given that it accepts all after it too. */
-export function firstIndex<Item>(items: readonly Item[], reached: (item: Item) => boolean): number {
+export function firstIndex<Item>(items: ArrayLike<Item>, reached: (item: Item) => boolean): number {
   let low = 0;
   for (let high = items.length; low < high;) {
     const middle = (low + high) >>> 1;

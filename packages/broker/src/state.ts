@@ -1,5 +1,6 @@
 // The broker's keys in an engine's state, and reading and deleting runs of them.
 
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Engine, StateEntry } from "./engine/engine.ts";
 import { inCommits } from "./engine/limits.ts";
 import { invalidArgument } from "./errors.ts";
@@ -153,6 +154,8 @@ export async function* statePages(
     if (!last) return;
     from = after(last.key);
     yield page;
+    // Pages that are cached would follow one another without a turn of the event loop.
+    if (page.length === PAGE_ENTRIES) await nextTurn();
   }
 }
 

@@ -3,7 +3,7 @@ import { compressBatch, DELAY_TOPIC, encodeBatch, type RecordInput } from "@varv
 import { describe, expect, test } from "vitest";
 import { backend, fileEngineOnly } from "./engines.ts";
 import { HOUR, MINUTE, Rig, SECOND, values } from "./messaging-support.ts";
-import { all, DAY, failsWith, KIB, logBytes, padded, upTo } from "./support.ts";
+import { all, DAY, failsWith, fileStats, KIB, locate, logBytes, padded, upTo } from "./support.ts";
 
 /** The moments at which a topic's messages fire, while time goes from timer to timer. */
 async function runs(rig: Rig, count: number) {
@@ -128,6 +128,25 @@ describe("a timer", () => {
     expect(await rig.stored("t")).toEqual(["small", "large"]);
   });
 
+  test("whose message is damaged is reported, and holds up none of its neighbours", async () => {
+    fileEngineOnly();
+    const rig = await Rig.open();
+    const positions: number[] = [];
+    for (const n of upTo(5)) {
+      positions.push(fileStats(rig.broker).log.pointers.written);
+      await rig.broker.send("t", [{ value: padded(n, 5 * KIB), delayMs: HOUR }]);
+    }
+    await rig.broker.close();
+    const [file, at] = locate(positions[2]);
+    rig.machine.disk.flipBit(file, at + 1000);
+    await rig.restart();
+    await rig.wait(HOUR);
+    expect([await rig.stored("t"), rig.machine.codes]).toEqual([
+      ["0", "1", "3", "4"],
+      expect.arrayContaining(["timer-undeliverable"]),
+    ]);
+  });
+
   test("by cron is taken by the thousand, but only with a hundred different schedules", async () => {
     const rig = await Rig.open({ poolBytes: 64 * 1024 * KIB, segmentBytes: 1024 * KIB });
     const send = (patterns: number) =>
@@ -143,6 +162,23 @@ describe("a timer", () => {
     await send(100);
     await rig.wait(10 * MINUTE);
     expect(await rig.stored("t")).toHaveLength(100);
+  });
+
+  test("comes whole, wherever its message lies and whatever was read ahead with it", async () => {
+    const rig = await Rig.open();
+    // Over many windows, in another order than they lie in, and of sizes that differ widely.
+    const timers = upTo(600).map((n) => ({
+      key: `${n}`,
+      value: padded(`${n}`, n % 50 === 0 ? 20 * KIB : 10 + n),
+      delayMs: 1 + ((n * 371) % 600) * 25,
+    }));
+    for (const from of upTo(60))
+      await rig.broker.send("t", timers.slice(10 * from, 10 * from + 10));
+    for (const _ of upTo(150)) await rig.wait(100);
+    const fired = await all(rig.broker.read("t"));
+    expect(fired.map(({ key, value }) => [key, value].join(" "))).toEqual(
+      timers.toSorted((a, b) => a.delayMs - b.delayMs).map(({ key, value }) => `${key} ${value}`),
+    );
   });
 
   test("that is cancelled as it falls due is either cancelled or delivered", async () => {

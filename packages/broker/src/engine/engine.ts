@@ -53,6 +53,7 @@ export interface Engine extends AsyncDisposable {
   summary(partition: PartitionId): Promise<PartitionSummary>;
   /** What is known of up to `limit` batches without reading them, from the one that holds `offset`. */
   list(partition: PartitionId, offset: number, limit: number): Promise<BatchInfo[]>;
+  /** It stops short of a damaged batch, and fails with `BROKER_DAMAGED` only if that is the first. */
   read(partition: PartitionId, range: ReadRange): Promise<BatchLease>;
   /** The base offset of the first batch, from `offset` on, with a timestamp of `time` or later. */
   offsetAtTime(partition: PartitionId, time: number, offset: number): Promise<number | undefined>;

@@ -1,9 +1,9 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { emptyBatch } from "@varve/protocol/records";
 import type { Context } from "../context.ts";
 import type { BatchInfo, Indexing, PartitionId } from "../engine/engine.ts";
 import { copyBatches } from "../messages/batches.ts";
 import { Rewriter } from "../retention/rewriter.ts";
-import { Turns } from "../waiting.ts";
 
 /** The offsets that are marked at once, a bit each. */
 const WINDOW = 2 ** 26;
@@ -24,7 +24,6 @@ export class Sweeper {
   readonly #context: Context;
   readonly #id: PartitionId;
   readonly #indexing: Indexing;
-  readonly #turns = new Turns();
   /** The offsets that waited no longer at the last sweep, and when that was. */
   #swept: { ended: number; readonly at: number };
 
@@ -76,7 +75,7 @@ export class Sweeper {
         } else if (trimTo !== undefined) trimTo = offset;
         else await rewriter.drop(emptyBatch(batch.baseOffset, batch.offsetCount), true);
       }
-      await this.#turns.step(64 * 1024);
+      await nextTurn();
       closed.throwIfAborted();
     }
     await trim();

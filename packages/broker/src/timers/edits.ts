@@ -8,9 +8,9 @@ import type { Parcel } from "../messages/parcel.ts";
 import { Parking } from "../parking/parking.ts";
 import { DELAYED } from "../parking/topics.ts";
 import type { MessageId } from "../types.ts";
-import type { Unparked } from "./read-ahead.ts";
 import * as Stored from "./records.ts";
 import { type Due, firstDue, isScheduled, nextDue, OWN_ID_PREFIX, repeats } from "./schedule.ts";
+import type { Unparked } from "./unpark.ts";
 
 const REMEMBER_MS = 24 * 60 * 60 * 1000;
 

@@ -9,9 +9,10 @@ import { after } from "../state.ts";
 import { Turns } from "../waiting.ts";
 import type { TimerBook } from "./book.ts";
 import { TIMER_STATE_BYTES, type TimerEdits } from "./edits.ts";
-import { ReadAhead, type Unparked } from "./read-ahead.ts";
+import { ReadAhead } from "./read-ahead.ts";
 import { handleOf, keyFrom, slotKey, timerAt, timerIn, type TimerRecord } from "./records.ts";
 import { type Due, nowOn, type Scale, SCALE } from "./schedule.ts";
+import type { Unparked } from "./unpark.ts";
 
 const ROUND_TIMERS = 512;
 const ROUND_BYTES = 4 * 1024 * 1024;
@@ -116,7 +117,7 @@ export class Firing {
     const last = due.at(-1);
     if (!last) return false;
 
-    const found = await this.#ahead[scale].take(due);
+    const messages = await this.#ahead[scale].take(due);
     await decisions.make(async (change) => {
       const edits = await this.#book.edit();
       // One that was cancelled, replaced or fired since the scan is no longer there.
@@ -124,7 +125,7 @@ export class Firing {
         ? due
         : await Promise.all(due.map((timer) => timerAt(engine, timer)));
       const parcels = current.flatMap(
-        (timer) => (timer && this.#fire(change, edits, timer, found.get(timer.offset))) ?? [],
+        (timer, at) => (timer && this.#fire(change, edits, timer, messages[at])) ?? [],
       );
       appendParcels(this.#context, change, parcels);
       edits.seal(change);

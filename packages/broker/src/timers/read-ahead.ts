@@ -1,58 +1,42 @@
-import { type DecodedRecord, RecordCursor } from "@varve/protocol/records";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Context } from "../context.ts";
-import { BrokerError, type BrokerErrorCode } from "../errors.ts";
-import { endOfBatch } from "../messages/batches.ts";
-import { separate, type Separated } from "../messages/instructions.ts";
-import { DELAYED } from "../parking/topics.ts";
+import { BrokerError } from "../errors.ts";
 import { after } from "../state.ts";
-import { Turns } from "../waiting.ts";
+import { Copies } from "./copies.ts";
 import { keyFrom, slotKey, timerIn, type TimerRecord } from "./records.ts";
 import { nowOn, type Scale } from "./schedule.ts";
+import type { Unparked } from "./unpark.ts";
 
 /** A window is read once the last one ends within the first of these, and reaches to the second. */
 const AHEAD_MS = { least: 1100, most: 2500 };
 /** One is read while the one before fires, so a scale holds twice this. */
 const WINDOW_BYTES = 24 * 1024 * 1024;
-const BYTES_PER_TIMER = 512;
-/** Reading through a gap of this much costs about as much as another read. */
-const GAP_BYTES = 64 * 1024;
-const READ_BYTES = 512 * 1024;
-const READERS = 4;
-const OF_ONE_MESSAGE = new Set<BrokerErrorCode>([
-  "BROKER_DAMAGED",
-  "BROKER_INVALID_ARGUMENT",
-  "BROKER_INVALID_SCHEDULE",
-]);
+const BYTES_PER_TIMER = 32;
+const PAGE_TIMERS = 256;
 
-/** A timer's message, as it is to be delivered. */
-export interface Unparked
-  extends Pick<DecodedRecord, "key" | "value">, Separated<DecodedRecord["headers"][number]> {}
-
-/** It keeps nothing of the batch that `parked` is a view of. */
-export function unpark(parked: DecodedRecord): Unparked {
-  const { instructions, headers } = separate(parked.headers);
-  return {
-    key: copyOf(parked.key),
-    value: copyOf(parked.value),
-    headers: headers.map(({ key, value }) => ({ key, value: copyOf(value) })),
-    instructions,
-  };
+interface Window {
+  readonly copies: Copies;
+  readonly bytes: number;
+  /** Of its last run. */
+  readonly lastKey: Buffer;
 }
 
 /**
  * Reads the messages of one scale's timers before they are due. Timers fall due in another order
- * than they lie on disk, so many are read at once, in the order of the disk.
+ * than they lie on disk, so many are read at once.
  */
 export class ReadAhead {
   readonly #context: Context;
   readonly #scale: Scale;
-  readonly #turns = new Turns();
-  /** By offset, in the order of firing. */
-  readonly #held = new Map<number, { readonly timer: TimerRecord; readonly message: Unparked }>();
-  #bytes = 0;
+  /** In the order of firing. */
+  readonly #windows: Window[] = [];
   /** The runs that were there before this key have been read. */
   #frontier: Buffer;
+  /** Of the last window that fired. New memory for each would bring a full collection for each. */
+  #spare: Buffer | undefined;
   #reading: Promise<void> | undefined;
+  #awaited = false;
+  #lastPause = Promise.resolve();
 
   constructor(context: Context, scale: Scale) {
     this.#context = context;
@@ -62,131 +46,93 @@ export class ReadAhead {
 
   /** Starts on the next window, if it is time. Every run before `from` is over. */
   extend(from: Buffer): void {
-    if (this.#reading) return;
-    // What is still held of those was cancelled or replaced.
-    for (const { timer } of this.#held.values()) {
-      if (slotKey(timer).compare(from) >= 0) break;
-      this.#release(timer.offset);
-    }
+    while (this.#windows[0] && this.#windows[0].lastKey.compare(from) < 0)
+      this.#spare = this.#windows.shift()?.copies.memory;
+    if (this.#windows.length === 0) this.#spare = undefined;
+    if (this.#reading || bytesOf(this.#windows) > WINDOW_BYTES) return;
     const now = Math.floor(nowOn(this.#context.time, this.#scale));
-    const soon = keyFrom(this.#scale, now + AHEAD_MS.least);
-    if (this.#bytes > WINDOW_BYTES || this.#frontier.compare(soon) >= 0) return;
+    if (this.#frontier.compare(keyFrom(this.#scale, now + AHEAD_MS.least)) >= 0) return;
     const start = from.compare(this.#frontier) > 0 ? from : this.#frontier;
+    this.#awaited = false;
     // Whoever takes the messages meets any failure again.
     this.#reading = this.#readWindow(start, keyFrom(this.#scale, now + AHEAD_MS.most))
       .catch(() => {})
       .then(() => (this.#reading = undefined));
   }
 
-  /** By offset: each one's message, or why it cannot be read. One that is gone is left out. */
-  async take(timers: readonly TimerRecord[]): Promise<Map<number, Unparked | BrokerError>> {
+  /**
+   * Each one's message, which is good until the next `extend`; or why it cannot be read; or
+   * undefined if it is gone.
+   */
+  async take(timers: readonly TimerRecord[]): Promise<(Unparked | BrokerError | undefined)[]> {
     const last = timers.at(-1);
-    if (last && slotKey(last).compare(this.#frontier) >= 0) await this.#reading;
-    const found = await this.#read(timers.filter(({ offset }) => !this.#held.has(offset)));
-    for (const { offset } of timers) {
-      const message = this.#release(offset);
-      if (message) found.set(offset, message);
-    }
-    return found;
+    if (last && slotKey(last).compare(this.#frontier) >= 0) await this.idle();
+    const held = timers.map(({ offset }) => this.#held(offset));
+    const missing = timers.filter((_, at) => held[at] === undefined);
+    if (missing.length === 0) return held;
+    const offsets = missing.map(({ offset }) => offset);
+    const bytes = bytesOf(missing);
+    const copies = new Copies(offsets, Buffer.allocUnsafe(bytes));
+    await copies.read(this.#context.engine, bytes, nextTurn);
+    return timers.map(({ offset }, at) => held[at] ?? copies.get(offset));
   }
 
   async idle(): Promise<void> {
+    this.#awaited = true;
     await this.#reading;
   }
 
-  #release(offset: number): Unparked | undefined {
-    const held = this.#held.get(offset);
-    if (held && this.#held.delete(offset)) this.#bytes -= held.timer.bytes + BYTES_PER_TIMER;
-    return held?.message;
+  #held(offset: number): Unparked | undefined {
+    for (const { copies } of this.#windows) {
+      const message = copies.get(offset);
+      if (message && !(message instanceof BrokerError)) return message;
+    }
+    return undefined;
   }
 
-  async #readWindow(start: Buffer, to: Buffer): Promise<void> {
-    const timers: TimerRecord[] = [];
-    let [from, bytes] = [start, 0];
-    while (bytes < WINDOW_BYTES && from !== to) {
-      const page = await this.#context.engine.scan({ from, to, limit: 1000 });
+  /**
+   * Until a window is needed, a turn of the event loop gets one page or one read of it. A timer's
+   * way to its handler takes many turns, so it is late by many times what is added to each.
+   */
+  readonly #pause = (): Promise<void> =>
+    this.#awaited ? nextTurn() : (this.#lastPause = this.#lastPause.then(() => nextTurn()));
+
+  async #readWindow(start: Buffer, end: Buffer): Promise<void> {
+    const { engine } = this.#context;
+    const offsets: number[] = [];
+    let [from, bytes, full] = [start, 0, false];
+    let lastKey: Buffer | undefined;
+    while (!full) {
+      const page = await engine.scan({ from, to: end, limit: PAGE_TIMERS });
+      if (page.length === 0) break;
       for (const entry of page) {
-        if (bytes >= WINDOW_BYTES) break;
         const timer = timerIn(entry);
-        timers.push(timer);
+        full = offsets.length > 0 && bytes + timer.bytes + BYTES_PER_TIMER > WINDOW_BYTES;
+        if (full) break;
+        offsets.push(timer.offset);
         bytes += timer.bytes + BYTES_PER_TIMER;
+        lastKey = entry.key;
       }
-      from = page.length === 0 ? to : after(slotKey(timers.at(-1) as TimerRecord));
-      await this.#turns.step(1024 * page.length);
+      from = after(lastKey as Buffer);
+      if (page.length === PAGE_TIMERS) await this.#pause();
     }
-    const found = await this.#read(timers);
-    for (const timer of timers) {
-      const message = found.get(timer.offset);
-      if (!message || message instanceof Error) continue;
-      this.#release(timer.offset);
-      this.#held.set(timer.offset, { timer, message });
-      this.#bytes += timer.bytes + BYTES_PER_TIMER;
+    if (lastKey) {
+      const copies = new Copies(offsets, this.#memoryFor(bytes));
+      await copies.read(engine, bytes, this.#pause);
+      this.#windows.push({ copies, bytes: Math.max(bytes, copies.memory.length), lastKey });
     }
-    this.#frontier = from;
+    this.#frontier = full ? from : end;
   }
 
-  async #read(timers: readonly TimerRecord[]): Promise<Map<number, Unparked | BrokerError>> {
-    const found = new Map<number, Unparked | BrokerError>();
-    const stretches = stretchesOf(timers);
-    const reader = async (): Promise<void> => {
-      for (let offsets = stretches.pop(); offsets; offsets = stretches.pop()) {
-        try {
-          await this.#readStretch(offsets, found);
-        } catch (error) {
-          // Anything else is no one timer's fault.
-          if (!(error instanceof BrokerError && OF_ONE_MESSAGE.has(error.code))) throw error;
-          if (offsets.length === 1) found.set(offsets[0] as number, error);
-          else stretches.push(...offsets.map((offset) => [offset]));
-        }
-      }
-    };
-    await Promise.all(Array.from({ length: Math.min(READERS, stretches.length) }, reader));
-    return found;
-  }
-
-  async #readStretch(
-    offsets: readonly number[],
-    found: Map<number, Unparked | BrokerError>,
-  ): Promise<void> {
-    const endOffset = (offsets.at(-1) ?? 0) + 1;
-    for (let at = 0; at < offsets.length;) {
-      const range = {
-        offset: offsets[at] as number,
-        endOffset,
-        maxBytes: READ_BYTES,
-        atLeastOne: true,
-      };
-      using lease = await this.#context.engine.read(DELAYED, range);
-      for (const batch of lease.batches) {
-        const end = endOfBatch(batch);
-        if ((offsets[at] ?? end) >= end) continue;
-        for (const cursor = new RecordCursor(batch); (offsets[at] ?? end) < end && cursor.next();) {
-          while ((offsets[at] ?? end) < cursor.offset) at++;
-          if (offsets[at] === cursor.offset)
-            found.set(offsets[at++] as number, unpark(cursor.record()));
-        }
-        while ((offsets[at] ?? end) < end) at++;
-      }
-      if (lease.batches.length === 0) return;
-      lease.release();
-      await this.#turns.step(2 * lease.sizeBytes);
-    }
+  #memoryFor(bytes: number): Buffer {
+    const spare = this.#spare;
+    this.#spare = undefined;
+    if (spare && spare.length >= bytes && spare.length <= 2 * bytes) return spare;
+    // With room for a later window that is somewhat larger.
+    return Buffer.allocUnsafe(Math.max(bytes, Math.min(Math.ceil(1.25 * bytes), WINDOW_BYTES)));
   }
 }
 
-/** Their offsets, cut where reading on would be wasted. The first is last. */
-function stretchesOf(timers: readonly TimerRecord[]): number[][] {
-  const stretches: number[][] = [];
-  let stretch: number[] = [];
-  for (const { offset, bytes } of timers.toSorted((a, b) => a.offset - b.offset)) {
-    const [first = -Infinity, last = first] = [stretch[0], stretch.at(-1)];
-    const near = (offset - last) * bytes <= GAP_BYTES && (offset - first) * bytes <= READ_BYTES;
-    if (!near) stretches.push((stretch = []));
-    stretch.push(offset);
-  }
-  return stretches.reverse();
-}
-
-function copyOf(bytes: Buffer | null): Buffer | null {
-  return bytes && Buffer.from(bytes);
+function bytesOf(items: readonly { readonly bytes: number }[]): number {
+  return items.reduce((sum, { bytes }) => sum + bytes, 0);
 }

@@ -14,9 +14,9 @@ import type { TimerBook } from "./book.ts";
 import { TIMER_STATE_BYTES } from "./edits.ts";
 import { Firing } from "./firing.ts";
 import { findTimers, listTimers, show, timerNamed } from "./listing.ts";
-import { unpark } from "./read-ahead.ts";
 import { offsetIn, PAUSED_KEY, timerAt, timerIn } from "./records.ts";
 import type * as Api from "./types.ts";
+import { unpark } from "./unpark.ts";
 
 const KEYS_ONLY = { keys: true, header: undefined };
 

@@ -24,8 +24,11 @@ import type { PageFile } from "./page-file.ts";
 import type { PageWriter } from "./page-writer.ts";
 
 const READ_AHEAD_PAGES = 32;
-/** Deletes fill no pages, so the writer's waits alone would not let the event loop turn. */
-const CHANGES_PER_TURN = 8192;
+/**
+ * Deletes fill no pages, so the writer's waits alone would not let the event loop turn. So many take
+ * about a millisecond.
+ */
+const CHANGES_PER_TURN = 1024;
 
 /**
  * Builds the next tree from the current one and sorted changes, in one pass from left to right.
