@@ -28,6 +28,7 @@ export async function replay(
   sent: Sent,
   connections: number,
   scrutiny: Scrutiny,
+  partitionBytes = PARTITION_BYTES,
 ): Promise<number> {
   const { template } = sent;
   const cursors = sent.acknowledged.map((batches, partition) => ({
@@ -50,7 +51,7 @@ export async function replay(
   };
 
   const readShare = async (share: typeof cursors): Promise<void> => {
-    const maxBytes = share.length * PARTITION_BYTES;
+    const maxBytes = share.length * partitionBytes;
     using fetcher = await Fetcher.open(topic.port, maxBytes + MIB);
     for (;;) {
       const open = share.filter(({ expected, found }) => found < expected.length);
@@ -58,7 +59,7 @@ export async function replay(
       const partitions = open.map(({ partition, expected, found }) => ({
         partition,
         fetchOffset: expected[found]?.baseOffset ?? 0,
-        maxBytes: PARTITION_BYTES,
+        maxBytes: partitionBytes,
       }));
       const topics = [{ name: topic.name, partitions }];
       const response = await fetcher.fetch({ maxWaitMs: 0, minBytes: 1, maxBytes, topics });

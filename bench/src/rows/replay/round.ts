@@ -46,10 +46,11 @@ export async function fill(
   broker: RunningBroker,
   name: string,
   atLeastBytes: number,
+  messagesPerBatch = FULL.messagesPerBatch,
 ): Promise<History> {
   using generator = await Generator.open(
     await createTopic(broker.port, name, FULL.partitions),
-    FULL,
+    { ...FULL, messagesPerBatch },
   );
   const bytes = await generator.send(atLeastBytes);
   await broker.caughtUp();
@@ -62,6 +63,12 @@ export function topicOf({ port }: RunningBroker, { name }: History): Topic {
 
 export function messagesOf({ bytes }: History): number {
   return bytes / VALUE_BYTES;
+}
+
+/** One batch a partition at a time, so that a little data makes many fetches. */
+export async function replayInSteps(broker: RunningBroker, history: History): Promise<void> {
+  const batchBytes = history.template.allocate().length;
+  await replay(topicOf(broker, history), history, FULL.connections, "headers", 1.5 * batchBytes >>> 0);
 }
 
 export async function timeReplay(

@@ -27,10 +27,13 @@ import {
   measureCold,
   messagesOf,
   type SenderSizes,
+  replayInSteps,
   SENDS_PER_SECOND,
-  timeReplay,
   topicOf,
 } from "./round.ts";
+
+/** Few, so that the warm-up's fetches are many enough for the compilers. */
+const WARM_UP_MESSAGES_PER_BATCH = 64;
 
 interface Sizes extends SenderSizes {
   readonly bytes: number;
@@ -73,11 +76,11 @@ export const replaySuite: Suite = {
     await using resources = new Resources();
     const brokers = new WarmBrokers(session, resources, QUICK);
     const warm = async (broker: RunningBroker, history: History): Promise<void> => {
-      for (let pass = 0; pass < sizes.warmUpReplays; pass++) await timeReplay(broker, history);
+      for (let pass = 0; pass < sizes.warmUpReplays; pass++) await replayInSteps(broker, history);
     };
 
     const best = await fastestKafka(await brokers.kafkas(), {}, async ({ broker }) => {
-      const trial = await fill(broker, "warm-up", sizes.warmUpBytes);
+      const trial = await fill(broker, "warm-up", sizes.warmUpBytes, WARM_UP_MESSAGES_PER_BATCH);
       await warm(broker, trial);
       return (await measureCached(session, broker, trial))["cached MB/s"];
     });
@@ -88,7 +91,7 @@ export const replaySuite: Suite = {
     );
 
     const first = await brokers.varve();
-    const warmUp = await fill(first, "warm-up", sizes.warmUpBytes);
+    const warmUp = await fill(first, "warm-up", sizes.warmUpBytes, WARM_UP_MESSAGES_PER_BATCH);
     const ours = await fill(first, "history", sizes.bytes);
     // After `kill -9` the next start would replay the tail, and so map it.
     first.child.signal("SIGTERM");
