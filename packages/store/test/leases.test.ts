@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { openLog, systemDisk } from "@varve/store";
+import { SimulatedClock } from "@varve/store/testing";
 import koffi from "koffi";
 import { describe, expect, test } from "vitest";
 import {
@@ -91,16 +92,17 @@ describe.each(WRITE_PATHS)("the %s path", (writePath) => {
   });
 });
 
-test("cold frames are loaded before they are touched, and ahead of a sequential reader", async () => {
+/** A sealed segment of frames of 100 KiB, and the loads that leasing them has made. */
+async function coldLog(segmentBytes: number, frames: number) {
   const directory = temporaryDirectory();
-  const first = await realLog({ segmentBytes: 2048 * KIB }, directory);
-  const positions = await fill(first, 10, 100 * KIB);
+  const first = await realLog({ segmentBytes }, directory);
+  const positions = await fill(first, frames, 100 * KIB);
   await first.roll();
   await first.close();
 
   // Whether the kernel drops pages is its own affair, so this disk calls every page cold.
   const real = systemDisk();
-  const loads: { start: number; end: number }[] = [];
+  const loads: { start: number; end: number; inBulk?: boolean }[] = [];
   const open: typeof real.open = async (...args) => {
     const file = await real.open(...args);
     const map = file.map.bind(file);
@@ -108,16 +110,38 @@ test("cold frames are loaded before they are touched, and ahead of a sequential 
       const mapping = map(...how);
       const load = mapping.load.bind(mapping);
       mapping.resident = () => false;
-      mapping.load = (start, end) => load(start, end).then(() => void loads.push({ start, end }));
+      mapping.load = (start, end, inBulk) => load(start, end, inBulk).then(() => void loads.push({ start, end, inBulk }));
       return mapping;
     };
     return file;
   };
-  const log = await realLog({ disk: { ...real, open } }, directory);
+  const clock = new SimulatedClock();
+  const log = await realLog({ disk: { ...real, open }, clock }, directory);
+  return { log, positions, loads, clock };
+}
+
+test("cold frames are loaded before they are touched, and ahead of a sequential reader", async () => {
+  const { log, positions, loads } = await coldLog(2048 * KIB, 10);
   const lease = await log.lease(located(positions.slice(0, 2), 100 * KIB));
-  expect(loads[0]).toEqual({ start: positions[0], end: positions[1]! + 32 + 100 * KIB });
+  expect(loads[0]).toMatchObject({ start: positions[0], end: positions[1]! + 32 + 100 * KIB });
   expect(lease.payloads.map(labelOf)).toEqual(upTo(2));
-  await expect.poll(() => loads[1]).toEqual({ start: loads[0]!.end, end: 2048 * KIB });
+  await expect.poll(() => loads[1]).toMatchObject({ start: loads[0]!.end, end: 2048 * KIB });
+});
+
+test("a segment is loaded in bulk only while its readers take much of it", async () => {
+  const { log, positions, loads, clock } = await coldLog(32 * 1024 * KIB, 300);
+  const endsInBulk = async (frames: number[]) => {
+    for (const n of frames) {
+      using lease = await log.lease(located([positions[n]!], 100 * KIB));
+      expect(lease.payloads.map(labelOf)).toEqual([String(n)]);
+    }
+    return loads.findLast(({ start }) => start === positions[frames.at(-1)!])?.inBulk;
+  };
+  const sparse = upTo(50).map((n) => 6 * n);
+  expect(await endsInBulk(sparse)).toBe(false);
+  expect(await endsInBulk(upTo(60))).toBe(true);
+  clock.advance(60_000);
+  expect(await endsInBulk(sparse)).toBe(false);
 });
 
 test("a slice of a lease keeps its addresses, and reads zeros, after the log is gone", async () => {

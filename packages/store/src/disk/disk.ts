@@ -75,8 +75,11 @@ export interface Mapping {
   readonly bytes: Buffer;
   /** Whether the range can be touched without waiting for the device. */
   resident(start: number, end: number): boolean;
-  /** Brings the range into memory, off the event loop. */
-  load(start: number, end: number): Promise<void>;
+  /**
+   * Brings the range into memory, off the event loop. `inBulk` says that the megabytes around it
+   * are wanted too.
+   */
+  load(start: number, end: number, inBulk?: boolean): Promise<void>;
   /** Lets go of the file. A view that outlives this reads zeros; it never crashes the process. */
   unmap(): Promise<void>;
 }

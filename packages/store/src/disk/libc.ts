@@ -43,6 +43,7 @@ type CallName = keyof typeof calls;
 export const LOCK_EXCLUSIVE_NOW = 2 | 4;
 export const FADVISE_DONT_NEED = 4;
 export const MADVISE_HUGE_PAGES = 14;
+export const MADVISE_NO_HUGE_PAGES = 15;
 export const MADVISE_POPULATE_READ = 22;
 export const MADVISE_POPULATE_WRITE = 23;
 export const MLOCK_ON_FAULT = 1;

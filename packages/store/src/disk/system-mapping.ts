@@ -29,6 +29,7 @@ export class SystemMapping implements Mapping {
   readonly #file: Pick<DiskFile, "read">;
   readonly #residenceShown: boolean;
   #mapped = true;
+  #inBulk = false;
 
   constructor(bytes: Buffer, file: Pick<DiskFile, "read">, residenceShown: boolean) {
     this.bytes = bytes;
@@ -45,9 +46,10 @@ export class SystemMapping implements Mapping {
     return pages.every((page) => (page & 1) === 1);
   }
 
-  async load(start: number, end: number): Promise<void> {
+  async load(start: number, end: number, inBulk = false): Promise<void> {
     const first = start - (start % PAGE_BYTES);
     if (canPopulate) {
+      if (inBulk !== this.#inBulk) await this.#advise(inBulk);
       try {
         // Unlike touching the pages, this reports a read error instead of raising SIGBUS.
         const address = this.#address + BigInt(first);
@@ -81,5 +83,13 @@ export class SystemMapping implements Mapping {
       -1,
       0,
     );
+  }
+
+  /** Linux then reads and maps 2 MiB as one piece, for a tenth of the CPU that its pages would take. */
+  async #advise(inBulk: boolean): Promise<void> {
+    this.#inBulk = inBulk;
+    const advice = inBulk ? libc.MADVISE_HUGE_PAGES : libc.MADVISE_NO_HUGE_PAGES;
+    // A kernel without huge pages refuses, and is only slower.
+    await libc.call("madvise", this.#address, this.bytes.length, advice).catch(() => {});
   }
 }

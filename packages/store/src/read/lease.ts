@@ -106,6 +106,7 @@ function payloadOf(
 /** A view of the mapping, once touching it cannot make the event loop wait; or else a copy. */
 async function hold(source: Source, open: OpenSegment, range: ByteRange): Promise<Held> {
   open.leasedBytes += range.end - range.start;
+  open.demand.note(range.start, range.end, source.context.settings.clock.monotonic());
   const viewable = !open.direct && isWorthMapping(open) && source.files.mayLease(open);
   const bytes = viewable ? await warmView(source, open, range) : undefined;
   const release = bytes && source.files.lease(open);
@@ -131,8 +132,9 @@ async function warmView(
   try {
     const mapping = await open.mapping();
     if (!mapping.resident(start, end)) {
-      if (end - start < LOAD_FROM_BYTES) return undefined;
-      await mapping.load(start, end);
+      const { dense } = open.demand;
+      if (!dense && end - start < LOAD_FROM_BYTES) return undefined;
+      await mapping.load(start, end, dense);
       if (sequential) readAhead(source, open.segment, end);
     }
     return mapping.bytes.subarray(start, end);
@@ -146,5 +148,7 @@ function readAhead(source: Source, segment: Segment, from: number): void {
   const limit = Math.min(segment.end, source.context.pointers.committed) - segment.start;
   const to = Math.min(from + READ_AHEAD_BYTES, limit);
   if (to <= from) return;
-  source.withFile(segment, async (open) => (await open.mapping()).load(from, to)).catch(() => {});
+  source
+    .withFile(segment, async (open) => (await open.mapping()).load(from, to, open.demand.dense))
+    .catch(() => {});
 }

@@ -3,6 +3,7 @@ import { BLOCK_BYTES, type Disk, type DiskFile, type Mapping } from "../disk/dis
 import { blockCeiling, blockFloor } from "../format/numbers.ts";
 import type { Segment } from "../segments/segment.ts";
 import { Signal } from "../signal.ts";
+import { Demand } from "./demand.ts";
 
 /** A segment that is open for reading. */
 export class OpenSegment {
@@ -16,6 +17,7 @@ export class OpenSegment {
   leasedTo = -1;
   /** Since it was opened. */
   leasedBytes = 0;
+  readonly demand = new Demand();
   readonly #disk: Disk;
   readonly #file: Promise<DiskFile>;
   #mapping: Mapping | undefined;
