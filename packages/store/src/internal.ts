@@ -2,6 +2,7 @@
 
 export { createWhole, readBytes, withFile } from "./disk/files.ts";
 export { describe } from "./errors.ts";
+export { Queue } from "./queue.ts";
 export { segmentName } from "./segments/segment.ts";
 export { Serial } from "./serial.ts";
 export { Signal } from "./signal.ts";

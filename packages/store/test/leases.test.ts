@@ -110,7 +110,8 @@ async function coldLog(segmentBytes: number, frames: number) {
       const mapping = map(...how);
       const load = mapping.load.bind(mapping);
       mapping.resident = () => false;
-      mapping.load = (start, end, inBulk) => load(start, end, inBulk).then(() => void loads.push({ start, end, inBulk }));
+      mapping.load = (start, end, inBulk) =>
+        load(start, end, inBulk).then(() => void loads.push({ start, end, inBulk }));
       return mapping;
     };
     return file;

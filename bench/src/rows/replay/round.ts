@@ -48,10 +48,10 @@ export async function fill(
   atLeastBytes: number,
   messagesPerBatch = FULL.messagesPerBatch,
 ): Promise<History> {
-  using generator = await Generator.open(
-    await createTopic(broker.port, name, FULL.partitions),
-    { ...FULL, messagesPerBatch },
-  );
+  using generator = await Generator.open(await createTopic(broker.port, name, FULL.partitions), {
+    ...FULL,
+    messagesPerBatch,
+  });
   const bytes = await generator.send(atLeastBytes);
   await broker.caughtUp();
   return { name, bytes, template: generator.template, acknowledged: generator.acknowledged };
@@ -68,7 +68,13 @@ export function messagesOf({ bytes }: History): number {
 /** One batch a partition at a time, so that a little data makes many fetches. */
 export async function replayInSteps(broker: RunningBroker, history: History): Promise<void> {
   const batchBytes = history.template.allocate().length;
-  await replay(topicOf(broker, history), history, FULL.connections, "headers", 1.5 * batchBytes >>> 0);
+  await replay(
+    topicOf(broker, history),
+    history,
+    FULL.connections,
+    "headers",
+    (1.5 * batchBytes) >>> 0,
+  );
 }
 
 export async function timeReplay(

@@ -1,6 +1,7 @@
 import type { Clock, Timer } from "../clock.ts";
 import { StoreError } from "../errors.ts";
 import { frameBytes } from "../format/frame.ts";
+import { Queue } from "../queue.ts";
 import type { Prepared } from "./payload.ts";
 
 /** What a waiting append costs besides its frames, roughly. It bounds the number of small ones. */
@@ -23,7 +24,6 @@ interface Waiting {
   readonly applicant: Applicant;
   readonly deadline: number;
   readonly bytes: number;
-  next: Waiting | undefined;
 }
 
 /** Lets appends in, strictly in order. If one has waited too long, or too many wait, all fail. */
@@ -31,10 +31,9 @@ export class Admission {
   readonly #clock: Clock;
   readonly #limits: AdmissionLimits;
   readonly #obstacle: () => StoreError | undefined;
+  readonly #waiting = new Queue<Waiting>();
   #bytes = 0;
   #shedding = false;
-  #first: Waiting | undefined;
-  #last: Waiting | undefined;
   #timer: Timer | undefined;
 
   /** `obstacle` gives the failure that keeps them waiting, if it is one. */
@@ -45,20 +44,17 @@ export class Admission {
   }
 
   get empty(): boolean {
-    return this.#first === undefined;
+    return this.#waiting.first === undefined;
   }
 
   apply(applicant: Applicant): void {
-    if (!this.#first && applicant.attempt()) return;
+    if (this.empty && applicant.attempt()) return;
     const deadline = this.#clock.monotonic() + this.#limits.timeoutMs;
     const bytes = applicant.payloads.reduce(
       (sum, { size }) => sum + frameBytes(size),
       APPLICANT_BYTES,
     );
-    const waiting = { applicant, deadline, bytes, next: undefined };
-    if (this.#last) this.#last.next = waiting;
-    else this.#first = waiting;
-    this.#last = waiting;
+    this.#waiting.push({ applicant, deadline, bytes });
     this.#timer ??= this.#clock.after(this.#limits.timeoutMs, this.#expire);
     this.#bytes += bytes;
     if (this.#bytes > this.#limits.waitingBytes && !this.#shedding) {
@@ -70,21 +66,18 @@ export class Admission {
 
   /** There may be room now. */
   retry(): void {
-    while (this.#first?.applicant.attempt()) {
-      this.#bytes -= this.#first.bytes;
-      this.#first = this.#first.next;
-    }
-    if (!this.#first) this.#clear();
+    const waiting = this.#waiting;
+    for (; waiting.first?.applicant.attempt(); waiting.shift()) this.#bytes -= waiting.first.bytes;
+    if (this.empty) this.#clear();
   }
 
   failAll(error: Error): void {
-    let waiting = this.#first;
     this.#clear();
-    for (; waiting; waiting = waiting.next) waiting.applicant.fail(error);
+    for (const { applicant } of this.#waiting.takeAll()) applicant.fail(error);
   }
 
   readonly #expire = (): void => {
-    const left = (this.#first?.deadline ?? 0) - this.#clock.monotonic();
+    const left = (this.#waiting.first?.deadline ?? 0) - this.#clock.monotonic();
     if (left > 0) {
       this.#timer = this.#clock.after(left, this.#expire);
       return;
@@ -111,6 +104,6 @@ export class Admission {
   #clear(): void {
     this.#timer?.cancel();
     this.#bytes = 0;
-    this.#first = this.#last = this.#timer = undefined;
+    this.#timer = undefined;
   }
 }

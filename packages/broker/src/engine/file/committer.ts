@@ -1,5 +1,5 @@
 import type { Appended, CommitLog, FrameLocation } from "@varve/store";
-import { describe } from "@varve/store/internal";
+import { describe, Queue } from "@varve/store/internal";
 import { BrokerError } from "../../errors.ts";
 import type { Commit, Committed, PartitionId, PartitionOffsets, Reserve } from "../engine.ts";
 import { PartitionMap } from "../partition-map.ts";
@@ -32,6 +32,7 @@ interface Pending {
   readonly resolve: (frames: FrameLocation[] | Promise<FrameLocation[]>) => void;
   readonly reject: (error: Error) => void;
   appended: Appended | undefined;
+  failed: boolean;
 }
 
 /** Gives commits their offsets and their order, and applies each to the indexes once it is durable. */
@@ -45,7 +46,7 @@ export class Committer {
   readonly #settings: FileSettings;
   readonly #onApplied: () => void;
   /** In the order of the calls. */
-  readonly #pending = new Set<Pending>();
+  readonly #pending = new Queue<Pending>();
   /** What the pending commits will make of offsets and state. */
   #next = new PartitionMap<number>();
   readonly #state = new Map<string, Entry & { kind: "state" }>();
@@ -62,7 +63,7 @@ export class Committer {
   }
 
   get idle(): boolean {
-    return this.#pending.size === 0;
+    return this.#pending.first === undefined;
   }
 
   offsets(id: PartitionId): PartitionOffsets {
@@ -145,8 +146,9 @@ export class Committer {
         resolve,
         reject,
         appended: undefined,
+        failed: false,
       };
-      this.#pending.add(pending);
+      this.#pending.push(pending);
       this.#foresee(pending);
       if (entries.length === 0) return this.#drain();
       const payloads = encoded.map(({ payload }) => payload);
@@ -207,10 +209,10 @@ export class Committer {
   }
 
   #drain(): void {
-    for (const pending of this.#pending) {
+    for (let pending = this.#pending.first; pending; pending = this.#pending.first) {
       const { entries, appended } = pending;
       if (entries.length > 0 && !appended) break;
-      this.#pending.delete(pending);
+      this.#pending.shift();
       this.#indexBytes -= pending.indexBytes;
       if (!appended) pending.resolve([]);
       else if (!this.#apply(pending, appended)) return;
@@ -237,8 +239,7 @@ export class Committer {
       // It is in the log, so its caller must not be told that nothing was stored.
       const error = this.#stop(unapplied(cause));
       reject(error);
-      for (const later of this.#pending) later.reject(error);
-      this.#pending.clear();
+      for (const later of this.#pending.takeAll()) fail(later, error);
       indexes.fail(error);
       return false;
     }
@@ -262,7 +263,7 @@ export class Committer {
 
   /** The log has failed every later commit in the same moment, so their offsets are free again. */
   #failFrom(first: Pending, cause: unknown): void {
-    if (!this.#pending.has(first)) return;
+    if (first.failed) return;
     const error = hasCode(cause, "STORE_DISK_FULL")
       ? diskFull(this.#settings.dataDir)
       : translate(cause);
@@ -273,14 +274,13 @@ export class Committer {
     this.#state.clear();
     this.#indexBytes = 0;
     let failing = false;
-    for (const pending of this.#pending) {
+    for (const pending of this.#pending.takeAll()) {
       failing ||= pending === first;
-      if (!failing) {
+      if (failing) fail(pending, error);
+      else {
+        this.#pending.push(pending);
         this.#foresee(pending);
-        continue;
       }
-      this.#pending.delete(pending);
-      pending.reject(error);
     }
   }
 
@@ -289,6 +289,11 @@ export class Committer {
       this.#settings.onEvent({ level: "error", code: "writing-stopped", message: error.message });
     return (this.stopped ??= error);
   }
+}
+
+function fail(pending: Pending, error: Error): void {
+  pending.failed = true;
+  pending.reject(error);
 }
 
 function nameOf(key: Buffer): string {

@@ -20,7 +20,7 @@ interface Waiting extends FrameLocation {
   readonly hashed: HashedKeys | undefined;
 }
 
-/** Feeds the key index, behind the acknowledgements. */
+/** Feeds the key index. Whatever takes time is done behind the acknowledgements. */
 export class KeyIndexer {
   readonly index: KeyIndex;
   /** No key from a frame at or after this position is in the index. */
@@ -66,6 +66,12 @@ export class KeyIndexer {
   }
 
   add({ position, payloadBytes }: FrameLocation, hashed: HashedKeys | undefined): void {
+    // Hashed keys cost less to add than to queue, unless they would overtake others.
+    if (hashed && !this.#running && !this.#stopped) {
+      this.reach = Math.max(this.reach, position + 1);
+      hashed.addTo(this.index, KEYS_PER_TURN);
+      if (hashed.done) return;
+    }
     this.#backlog.push({ position, payloadBytes, hashed });
     this.#lagBytes += frameBytes(payloadBytes);
     if (this.#running || this.#stopped) return;
