@@ -7,6 +7,7 @@ import { firstIndex } from "../../../search.ts";
 import { Turns } from "../../../waiting.ts";
 import { decodeEntry } from "../entries.ts";
 import { SPACE } from "../key-spaces.ts";
+import { HashedKeys } from "./hashed-keys.ts";
 import type { Indexes } from "./indexes.ts";
 
 const PROGRESS_EVERY_BYTES = 1024 * 1024;
@@ -99,7 +100,12 @@ async function applyFrame(
     if (entry.kind === "state" && entry.key[0] === SPACE.floor) indexes.state.suspectStale();
     indexes.apply(entry, location, storeTime);
   }
-  if (position >= indexes.keysFed) indexes.feedKeys(entry, location);
+  if (position >= indexes.keysFed) {
+    const { keys } = indexes;
+    // On a full disk the whole log may come to wait, and its hashes would not fit in memory.
+    const hashes = entry.kind === "batch" && !keys.overwhelmed;
+    indexes.feedKeys(entry, location, hashes ? HashedKeys.ofStored(keys.index, entry) : undefined);
+  }
   indexes.advance(end, { position, storeTime, epoch });
 }
 
