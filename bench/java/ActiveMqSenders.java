@@ -53,13 +53,16 @@ class ActiveMqSenders extends Senders {
     return connection.createSession(acknowledgement);
   }
 
-  /** In transactions, since each acknowledgement would otherwise wait for a sync. */
+  /**
+   * In transactions, since each acknowledgement would otherwise wait for a sync. They are short: a
+   * queue hands out no more than its page of 200 until some are committed.
+   */
   void consume() throws Exception {
     var session = session(Session.SESSION_TRANSACTED);
     var consumer = session.createConsumer(session.createQueue(name + ".*"));
     while (receipts.count() < receipts.expected && consumer.receive(60_000) instanceof BytesMessage message) {
       receipts.note(message.getBody(byte[].class));
-      if (receipts.count() % 500 == 0) session.commit();
+      if (receipts.count() % 100 == 0) session.commit();
     }
     session.commit();
   }
