@@ -1,5 +1,6 @@
 import { compressBatch, encodeBatch } from "@varve/protocol/records";
 import { describe, expect, test } from "vitest";
+import { fileEngineOnly } from "./engines.ts";
 import { Rig } from "./messaging-support.ts";
 
 async function withTopics(...names: string[]) {
@@ -52,6 +53,22 @@ describe("calls of produce in one turn", () => {
       rig.broker.send("t", [{ value: "second" }]),
     ]);
     expect(await rig.stored("t")).toEqual(["first", "second"]);
+  });
+
+  test("that a stranger's failure takes along still begin their producer's sequence", async () => {
+    fileEngineOnly("a commit that fails in a chosen turn");
+    const { rig, produce } = await withTopics("t");
+    const id = await rig.broker.newProducerId();
+    const nth = (baseSequence: number) =>
+      encodeBatch([{ value: `${baseSequence}` }], { producer: { id, epoch: 0, baseSequence } });
+    let first: Promise<unknown> | undefined;
+    await rig.failing(
+      () => [],
+      () => void (first = produce("t", nth(0))),
+    );
+    expect(await first).toBe("BROKER_BUSY");
+    expect(await produce("t", nth(1))).toBe("BROKER_OUT_OF_SEQUENCE");
+    expect([await produce("t", nth(0)), await produce("t", nth(1))]).toEqual([0, 1]);
   });
 
   test("are stored by a close that follows them at once", async () => {

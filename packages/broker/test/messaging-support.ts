@@ -126,8 +126,11 @@ export class Rig {
     return release;
   }
 
-  /** Makes `calls` behind a commit that then fails, and resolves to their codes. */
-  async failing(calls: () => Promise<unknown>[]) {
+  /**
+   * Makes `calls` behind a commit that then fails, and resolves to their codes. On the file engine,
+   * `lastly` runs in the turn of the failure.
+   */
+  async failing(calls: () => Promise<unknown>[], lastly = () => {}) {
     const { disk, clock } = this.machine;
     await this.broker.topics.ensure("filler");
     await disk.idle();
@@ -142,6 +145,7 @@ export class Rig {
     );
     const codes = calls().map(codeOf);
     await this.still();
+    lastly();
     clock.advance(5000);
     await Promise.all(filling);
     stop();

@@ -3,10 +3,12 @@ import { earlierFailure } from "../journal.ts";
 import { scheduleBatch } from "../timers/produce.ts";
 import type { ProduceBatch, ProduceOutcome } from "../types.ts";
 import { asBrokerError } from "./errors.ts";
-import { accept, type Accepted, fail, type Producing, store } from "./produce.ts";
+import { accept, type Accepted, type Producing, refuse, store } from "./produce.ts";
 
 /** Up to this much waits for the end of the turn. More is worth a commit of its own, at once. */
 const GATHER_BYTES = 128 * 1024;
+/** An engine may limit the messages of a commit too, so each counts as at least this much. */
+const MESSAGE_BYTES_MIN = 64;
 
 /** Calls that will share a commit. */
 interface Gathering {
@@ -60,8 +62,7 @@ export class Intake {
     const parts = this.#parts;
     const writes = ([] as Accepted[]).concat(...calls);
     // A commit that fails takes along those behind it, so that none overtakes it.
-    if (failures !== parts.context.engine.failures)
-      return Promise.resolve(fail(writes, earlierFailure()));
+    if (failures !== parts.context.engine.failures) return refuse(parts, writes, earlierFailure());
     if (parts.sequences.areAtHand(writes)) return store(parts, writes);
     // A call that waited for a stranger's sequence to load could be overtaken by its sender's next.
     return Promise.all(calls.map((call) => store(parts, call)));
@@ -76,7 +77,8 @@ export class Intake {
     for (const { batch } of writes) {
       // An engine may limit what a commit inflates to, and strangers must not share that limit.
       // Nor may the end of a transaction get ahead of its batch.
-      bytes += batch.compression === "none" && !batch.transactional ? batch.bytes.length : Infinity;
+      if (batch.compression !== "none" || batch.transactional) bytes = Infinity;
+      bytes += Math.max(batch.bytes.length, batch.recordCount * MESSAGE_BYTES_MIN);
     }
     const { failures } = this.#parts.context.engine;
     const before = this.#gathering;

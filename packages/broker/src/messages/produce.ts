@@ -32,7 +32,20 @@ export async function store(parts: Producing, writes: readonly Accepted[]): Prom
   }
 }
 
-export function fail(writes: readonly Accepted[], cause: unknown): void {
+/** Never rejects. A producer's first batch begins its sequence even so, or its second would pass it. */
+export async function refuse(
+  { sequences }: Producing,
+  writes: readonly Accepted[],
+  cause: unknown,
+): Promise<void> {
+  try {
+    await sequences.atHand(writes, () => fail(writes, cause));
+  } catch {
+    fail(writes, cause);
+  }
+}
+
+function fail(writes: readonly Accepted[], cause: unknown): void {
   const outcome = { error: asBrokerError(cause) };
   for (const { outcomes, index } of writes) if (!outcomes[index]?.error) outcomes[index] = outcome;
 }
