@@ -53,6 +53,10 @@ export class ServerProcess implements AsyncDisposable {
     return `http://127.0.0.1:${this.httpPort}`;
   }
 
+  get pid(): number | undefined {
+    return this.#running?.child.pid;
+  }
+
   /** What the latest process has logged. */
   get log(): string {
     return this.#running?.stderr() ?? "";
