@@ -37,6 +37,7 @@ export class KeyIndexer {
   #backlogStart = 0;
   #lagBytes = 0;
   #keysThisTurn = 0;
+  #keysAtOnce = 0;
   #running = false;
   #stopped = false;
 
@@ -69,7 +70,7 @@ export class KeyIndexer {
     // Hashed keys cost less to add than to queue, unless they would overtake others.
     if (hashed && !this.#running && !this.#stopped) {
       this.reach = Math.max(this.reach, position + 1);
-      hashed.addTo(this.index, KEYS_PER_TURN);
+      this.#addAtOnce(hashed);
       if (hashed.done) return;
     }
     this.#backlog.push({ position, payloadBytes, hashed });
@@ -107,6 +108,12 @@ export class KeyIndexer {
   stop(): void {
     this.#stopped = true;
     this.#advanced.notify();
+  }
+
+  /** One sync can end many commits, and their acknowledgements wait for all that is done here. */
+  #addAtOnce(hashed: HashedKeys): void {
+    if (this.#keysAtOnce === 0) setImmediate(() => (this.#keysAtOnce = 0));
+    this.#keysAtOnce += hashed.addTo(this.index, KEYS_PER_TURN - this.#keysAtOnce);
   }
 
   async #run(): Promise<void> {
