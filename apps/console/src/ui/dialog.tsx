@@ -29,6 +29,8 @@ export function Dialog({ title, onClose, children }: Props): ReactNode {
     <dialog
       ref={ref}
       aria-labelledby={id}
+      // Escape is reported at once. The close comes later, and would swallow a quick reopening.
+      onCancel={({ target, currentTarget }) => target === currentTarget && onClose()}
       onClose={({ currentTarget }) => currentTarget.open || onClose()}
     >
       <h2 id={id}>{title}</h2>
