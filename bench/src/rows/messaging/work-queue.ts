@@ -13,8 +13,8 @@ import type { SdkName } from "./worker.ts";
 const CONCURRENCY = 64;
 
 /** Varve's rounds are longer, so that each crosses a segment roll. */
-const FULL = { Varve: 135_000, BullMQ: 30_000, warmUp: 10_000 };
-const QUICK = { Varve: 5000, BullMQ: 5000, warmUp: 500 };
+const FULL = { Varve: 135_000, BullMQ: 30_000 };
+const QUICK = { Varve: 5000, BullMQ: 5000 };
 
 const SENDING = {
   singly: { senders: CONCURRENCY, messagesAtOnce: 1 },
@@ -41,7 +41,7 @@ export const workQueueSuite: Suite = {
       varve.against(bullMq, measure, `Work queue, sent ${measure}, messages a second`, atLeast(5)),
     );
     const setup = [
-      `${session.rounds} rounds of ${count(plan.Varve)} messages for Varve and ${count(plan.BullMQ)} for BullMQ, after a warm-up of ${count(plan.warmUp)}: so many sent singly, and as many in bulk.`,
+      `${session.rounds} rounds of ${count(plan.Varve)} messages for Varve and ${count(plan.BullMQ)} for BullMQ, after one more as a warm-up: so many sent singly, and as many in bulk.`,
       `Varve: \`varve ${varveArguments("DIR").join(" ")}\`, and the SDK's defaults.`,
       await describeBullMq(),
     ];
@@ -68,7 +68,8 @@ async function contender(
     if (left !== 0) throw wrongData(`${name} holds ${left} messages that were acknowledged`);
     return rate;
   };
-  for (const measure of MEASURES) await rateOf(plan.warmUp, SENDING[measure]);
+  // Node's compiler needs about a round to finish, on cores that are this busy.
+  for (const measure of MEASURES) await rateOf(plan[name], SENDING[measure]);
 
   return new Contender<Measure>(name === "Varve" ? name : "BullMQ, durable Redis", async () => {
     const sample: Partial<Record<Measure, number>> = {};
