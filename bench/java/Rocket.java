@@ -35,8 +35,8 @@ class Rocket {
     }
   }
 
-  /** From the topic's start, by long polling. */
-  AutoCloseable consume(String topic, Consumer<byte[]> handler) throws Exception {
+  /** Not yet started. It reads from the topic's start, by long polling. */
+  DefaultMQPushConsumer consumerOf(String topic) throws Exception {
     var consumer = new DefaultMQPushConsumer(topic);
     consumer.setNamesrvAddr(producer.getNamesrvAddr());
     consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
@@ -44,10 +44,15 @@ class Rocket {
     consumer.setPullBatchSizeInBytes(4 << 20);
     consumer.setPullThresholdForQueue(10_000);
     consumer.setConsumeConcurrentlyMaxSpan(65_535);
+    consumer.subscribe(topic, "*");
+    return consumer;
+  }
+
+  AutoCloseable consume(String topic, Consumer<byte[]> handler) throws Exception {
+    var consumer = consumerOf(topic);
     consumer.setConsumeMessageBatchMaxSize(1024);
     consumer.setConsumeThreadMin(1);
     consumer.setConsumeThreadMax(1);
-    consumer.subscribe(topic, "*");
     consumer.registerMessageListener((MessageListenerConcurrently) (messages, context) -> {
       for (var message : messages) handler.accept(message.getBody());
       return ConsumeConcurrentlyStatus.CONSUME_SUCCESS;

@@ -1,5 +1,3 @@
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -7,23 +5,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Semaphore;
-import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
 import org.apache.rocketmq.client.consumer.listener.ConsumeConcurrentlyStatus;
 import org.apache.rocketmq.client.consumer.listener.MessageListenerConcurrently;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.client.producer.SendCallback;
 import org.apache.rocketmq.client.producer.SendResult;
-import org.apache.rocketmq.client.producer.SendStatus;
-import org.apache.rocketmq.common.consumer.ConsumeFromWhere;
 import org.apache.rocketmq.common.message.Message;
 import org.apache.rocketmq.common.message.MessageExt;
 
-/**
- * B8's client for RocketMQ: what rows/messaging/worker.ts is for the others. It reads commands, one
- * a line, and answers the nth with "answer N NUMBER".
- */
+/** B8's client for RocketMQ: what rows/messaging/worker.ts is for the others. */
 class RocketTimers {
   static final String TOPIC = "timers";
   static final int QUEUES = 4;
@@ -36,50 +27,23 @@ class RocketTimers {
 
   /** NAME_SERVER, a message's text, and the sends to keep in flight. */
   public static void main(String[] args) throws Exception {
-    Thread.setDefaultUncaughtExceptionHandler((thread, error) -> fail(error));
     template = args[1].getBytes(StandardCharsets.US_ASCII);
     inFlight = Integer.parseInt(args[2]);
-    var producer = new DefaultMQProducer("producer");
-    producer.setNamesrvAddr(args[0]);
-    producer.setSendMsgTimeout(60_000);
-    producer.setRetryTimesWhenSendAsyncFailed(0);
-    producer.start();
-    producer.createTopic("TBW102", TOPIC, QUEUES, Map.of());
-    while (!hasRoute(producer)) Thread.sleep(50);
-    consume(args[0]);
-
-    var commands = new BufferedReader(new InputStreamReader(System.in));
-    int answered = 0;
-    for (String line; (line = commands.readLine()) != null; ) {
-      String[] words = line.split(" ", 2);
-      long answer = switch (words[0]) {
-        case "schedule" -> schedule(producer, Arrays.stream(words[1].split(" ")).mapToLong(Long::parseLong).toArray());
-        case "save" -> save(Path.of(words[1]));
+    var rocket = new Rocket(args[0]);
+    rocket.createTopic(TOPIC, QUEUES);
+    consume(rocket);
+    Orders.serve(words -> new long[] {
+      switch (words[0]) {
+        case "schedule" -> schedule(rocket.producer, Arrays.stream(words).skip(1).mapToLong(Long::parseLong).toArray());
+        case "save" -> save(Path.of(String.join(" ", Arrays.copyOfRange(words, 1, words.length))));
         default -> received();
-      };
-      System.out.println("answer " + ++answered + " " + answer);
-    }
-    System.exit(0);
+      }
+    });
   }
 
-  static boolean hasRoute(DefaultMQProducer producer) {
-    try {
-      return !producer.fetchPublishMessageQueues(TOPIC).isEmpty();
-    } catch (Exception notYet) {
-      return false;
-    }
-  }
-
-  static void consume(String nameServer) throws Exception {
-    var consumer = new DefaultMQPushConsumer("consumer");
-    consumer.setNamesrvAddr(nameServer);
-    consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
-    consumer.setPullBatchSize(1024);
-    consumer.setPullBatchSizeInBytes(4 << 20);
-    consumer.setPullThresholdForQueue(10_000);
-    consumer.setConsumeConcurrentlyMaxSpan(65_535);
+  static void consume(Rocket rocket) throws Exception {
+    var consumer = rocket.consumerOf(TOPIC);
     consumer.setConsumeMessageBatchMaxSize(256);
-    consumer.subscribe(TOPIC, "*");
     consumer.registerMessageListener((MessageListenerConcurrently) (messages, context) -> {
       note(messages);
       return ConsumeConcurrentlyStatus.CONSUME_SUCCESS;
@@ -94,12 +58,12 @@ class RocketTimers {
     var room = new Semaphore(inFlight);
     var callback = new SendCallback() {
       public void onSuccess(SendResult result) {
-        if (result.getSendStatus() != SendStatus.SEND_OK) fail(new Error("A send ended as " + result));
+        Rocket.requireSynced(result);
         room.release();
       }
 
       public void onException(Throwable error) {
-        fail(error);
+        Orders.fail(error);
       }
     };
     int sent = 0;
@@ -126,10 +90,10 @@ class RocketTimers {
     for (MessageExt message : messages) {
       byte[] body = message.getBody();
       if (!Arrays.equals(body, DIGITS, body.length, template, DIGITS, template.length))
-        fail(new Error("Wrong data: a message is not what was sent."));
+        Orders.fail(new Error("Wrong data: a message is not what was sent."));
       int number = Integer.parseInt(new String(body, 0, DIGITS, StandardCharsets.US_ASCII));
       if (number >= arrivals.length || arrivals[number] != 0)
-        fail(new Error("Wrong data: message " + number + " came twice, or was never sent."));
+        Orders.fail(new Error("Wrong data: message " + number + " came twice, or was never sent."));
       arrivals[number] = now;
       received++;
     }
@@ -144,10 +108,5 @@ class RocketTimers {
     bytes.asDoubleBuffer().put(arrivals);
     Files.write(file, bytes.array());
     return received;
-  }
-
-  static void fail(Throwable error) {
-    error.printStackTrace();
-    Runtime.getRuntime().halt(1);
   }
 }

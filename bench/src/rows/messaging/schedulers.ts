@@ -1,16 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { Resources } from "../../harness/resources.ts";
 import type { Session } from "../../harness/session.ts";
-import { NAME_SERVER, startRocketMq } from "../../peers/rocketmq.ts";
+import { startJavaClient } from "../../peers/java.ts";
+import { NAME_SERVER, rocketMqClassPath, startRocketMq } from "../../peers/rocketmq.ts";
 import { Ledger } from "./ledger.ts";
 import { IN_BULK, MESSAGE_BYTES, startBroker, startClient } from "./systems.ts";
 import { BLOCK, STRIDE, type Wave } from "./wave.ts";
 import type { SdkName } from "./worker.ts";
-
-const ROCKETMQ_CLIENT = fileURLToPath(new URL("../../../java/RocketTimers.java", import.meta.url));
-const ANSWER_MS_MAX = 180_000;
 
 export const CONCURRENCY = 256;
 export const IN_FLIGHT = IN_BULK.senders * IN_BULK.messagesAtOnce;
@@ -48,24 +45,13 @@ export async function startScheduler(
 async function startRocketMqScheduler(session: Session, resources: Resources): Promise<Scheduler> {
   const { path } = resources.use(session.scratch());
   const { startBeside } = await startRocketMq(path, resources);
-  const client = startBeside("RocketMQ's client", [
-    "-Xms512m",
-    "-Xmx512m",
-    "-XX:+AlwaysPreTouch",
-    "-XX:+UseParallelGC",
-    ROCKETMQ_CLIENT,
-    NAME_SERVER,
-    new Ledger(0, MESSAGE_BYTES).text(0),
-    String(IN_FLIGHT),
-  ]);
-  let asked = 0;
-  const ask = async (...words: (string | number)[]): Promise<number> => {
-    const answer = new RegExp(`^answer ${++asked} (\\d+)\\n`, "m");
-    client.process.stdin?.write(`${words.join(" ")}\n`);
-    const probe = (): Promise<string | undefined> =>
-      Promise.resolve(answer.exec(client.output)?.[1]);
-    return Number(await client.until(`it answered ${words[0]}`, ANSWER_MS_MAX, probe));
-  };
+  const client = await startJavaClient(
+    "RocketTimers",
+    [NAME_SERVER, new Ledger(0, MESSAGE_BYTES).text(0), String(IN_FLIGHT)],
+    { classPath: await rocketMqClassPath(), directory: path, start: startBeside },
+  );
+  const ask = async (...words: (string | number)[]): Promise<number> =>
+    Number((await client.ask(...words))[0]);
   // It answers once it has started.
   await ask("received");
   return {

@@ -2,7 +2,8 @@ import { alternate, Contender } from "../../harness/rounds.ts";
 import type { Suite } from "../../harness/session.ts";
 import { atLeast, atMost } from "../../harness/statistics.ts";
 import { count, GIB } from "../../harness/units.ts";
-import { assignments, javaVersion } from "../../peers/kafka.ts";
+import { describeJavaClients } from "../../peers/java.ts";
+import { assignments } from "../../peers/kafka.ts";
 import {
   ROCKETMQ_JAVA_OPTIONS,
   ROCKETMQ_SETTINGS,
@@ -32,7 +33,7 @@ const QUICK: Plan = {
 /** B8: how fast timers are scheduled, and how late they come. */
 export const timersSuite: Suite = {
   rows: ["B8"],
-  programs: ["npm", "redis-server", "java", "mvn", "ip", "unshare", "nsenter"],
+  programs: ["npm", "redis-server", "java", "javac", "mvn", "ip", "unshare", "nsenter"],
   diskBytes: 6 * GIB,
   async measure(session) {
     const plan = session.quick ? QUICK : FULL;
@@ -62,7 +63,8 @@ export const timersSuite: Suite = {
         describeRounds(rounds, plan),
       ),
       `Varve: \`varve ${varveArguments("DIR").join(" ")}\`, and the SDK's defaults.`,
-      `RocketMQ ${ROCKETMQ_VERSION} on Java ${await javaVersion()}: \`${ROCKETMQ_JAVA_OPTIONS.join(" ")}\`, with \`${assignments(ROCKETMQ_SETTINGS).join(" ")}\`. Its client is \`bench/java/RocketTimers.java\`.`,
+      `RocketMQ ${ROCKETMQ_VERSION}: \`${ROCKETMQ_JAVA_OPTIONS.join(" ")}\`, with \`${assignments(ROCKETMQ_SETTINGS).join(" ")}\`.`,
+      await describeJavaClients(),
       await describeBullMq(),
     ];
     return [{ row: "B8", comparisons, setup }];
