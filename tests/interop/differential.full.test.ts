@@ -20,6 +20,8 @@ const KAFKA = {
     "transaction.state.log.min.isr": 1,
     "transaction.state.log.num.partitions": 1,
     "group.initial.rebalance.delay.ms": 0,
+    // A conversation that reads a group before Kafka has written it then fails every time.
+    "group.coordinator.append.linger.ms": 20,
     // Kafka's retention goes by the messages' own timestamps, which here are old.
     "log.retention.check.interval.ms": 3_600_000,
   },

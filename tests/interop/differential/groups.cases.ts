@@ -55,6 +55,17 @@ class Group {
     for (let n = 0; n < CALLS_IN_A_STATE; n++) await this.#generatedCall(state);
   }
 
+  /**
+   * Kafka answers a join before it has written the group, and describes only what is written. It
+   * writes in order, and answers a commit after it has written that.
+   */
+  async settle() {
+    const { named } = this.#talk;
+    const topics = [{ name: named("t"), partitions: [{ partition: 0, offset: 0 }] }];
+    const answer = await this.#talk.ask(wire.OffsetCommit, { group: named("marker"), topics });
+    expect(answer.topics[0].partitions[0].errorCode).toBe(0);
+  }
+
   #generatedCall(state: string) {
     const { group } = this;
     const talk = this.#talk;
@@ -166,6 +177,7 @@ export default {
     await rig.probe("Dead");
 
     await talk.call(wire.JoinGroup, rig.joining({ protocols: [] }));
+    await rig.settle();
     const [{ state }] = (await talk.ask(wire.DescribeGroups, { groups: [group] })).groups;
     talk.differs("A member that is refused creates no group", state, {
       Varve: "Dead",
