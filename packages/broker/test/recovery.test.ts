@@ -195,6 +195,24 @@ describe("the indexes", () => {
     },
   );
 
+  test.for([
+    { offsets: 1, sooner: true },
+    { offsets: 2000, sooner: false },
+  ])(
+    "take a checkpoint after 64 MiB of log only if it is cheap ($offsets other changes)",
+    async ({ offsets, sooner }) => {
+      const broker = await new Machine({ segmentBytes: 32 * MIB, poolBytes: 32 * MIB }).open();
+      await broker.topics.create("wide", { partitions: offsets });
+      await broker.groups.commit(
+        "g",
+        upTo(offsets).map((partition) => ({ topic: "wide", partition, offset: 0 })),
+      );
+      await sendMany(broker, 90, MIB);
+      await expect.poll(() => fileStats(broker).index.checkpointed > 64 * MIB).toBe(sooner);
+      await broker.close();
+    },
+  );
+
   test("come to rest when they fail after the log has", async () => {
     const machine = new Machine({ checkpointBytes: 4 * KIB });
     const broker = await machine.open();

@@ -22,8 +22,8 @@ const TARGET = atMost(0.2);
 /** More than either runtime touches while it starts. */
 const START_MEMORY_BYTES = 500 * MB;
 /**
- * Varve takes a checkpoint after this much log, and the tuned Kafka's 16 segments hold as much. The
- * rounds' last bursts differ by even steps of it, so that no kill is always early in that cycle.
+ * The tuned Kafka's 16 segments hold this much, and Varve takes four checkpoints in it. The rounds'
+ * last bursts differ by even steps of it, so that no kill is always early in either cycle.
  */
 const CYCLE_BYTES = 256 * MIB;
 

@@ -13,8 +13,10 @@ import { Partitions } from "./partitions.ts";
 import { State } from "./state.ts";
 import { Usage } from "./usage.ts";
 
-/** However little the indexes changed, a restart replays no more log than about this. */
+/** A restart replays no more log than about this. */
 const CHECKPOINT_EVERY_LOG_BYTES = 256 * 1024 * 1024;
+/** Each change may cost a checkpoint a page. With few, it is cheap enough to come sooner. */
+const CHEAP_CHECKPOINT = { dirtyBytes: 64 * 1024, everyLogBytes: 64 * 1024 * 1024 };
 
 export interface IndexFiles {
   readonly ordered: OrderedIndex;
@@ -81,7 +83,9 @@ export class Indexes {
 
   get wantsCheckpoint(): boolean {
     const unsaved = this.applied - this.#attemptedAt;
-    return this.ordered.wantsCheckpoint || unsaved > CHECKPOINT_EVERY_LOG_BYTES;
+    if (this.ordered.wantsCheckpoint || unsaved > CHECKPOINT_EVERY_LOG_BYTES) return true;
+    const { dirtyBytes, everyLogBytes } = CHEAP_CHECKPOINT;
+    return unsaved > everyLogBytes && this.ordered.dirtyBytes < dirtyBytes;
   }
 
   get #keysIndexed(): number {
