@@ -28,7 +28,9 @@ export const consoleSuite: Suite = {
       await deleteTopic(varve.port, topic);
       await fetch(`${url}/api/v1/storage/cleanup`, { method: "POST" });
     };
-    const subject = { broker: { ...varve, discard }, topicConfig: {} };
+    // Keys are not counted: reclaiming a deleted topic drops key files, and indexes what it moves.
+    const { indexedKeys: _, ...uncounted } = varve;
+    const subject = { broker: { ...uncounted, discard }, topicConfig: {} };
     await warmUp(subject, workload);
 
     // The first visit also loads and compiles the API's code, which a console pays for once.
