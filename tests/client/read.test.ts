@@ -64,6 +64,21 @@ test("a read of many fetches stops at what was the end when it began", async () 
   expect(offsets).toEqual(Array.from({ length: 20 }, (_, n) => n));
 });
 
+test.for(["none", "gzip"] as const)(
+  "a large batch comes whole, in arrays of at most 1,000 (compression: %s)",
+  async (compression) => {
+    const topic = `many-${compression}`;
+    const sent = Array.from({ length: 3007 }, (_, n) => `${n}`);
+    await using sender = await connect(server.address, { compression });
+    await Promise.all(sent.map((value) => sender.send(topic, value)));
+    const arrays = [];
+    for await (const messages of client.read(topic, { partition: 0, from: 7 }))
+      arrays.push(messages);
+    expect(texts(arrays.flat())).toEqual(sent.slice(7));
+    expect(arrays.filter(({ length }) => length === 0 || length > 1000)).toEqual([]);
+  },
+);
+
 test("a follower from latest gets only what is new, until its signal aborts", async () => {
   await client.send("live", "old");
   const stop = new AbortController();

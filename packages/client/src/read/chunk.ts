@@ -10,6 +10,9 @@ import { ClientError, messageOf } from "../errors.ts";
 import type { Message } from "../types.ts";
 import type { Position } from "./positions.ts";
 
+/** Few enough to be garbage by the next young collection, which then has none of them to copy. */
+const MESSAGES_PER_ARRAY = 1000;
+
 /** What one fetch brought for one partition, not yet decoded. */
 export interface Chunk {
   readonly partition: number;
@@ -44,10 +47,14 @@ export async function* messagesOf(topic: string, chunk: Chunk): AsyncGenerator<M
   for (const batch of chunk.batches) {
     const { baseOffset, compression } = readBatchHeader(batch);
     if (baseOffset >= chunk.end) continue;
-    const sound = messages.length;
+    let sound = messages.length;
     try {
       verifyBatch(batch);
-      decodeInto(messages, topic, chunk, await RecordCursor.open(batch));
+      const cursor = await RecordCursor.open(batch);
+      while (fill(messages, topic, chunk, cursor)) {
+        yield messages;
+        [messages, sound] = [[], 0];
+      }
     } catch (cause) {
       if (sound > 0) yield messages.slice(0, sound);
       const message =
@@ -62,14 +69,19 @@ export async function* messagesOf(topic: string, chunk: Chunk): AsyncGenerator<M
   if (messages.length > 0) yield messages;
 }
 
-/** Outside the generator, where V8 compiles the loop well enough to allocate only the message. */
-function decodeInto(messages: Message[], topic: string, chunk: Chunk, cursor: RecordCursor): void {
+/**
+ * Returns whether the array is full. It is outside the generator, where V8 compiles the loop well
+ * enough to allocate only the message.
+ */
+function fill(messages: Message[], topic: string, chunk: Chunk, cursor: RecordCursor): boolean {
   const { partition, from, end } = chunk;
   while (cursor.next()) {
     if (cursor.offset < from || cursor.offset >= end) continue;
     const { offset, timestamp, key, value, headers } = cursor.record();
     messages.push({ topic, partition, offset, timestamp, key, value, headers });
+    if (messages.length === MESSAGES_PER_ARRAY) return true;
   }
+  return false;
 }
 
 function offsetAfter(batch: Buffer): number {

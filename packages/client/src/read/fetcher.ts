@@ -13,7 +13,7 @@ import type { Plan, Position } from "./positions.ts";
 const LONG_POLL_MS = 5000;
 const RECOUNT_MS = 1000;
 const FETCH_BYTES = 4 * 1024 * 1024;
-const PARTITION_BYTES = 1024 * 1024;
+const PARTITION_BYTES_MIN = 1024 * 1024;
 
 export interface FetchContext {
   readonly plan: Plan;
@@ -119,10 +119,12 @@ export class Fetcher {
   async #fetch(leader: Address | undefined, positions: Position[], chunks: Chunk[]): Promise<void> {
     const { plan, pool } = this.#context;
     if (leader === undefined) throw leaderless(plan.topic);
+    // Few partitions share the whole reply, which saves round trips.
+    const maxBytes = Math.max(PARTITION_BYTES_MIN, Math.floor(FETCH_BYTES / positions.length));
     const partitions = positions.map(({ partition, offset }) => ({
       partition,
       fetchOffset: offset,
-      maxBytes: PARTITION_BYTES,
+      maxBytes,
     }));
     const topics = [{ name: plan.topic, topicId: this.#route.topicId, partitions }];
     const request = {
