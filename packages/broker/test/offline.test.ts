@@ -68,6 +68,19 @@ describe("verify", () => {
     });
   });
 
+  test("puts nothing in an index that a power cut could still take from the log", async () => {
+    const machine = new Machine();
+    const broker = await machine.open({ flush: "async" });
+    await broker.send("t", [{ value: "one" }]);
+    for (const n of upTo(200))
+      await broker.groups.commit(`g${n}`, [{ topic: "t", partition: 0, offset: 1 }]);
+    machine.kill();
+    const checkpointingOften = { ...machine.options(), checkpointBytes: 4 * KIB };
+    expect(await verifyDataDirectory(checkpointingOften)).toMatchObject({ problems: [] });
+    machine.cutPower();
+    expect(await verifyDataDirectory(machine.options())).toMatchObject({ problems: [] });
+  });
+
   test("names damage to the log by file and position", async () => {
     const { machine, flip } = await stopped();
     const position = flip({ baseOffset: 12 });

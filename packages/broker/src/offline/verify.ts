@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { type CommitLog, describeDamage, type Frame } from "@varve/store";
+import { withFile } from "@varve/store/internal";
 import { firstSentence, isUnusable, translate } from "../engine/file/errors.ts";
 import { openIndexes } from "../engine/file/indexes/open.ts";
 import type { FileSettings } from "../engine/file/settings.ts";
@@ -73,6 +75,7 @@ async function checkIndexes(
   const beforeRebuild = (reason: string): never => {
     throw new Unusable(reason);
   };
+  await syncTail(log, settings);
   try {
     const indexes = await openIndexes(log, settings, {
       beforeRebuild,
@@ -93,5 +96,15 @@ async function checkIndexes(
     if (error instanceof Unusable) report(error.message);
     else if (isUnusable(error)) report(firstSentence(error));
     else throw error;
+  }
+}
+
+/** A killed broker leaves frames that a power cut could still take, and no index may outlast them. */
+async function syncTail(log: CommitLog, { disk }: FileSettings): Promise<void> {
+  const { directory, segments } = log.stats();
+  const { scanned } = log.recovery;
+  for (const { name, start, end } of segments) {
+    if (end > scanned.start && start < scanned.end)
+      await withFile(disk, join(directory, name), "read", (file) => file.sync());
   }
 }
