@@ -61,7 +61,10 @@ export class Core {
       beforeRebuild: announce,
     });
     const core = new Core(log, settings, indexes, damage);
-    await core.upkeep.start();
+    const replayedTail = !rebuilding && indexes.checkpointed < indexes.applied;
+    const saved = core.upkeep.start();
+    // A tail is saved while the broker serves, since that can rewrite a page for each change in it.
+    await (replayedTail ? core.upkeep.measureSpace() : saved);
     if (rebuilding)
       onEvent({ level: "info", code: "index-rebuilt", message: "The indexes are rebuilt." });
     return core;

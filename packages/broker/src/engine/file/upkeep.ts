@@ -24,6 +24,11 @@ export class Upkeep {
     return (this.#running ??= this.#round());
   }
 
+  async measureSpace(): Promise<void> {
+    const { disk, dataDir } = this.#settings;
+    this.space = await disk.space(dataDir).catch(() => undefined);
+  }
+
   /** The indexes have changed. After a failure, only time brings the next attempt. */
   hurry(): void {
     const { failure, wantsCheckpoint } = this.#indexes;
@@ -38,7 +43,7 @@ export class Upkeep {
   }
 
   async #round(): Promise<void> {
-    const { clock, disk, dataDir, checkpointIntervalMs, onEvent } = this.#settings;
+    const { clock, checkpointIntervalMs, onEvent } = this.#settings;
     this.#timer?.cancel();
     const trouble = await this.#checkpoint();
     if (trouble !== undefined && !this.#failing) {
@@ -46,7 +51,7 @@ export class Upkeep {
       onEvent({ level: "warn", code: "index-checkpoint-failed", message });
     }
     this.#failing = trouble !== undefined;
-    this.space = await disk.space(dataDir).catch(() => undefined);
+    await this.measureSpace();
     this.#running = undefined;
     if (this.#stopped) return;
     this.#timer = clock.after(checkpointIntervalMs, () => void this.start(), { background: true });
