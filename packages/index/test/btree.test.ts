@@ -120,6 +120,17 @@ test("the cache keeps to its size, and keeps what is used most", async () => {
   expect(cached * 110).toBeLessThan(MIB);
 });
 
+test("a checkpoint keeps cached leaves cached, and brings in no others", async () => {
+  const tree = await open((await filled(20_000)).disk.cutPower());
+  const changed = Buffer.alloc(100, "c");
+  await tree.get(numbered(10_000));
+  for (let i = 0; i < 20_000; i += 500) tree.put(numbered(i), changed);
+  await tree.checkpoint();
+  expect(tree.peek(numbered(10_000))).toEqual(changed);
+  expect(tree.peek(numbered(5000))).toBe(NOT_CACHED);
+  expect(await tree.get(numbered(5000))).toEqual(changed);
+});
+
 test("scattered ranges warm a cache that has room in few reads, past a damaged neighbour", async () => {
   const disk = (await filled(20_000)).disk.cutPower();
   disk.flipBit(

@@ -127,7 +127,7 @@ export class LevelBuilder {
     }
     copyBytes(this.#cells, 0, bytes, page, first);
     page.fill(0, first + bytes);
-    this.above().addChild(this.#cells, 0, this.#writer.writePage(page));
+    this.above().addChild(this.#cells, 0, this.#writer.writePage(page, this.level));
 
     this.#cells.copyWithin(0, bytes, this.#start(this.count));
     const left = (this.count -= count);

@@ -78,9 +78,10 @@ export class Merge {
   /** Replaces a page, applying the changes before `end`. */
   async #rewrite(ref: PageRef, level: number, end: number): Promise<void> {
     const page = (this.#copies[level] ??= Buffer.allocUnsafeSlow(PAGE_BYTES));
-    page.set(
-      this.#readAhead.get(ref.page) ?? this.#cache.get(ref) ?? (await this.#file.readPage(ref)),
-    );
+    const cached = this.#cache.get(ref);
+    page.set(cached ?? this.#readAhead.get(ref.page) ?? (await this.#file.readPage(ref)));
+    // Otherwise scattered changes would fill the cache with leaves that nobody reads.
+    if (level === 0) this.#writer.cachesLeaves = cached !== undefined;
     this.#writer.free(ref.page);
     await (level === 0 ? this.#mergeLeaf(page, end) : this.#mergeBranch(page, level, end));
     if (this.#writer.full) await this.#writer.drain();

@@ -53,7 +53,7 @@ export class PageCache {
   }
 
   put({ page, checksum }: PageRef, bytes: Buffer): void {
-    this.#evict(page);
+    this.evict(page);
     const frame = this.#takeFrame();
     if (frame === NONE) return;
     const bucket = this.#bucketOf(page);
@@ -67,12 +67,26 @@ export class PageCache {
     if (this.room > 0 && this.#find(ref.page) === NONE) this.put(ref, bytes);
   }
 
+  evict(page: number): void {
+    const frame = this.#find(page);
+    if (frame === NONE) return;
+    const bucket = this.#bucketOf(page);
+    const next = this.#read(frame, FIELD.next);
+    let before = this.#buckets[bucket] ?? NONE;
+    if (before === frame) this.#buckets[bucket] = next;
+    else {
+      while (this.#read(before, FIELD.next) !== frame) before = this.#read(before, FIELD.next);
+      this.#write(before, FIELD.next, next);
+    }
+    this.#free.push(frame);
+  }
+
   markReplaced(page: number): void {
     if (this.#find(page) !== NONE) this.#replaced.push(page);
   }
 
   endCheckpoint(committed: boolean): void {
-    if (committed) for (const page of this.#replaced) this.#evict(page);
+    if (committed) for (const page of this.#replaced) this.evict(page);
     this.#replaced = [];
   }
 
@@ -87,7 +101,7 @@ export class PageCache {
   #takeFrame(): number {
     if (this.#free.length === 0) this.#addSlab();
     while (this.#free.length === 0 && this.#count > 0) {
-      this.#evict(this.#replaced.pop() ?? this.#leastUsed());
+      this.evict(this.#replaced.pop() ?? this.#leastUsed());
     }
     return this.#free.pop() ?? NONE;
   }
@@ -109,20 +123,6 @@ export class PageCache {
       if (this.#read(this.#hand, FIELD.used) === 0) return this.#read(this.#hand, FIELD.page);
       this.#write(this.#hand, FIELD.used, 0);
     }
-  }
-
-  #evict(page: number): void {
-    const frame = this.#find(page);
-    if (frame === NONE) return;
-    const bucket = this.#bucketOf(page);
-    const next = this.#read(frame, FIELD.next);
-    let before = this.#buckets[bucket] ?? NONE;
-    if (before === frame) this.#buckets[bucket] = next;
-    else {
-      while (this.#read(before, FIELD.next) !== frame) before = this.#read(before, FIELD.next);
-      this.#write(before, FIELD.next, next);
-    }
-    this.#free.push(frame);
   }
 
   #bucketOf(page: number): number {

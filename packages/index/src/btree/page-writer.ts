@@ -27,6 +27,8 @@ interface Batch {
 export class PageWriter {
   /** What the new checkpoint uses. */
   readonly space: SpaceMap;
+  /** Whether the leaves written from now on go into the cache. Branches always do. */
+  cachesLeaves = true;
   readonly #current: SpaceMap;
   readonly #file: PageFile;
   readonly #cache: PageCache;
@@ -55,12 +57,13 @@ export class PageWriter {
     return this.#blank.pop() ?? Buffer.allocUnsafeSlow(PAGE_BYTES);
   }
 
-  writePage(bytes: Buffer): PageRef {
+  writePage(bytes: Buffer, level: number): PageRef {
     const ref = { page: this.#allocate(), checksum: crc32c(bytes) };
     this.#batch.pages.push(ref.page);
     this.#batch.contents.push(bytes);
     this.#batch.borrowed.push(bytes);
-    this.#cache.put(ref, bytes);
+    if (level > 0 || this.cachesLeaves) this.#cache.put(ref, bytes);
+    else this.#cache.evict(ref.page);
     return ref;
   }
 
