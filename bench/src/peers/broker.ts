@@ -9,7 +9,7 @@ export interface RunningBroker extends AsyncDisposable {
   /** Resolves once the work that the broker does behind its acknowledgements is done. */
   caughtUp(): Promise<void>;
   /** The entries of its key index, if it has one. */
-  indexedKeys?(): Promise<number>;
+  readonly indexedKeys?: (() => Promise<number>) | undefined;
   /** Resolves once a topic's files are gone. A broker without it keeps them to the end of the run. */
   discard?(topic: string): Promise<void>;
 }

@@ -29,8 +29,7 @@ export const consoleSuite: Suite = {
       await fetch(`${url}/api/v1/storage/cleanup`, { method: "POST" });
     };
     // Keys are not counted: reclaiming a deleted topic drops key files, and indexes what it moves.
-    const { indexedKeys: _, ...uncounted } = varve;
-    const subject = { broker: { ...uncounted, discard }, topicConfig: {} };
+    const subject = { broker: { ...varve, discard, indexedKeys: undefined }, topicConfig: {} };
     await warmUp(subject, workload);
 
     // The first visit also loads and compiles the API's code, which a console pays for once.
