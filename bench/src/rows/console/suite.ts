@@ -11,15 +11,17 @@ import { requestsFor, whileWatched } from "./visitor.ts";
 
 /** The difference that is looked for is no larger than that between two rounds. */
 const ROUNDS = 7;
+/** B1's rounds can end before the console's second poll, and would mostly measure its opening. */
+const ROUND_BYTES = 6 * GIB;
 const WARM_UP_MS = 3000;
 
 /** B15: what an open console costs B1. */
 export const consoleSuite: Suite = {
   rows: ["B15"],
   programs: [],
-  diskBytes: 12 * GIB,
+  diskBytes: 16 * GIB,
   async measure(session) {
-    const workload = session.quick ? QUICK : FULL;
+    const workload = session.quick ? QUICK : { ...FULL, bytes: ROUND_BYTES };
     const rounds = session.quick ? session.rounds : ROUNDS;
     await using scratch = session.scratch();
     await using varve = await startVarve(scratch.path);
@@ -64,7 +66,7 @@ export const consoleSuite: Suite = {
           watched.against(alone, "CPU s/GB", "Broker CPU with a console open, s per GB"),
         ],
         setup: [
-          `${rounds} rounds of ${figure(workload.bytes / GIB)} GiB, as in B1.`,
+          `${rounds} rounds of ${figure(workload.bytes / GIB)} GiB, with B1's load.`,
           `Varve: \`varve ${varveArguments("DIR").join(" ")}\`.`,
           `Streams: ${listed(streams)}. Asked for every 2 s: ${listed(polls)}.`,
         ],
