@@ -19,7 +19,7 @@ const WARM_UP_MS = 3000;
 export const consoleSuite: Suite = {
   rows: ["B15"],
   programs: [],
-  diskBytes: 16 * GIB,
+  diskBytes: 12 * GIB,
   async measure(session) {
     const workload = session.quick ? QUICK : { ...FULL, bytes: ROUND_BYTES };
     const rounds = session.quick ? session.rounds : ROUNDS;
