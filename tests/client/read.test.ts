@@ -55,13 +55,13 @@ test.for<[string, ReadOptions, string]>([
 
 test("a read of many fetches stops at what was the end when it began", async () => {
   const value = Buffer.alloc(300_000);
-  await Promise.all(Array.from({ length: 20 }, () => client.send("growing", value)));
+  await Promise.all(Array.from({ length: 80 }, () => client.send("growing", value)));
   const offsets: number[] = [];
   for await (const batch of client.read("growing")) {
     offsets.push(...batch.map(({ offset }) => offset));
     await client.send("growing", "too late");
   }
-  expect(offsets).toEqual(Array.from({ length: 20 }, (_, n) => n));
+  expect(offsets).toEqual(Array.from({ length: 80 }, (_, n) => n));
 });
 
 test.for(["none", "gzip"] as const)(

@@ -89,6 +89,7 @@ describe("the indexes", () => {
 
       const progress: Progress[] = [];
       broker = await machine.open({ onProgress: (step) => progress.push(step) });
+      await machine.disk.idle();
       const { steps } = machine.disk;
       await expectWhole(broker, history + 20);
       return { steps, ...progress.at(-1)!, segments: fileStats(broker).log.segments.length };
@@ -97,6 +98,29 @@ describe("the indexes", () => {
     expect(long).toMatchObject({ phase: "replaying", totalBytes: short.totalBytes });
     // Each segment's header is read: an open, a read, a size and a close.
     expect(long.steps - short.steps).toBeLessThanOrEqual(4 * (long.segments - short.segments) + 20);
+  });
+
+  test("save a replayed tail while the broker serves, and lose nothing if they never do", async () => {
+    const machine = new Machine();
+    const first = await machine.open();
+    await sendMany(first, 5);
+    await machine.pass(5500, 500);
+    await sendMany(first, 5, 5 * KIB, 5);
+    machine.kill();
+
+    // Opening the tree writes to it too, so only what follows the replay is held.
+    let [replayed, held] = [false, 0];
+    machine.disk.intercept(({ operation, path }) =>
+      replayed && operation === "write" && path === "/data/index/btree"
+        ? new Promise(() => held++)
+        : undefined,
+    );
+    const broker = await machine.open({ onProgress: () => (replayed = true) });
+    await sendMany(broker, 5, 5 * KIB, 10);
+    await expectWhole(broker, 15);
+    expect(held).toBeGreaterThan(0);
+    machine.cutPower();
+    await expectWhole(await machine.open(), 15);
   });
 
   test("resume a rebuild where it stopped, whether it was asked to or killed", async () => {
